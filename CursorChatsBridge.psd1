@@ -1,0 +1,39 @@
+@{
+    RootModule           = 'CursorChatsBridge.psm1'
+    ModuleVersion        = '1.0.0'
+    GUID                 = '6f0c5b0e-7d43-4c1a-9a57-2b8e3f41d9c6'
+    Author               = 'The CursorChatsBridge authors'
+    Copyright            = '(c) 2026 The CursorChatsBridge authors. MIT License.'
+    Description          = 'Shows you and Claude what happened in Cursor: live, across sessions, and after Cursor has deleted a chat.'
+    PowerShellVersion    = '5.1'
+    CompatiblePSEditions = @('Desktop', 'Core')
+    TypesToProcess       = @('powershell/Types.ps1xml')
+    FormatsToProcess     = @('powershell/Chats.Format.ps1xml', 'powershell/Bridge.Format.ps1xml')
+    FunctionsToExport    = @(
+        'Clear-CursorJournal'
+        'Export-CursorChat'
+        'Get-CursorBridge'
+        'Get-CursorChat'
+        'Get-CursorFileHistory'
+        'Get-CursorHandoff'
+        'Get-CursorJournal'
+        'Get-CursorMessage'
+        'Get-CursorWorkspace'
+        'Install-CursorBridge'
+        'Measure-CursorJournal'
+        'Search-CursorChat'
+        'Set-CursorBridge'
+        'Sync-CursorJournal'
+        'Test-CursorSchema'
+        'Uninstall-CursorBridge'
+        'Wait-CursorAgent'
+    )
+    CmdletsToExport      = @()
+    VariablesToExport    = @()
+    AliasesToExport      = @()
+    PrivateData          = @{
+        PSData = @{
+            Tags = @('Cursor', 'Claude', 'MCP', 'Chat', 'History', 'Windows', 'Linux', 'MacOS', 'PSEdition_Desktop', 'PSEdition_Core')
+        }
+    }
+}

@@ -1,0 +1,47 @@
+function Clear-CursorJournal {
+    <#
+    .SYNOPSIS
+    Erases chats from the bridge's files for good. Cursor's own copy is not touched.
+    .DESCRIPTION
+    Erases from the archive, its free pages and its WAL, the journal, rotated journals and the snapshot. What was erased
+    is not imported again; what is written in such a chat afterwards is. Subagents go with their parent. Filters
+    combine, and with none every chat is erased. The archive may hold the only copy, so it asks first.
+    .PARAMETER ChatId
+    A chat's id, or a prefix of it that is unique.
+    .PARAMETER Workspace
+    Only chats of this workspace: its exact name, its path or its id.
+    .PARAMETER Before
+    Only chats whose last message is older than this: 90d, a date, a DateTime or a TimeSpan.
+    .PARAMETER Force
+    Does not ask.
+    .EXAMPLE
+    Search-CursorChat 'payroll' | Clear-CursorJournal
+
+    Erases every chat that mentions payroll, after asking.
+    .EXAMPLE
+    Clear-CursorJournal -Before 180d -WhatIf
+
+    Says how many chats are older than half a year.
+    #>
+    [CmdletBinding(SupportsShouldProcess, ConfirmImpact = 'High')]
+    [OutputType('CursorChatsBridge.Chat')]
+    param(
+        [Parameter(Position = 0, ValueFromPipelineByPropertyName)] [ValidateNotNullOrEmpty()] [string[]] $ChatId,
+        [ValidateNotNullOrEmpty()] [string[]] $Workspace,
+        [ValidateNotNullOrEmpty()] [object] $Before,
+        [switch] $Force
+    )
+    begin { $gathered = [Collections.Generic.List[string]]::new() }
+    process { if ($ChatId) { $gathered.AddRange($ChatId) } }
+    end {
+        $null = $PSBoundParameters.Remove('Force')
+        $chats = @(Invoke-BridgeQuery erasable $PSBoundParameters -Gathered @{ ChatId = $gathered } -Cmdlet $PSCmdlet)
+        if (-not $chats) { return }
+        if ($Force -and -not $PSBoundParameters.ContainsKey('Confirm')) { $ConfirmPreference = 'None' }
+        $names = ConvertTo-BridgePrintable (@($chats | Select-Object -First 5 | ForEach-Object ChatName) -join '; ')
+        if ($chats.Count -gt 5) { $names += '; ...' }
+        if ($PSCmdlet.ShouldProcess("$($chats.Count) chat(s): $names", 'Erase for good')) {
+            Invoke-BridgeWorker erase @{ chat_id = [string[]]@($chats | ForEach-Object ChatId) } -Cmdlet $PSCmdlet
+        }
+    }
+}
