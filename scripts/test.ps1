@@ -1,0 +1,78 @@
+<#
+.SYNOPSIS
+Sets up the tools in .tools/ and runs every check and both test suites.
+.PARAMETER Only
+Runs only these, separated by commas: ruff, mypy, analyzer, pytest, pester, wine.
+.PARAMETER Filter
+Runs only the test files whose names contain this.
+.PARAMETER Wine
+Also runs the Windows tests with Windows builds of PowerShell and Python, on x86-64 Linux.
+.EXAMPLE
+./scripts/test.ps1 -Only pester -Filter Install
+#>
+[Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSAvoidUsingWriteHost', '', Justification = 'Its output is for a person.')]
+[CmdletBinding()]
+param([string[]] $Only, [string] $Filter, [switch] $Wine)
+
+Set-StrictMode -Version 3.0
+$ErrorActionPreference = 'Stop'
+. (Join-Path $PSScriptRoot 'Tools.ps1')
+
+# A check throws to fail. What it returns is shown in the summary in place of "passed".
+$checks = [ordered]@{
+    ruff     = {
+        Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'check'
+        Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'format', '--check'
+    }
+    mypy     = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
+    analyzer = {
+        try { Import-Module (Get-ToolModule PSScriptAnalyzer 1.24.0) }
+        catch { return 'NOT RUN: the PowerShell Gallery did not supply PSScriptAnalyzer' }
+        $findings = @('CursorChatsBridge.psd1', 'CursorChatsBridge.psm1', 'powershell', 'scripts' |
+                ForEach-Object { Invoke-ScriptAnalyzer -Path $_ -Recurse -Severity Warning, Error })
+        $findings | Out-Host
+        if ($findings) { throw "$($findings.Count) findings." }
+    }
+    pytest   = {
+        Use-ToolClaude
+        Invoke-Tool $env:CURSOR_BRIDGE_PYTHON (@('-m', 'pytest', '-q', '-n', 'auto') + @(if ($Filter) { '-k', $Filter }))
+    }
+    pester   = {
+        Use-ToolClaude
+        Import-Module (Get-ToolPester)
+        # Packaging needs PSResourceGet, which only PowerShell 7 ships.
+        if ($PSVersionTable.PSEdition -eq 'Desktop') { Import-Module (Get-ToolModule Microsoft.PowerShell.PSResourceGet 1.1.1) }
+        $files = @(Get-ChildItem -LiteralPath Pester -Filter "*$Filter*.Tests.ps1" | ForEach-Object { $_.FullName })
+        if (-not $files) { throw 'No test file matches.' }
+        # The tests meet the module with a user's settings, not this script's.
+        Set-StrictMode -Off
+        $ErrorActionPreference = 'Continue'
+        $run = Invoke-Pester -Path $files -PassThru
+        if ($run.Result -ne 'Passed' -or -not $run.PassedCount) { throw "$($run.PassedCount) passed, $($run.FailedCount) failed." }
+    }
+    wine     = { Invoke-Tool bash 'scripts/wine.sh', (Get-ToolPester) }
+}
+
+# powershell -File passes a list as one string.
+$names = if ($Only) { $Only -split ',' } else { @($checks.Keys) -ne 'wine' }
+if ($Wine -and 'wine' -notin $names) { $names = @($names) + 'wine' }
+foreach ($name in $names) {
+    if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }
+}
+
+$callersPython = $env:CURSOR_BRIDGE_PYTHON
+Push-Location -LiteralPath $ProjectRoot
+try {
+    Use-ToolPython '-r', 'python/requirements.txt', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
+    $outcomes = foreach ($name in $names) {
+        Write-Host "`n== $name"
+        $outcome = try { & $checks[$name] } catch { "FAILED: $_" }
+        '{0,-9}{1}' -f $name, $(if ($outcome) { $outcome } else { 'passed' })
+    }
+}
+finally {
+    Pop-Location
+    $env:CURSOR_BRIDGE_PYTHON = $callersPython
+}
+Write-Host "`n== summary`n$($outcomes -join "`n")"
+exit [int][bool]($outcomes -cmatch 'FAILED')
