@@ -18,7 +18,7 @@ function Get-BridgePythonInfo {
     param([Parameter(Mandatory)] [string] $Path)
     $probe = 'import sys, json; from importlib.util import find_spec; assert sys.version_info >= (3, 10); ' +
     'print(json.dumps(dict(Path=sys.executable, Version=sys.version.split()[0], ' +
-    'HasClick=bool(find_spec("click")), HasMcp=bool(find_spec("mcp")))))'
+    'HasClick=bool(find_spec("click")), HasVenv=bool(find_spec("ensurepip")))))'
     $result = Invoke-BridgeProgram $Path '-c', $probe -Environment @{ PYTHON_MANAGER_AUTOMATIC_INSTALL = 'false' } -TimeoutSeconds 30
     if ($result.ExitCode -eq 0 -and $result.Output -match '(?m)^\{.*\}') { ConvertFrom-Json -InputObject $Matches[0] }
 }

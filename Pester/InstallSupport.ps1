@@ -1,0 +1,81 @@
+# Dot-sourced by the tests that install. On top of Support.ps1: a PATH with only a fake scheduler and the pinned Claude Code.
+. (Join-Path $PSScriptRoot 'Support.ps1')
+
+$NativeScheduler = if ($OnWindows) { 'schtasks' } elseif ($IsMacOS) { 'launchctl' } else { 'systemctl' }
+$FakeScheduler = Join-Path $PSScriptRoot 'helpers/fake_scheduler.py'
+$AwkwardName = ConvertFrom-Escaped 'Zo\u00eb O''Neil 100% & $5 \u65e5\u672c'
+
+function Add-TestCommand {
+    # Puts a command on the scratch PATH, as a shim like those of npm.
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Scratch, [Parameter(Mandatory)] [string] $Name, [Parameter(Mandatory)] [string[]] $Command)
+    $path = Join-Path $Scratch.Bin $Name
+    if ($OnWindows) { return [IO.File]::WriteAllText("$path.cmd", "@$(ConvertTo-BridgeCommandLine $Command) %*`r`n") }
+    $words = $Command | ForEach-Object { "'" + $_.Replace("'", "'\''") + "'" }
+    [IO.File]::WriteAllText($path, "#!/bin/sh`nexec $words `"`$@`"`n")
+    [IO.FileInfo]::new($path).UnixFileMode = 'UserRead, UserWrite, UserExecute'
+}
+
+function Enter-InstallScratch {
+    [OutputType([psobject])]
+    param([string] $Scheduler = $NativeScheduler, [string] $Name = $AwkwardName)
+    if (-not $env:CURSOR_BRIDGE_TEST_CLAUDE) { throw 'Run the tests through scripts/test.ps1, which installs their Claude Code.' }
+    $scratch = Enter-Scratch $Name
+    $state = [IO.Directory]::CreateDirectory((Join-Path $scratch.Root 'scheduler')).FullName
+    $scratch | Add-Member -NotePropertyMembers @{ Scheduler = $Scheduler; SchedulerState = $state; Job = Join-Path $state $Scheduler }
+    $env:PATH = $scratch.Bin
+    Add-TestCommand $scratch claude $env:CURSOR_BRIDGE_TEST_CLAUDE
+    Add-TestCommand $scratch $Scheduler $TestPython, $FakeScheduler, $state, $Scheduler
+    $scratch
+}
+
+function Invoke-ScheduledJob {
+    # Runs exactly what the scheduler holds, in a bare environment.
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    Invoke-TestProgram $TestPython $FakeScheduler, $Scratch.SchedulerState, 'run', $Scratch.Scheduler
+}
+
+function Invoke-Claude {
+    [OutputType([string])]
+    param([string[]] $ArgumentList, [string] $InputText)
+    Invoke-TestProgram $env:CURSOR_BRIDGE_TEST_CLAUDE $ArgumentList -InputText $InputText
+}
+
+function Get-ServerState {
+    # What the real Claude Code says of our server in the current folder, or nothing.
+    [OutputType([string])]
+    param()
+    (Invoke-Claude 'mcp', 'list', '--json') -split '\r?\n' -match '^\{' | ForEach-Object { ConvertFrom-Json $_ } |
+        Where-Object { $_.name -eq 'cursor-chats' } | ForEach-Object { $_.state }
+}
+
+function Set-TestFile {
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [string] $Path, [string] $Text)
+    $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($Path))
+    [IO.File]::WriteAllText($Path, $Text)
+}
+
+function Get-TestFile {
+    # The files under a folder, as relative paths with forward slashes.
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [string] $Folder)
+    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') | ForEach-Object { $_.Substring($Folder.Length + 1).Replace('\', '/') } | Sort-Object
+}
+
+function Copy-TestModule {
+    # A copy of the module that a test may break or delete. Gives its folder.
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    $copy = [IO.Directory]::CreateDirectory((Join-Path $Scratch.Root 'CursorChatsBridge')).FullName
+    'CursorChatsBridge.psd1', 'CursorChatsBridge.psm1', 'powershell', 'python' |
+        ForEach-Object { Copy-Item -LiteralPath (Join-Path $ProjectRoot $_) -Destination $copy -Recurse }
+    $copy
+}
+
+function Add-TestChat {
+    [OutputType([void])]
+    param()
+    $null = Invoke-Cursor 'cursor.chat("c1", name="Fix cart", folder="c:/src/shop"); cursor.prompt("c1", "why is the total wrong?")'
+}

@@ -1,0 +1,105 @@
+# Each Get-Bridge*Health function looks at one part of the install, returns what it saw, and adds to the list of problems.
+
+function Add-BridgeProblem {
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [string] $Code, [Parameter(Mandatory)] [string] $Text)
+    $note = [pscustomobject]@{ PSTypeName = 'CursorChatsBridge.Note'; Code = $Code; Text = $Text }
+    $note.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
+    $Problems.Add($note)
+}
+
+function Get-BridgeRuntimeHealth {
+    # Gives the installed interpreter.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
+    if (-not $Record.Version) {
+        return Add-BridgeProblem $Problems NotInstalled 'Claude is not connected, and nothing is archived in the background. Run Install-CursorBridge.'
+    }
+    $python = Get-BridgeRuntimePython
+    if (-not $python) { return Add-BridgeProblem $Problems PythonMissing 'The Python that the bridge was installed on is gone. Run Install-CursorBridge.' }
+    if (-not (Test-BridgeWorkerCopy)) {
+        Add-BridgeProblem $Problems RuntimeOutdated "The deployed workers ($($Record.Version)) are not this module's. Run Install-CursorBridge."
+    }
+    try { Assert-BridgeServer $python }
+    catch { Add-BridgeProblem $Problems ServerFailed "$("$_".TrimEnd('. ')). Run Install-CursorBridge." }
+    $python
+}
+
+function Get-BridgeArchiveHealth {
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param([psobject] $Snapshot, [Collections.Generic.List[psobject]] $Problems)
+    $bytes = 0L
+    foreach ($file in Get-BridgeDataFile | Where-Object { $_.Name -in 'archive.db', 'archive.db-wal' }) { $bytes += $file.Length }
+    try {
+        $status = Invoke-BridgeOperation status -ErrorAction Stop
+        foreach ($note in $status.Problems) { $Problems.Add($note) }
+        return @{ Bytes = $bytes; ChatCount = $status.ChatCount; MessageCount = $status.MessageCount; Locations = @($status.Locations) }
+    }
+    catch { Add-BridgeProblem $Problems QueriesFail ("$_" -replace 'Run Get-CursorBridge to find the cause', 'Run Install-CursorBridge') }
+
+    $locations = @(if ($Snapshot -and $Snapshot.PSObject.Properties['locations']) {
+            foreach ($note in $Snapshot.problems) { Add-BridgeProblem $Problems $note.code $note.text }
+            foreach ($seen in $Snapshot.locations) {
+                $location = [pscustomobject]@{ Kind = $seen.kind; Path = $seen.path; Exists = $seen.exists; ChatCount = $seen.chat_count }
+                'CursorChatsBridge.Item', 'CursorChatsBridge.Location' | ForEach-Object { $location.PSTypeNames.Insert(0, $_) }
+                $location
+            }
+        })
+    @{ Bytes = $bytes; ChatCount = $null; MessageCount = $null; Locations = $locations }
+}
+
+function Get-BridgePollerHealth {
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param([Parameter(Mandatory)] [hashtable] $Record, [psobject] $Snapshot, [Collections.Generic.List[psobject]] $Problems)
+    $lastPoll = if ($Snapshot -and $Snapshot.PSObject.Properties['last_poll']) { $Snapshot.last_poll -as [datetime] }
+    $lastError = Get-Content -LiteralPath ([IO.Path]::Combine((Get-BridgeHome), 'poller.log')) -Tail 1 -Encoding UTF8 -ErrorAction Ignore
+    $health = @{ Task = $null; LastPoll = $lastPoll; LastError = $(if ($lastError) { "$lastError" }) }
+    try { $job = Get-BridgeJob $(if ($Record.Scheduler) { $Record.Scheduler } else { Get-BridgeScheduler }) | Select-Object -First 1 }
+    catch {
+        Add-BridgeProblem $Problems SchedulerUnreadable "$_"
+        return $health
+    }
+    if (-not $job) {
+        if ($Record.Scheduler) { Add-BridgeProblem $Problems TaskMissing "The task $script:TaskName is gone. Run Install-CursorBridge." }
+        return $health
+    }
+    $health.Task = Format-BridgeJob $job.Scheduler $Record.IntervalMinutes
+    $since = @([IO.File]::GetLastWriteTime((Get-BridgeRuntimePath 'install.json')), $lastPoll | Sort-Object)[-1]
+    if (-not $job.IsOurs) {
+        Add-BridgeProblem $Problems TaskOutdated "The task $script:TaskName still runs the earlier scripts. Run Install-CursorBridge to take it over."
+    }
+    elseif (-not $job.IsEnabled) { Add-BridgeProblem $Problems TaskDisabled "The task $script:TaskName is turned off. Run Install-CursorBridge." }
+    elseif ($Record.Scheduler -and ([datetime]::UtcNow - $since.ToUniversalTime()).TotalMinutes -gt 3 * $Record.IntervalMinutes) {
+        Add-BridgeProblem $Problems PollOverdue ("No poll has succeeded since $($since.ToString('yyyy-MM-dd HH:mm', [cultureinfo]::InvariantCulture)). " +
+            "Unless the computer has just woken, run Sync-CursorJournal to see why; if that works, check that $($health.Task) is being started.")
+    }
+    $health
+}
+
+function Get-BridgeRegistrationHealth {
+    # Gives a line for each of our registrations.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
+    try { $places = @(Get-BridgeRegistration $Record) }
+    catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$(Format-BridgeRegistration $_), not checked" } }
+
+    $recorded = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
+    foreach ($place in $places) {
+        $name = Format-BridgeRegistration $place
+        $switch = switch ($place.Scope) { 'hook' { '-SessionBrief' } 'desktop' { '-ClaudeDesktop' } default { "-Scope $_" } }
+        $fix = "Run Install-CursorBridge $switch$(if ($place.Folder) { ' in that folder' })."
+        if ($place.IsOurs) {
+            $name
+            if (-not [IO.File]::Exists($place.Command[0])) { Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $fix" }
+        }
+        elseif ($place.Entry) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
+        elseif ($name -notin $recorded) { continue }
+        elseif ($place.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $place.Error }
+        else { Add-BridgeProblem $Problems RegistrationMissing "$name no longer has $script:ServerName. $fix" }
+    }
+}

@@ -1,0 +1,114 @@
+function Invoke-BridgeInstall {
+    # Gives the summary, or nothing if no step was allowed to run.
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param(
+        [Parameter(Mandatory)] [hashtable] $Wanted,
+        [switch] $NoTask,
+        [switch] $NoClaude,
+        [string] $Python,
+        [int] $IntervalMinutes,
+        [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet
+    )
+    $record = Read-BridgeInstallRecord
+    $interpreter = Select-BridgeInterpreter $Python $record
+    $schedulers = @(if (-not $NoTask) { Get-BridgeScheduler })
+    $scheduler = $schedulers | Select-Object -First 1
+    $missing = @(Get-BridgeMissingPrerequisite $interpreter $scheduler -NeedTask:(-not $NoTask) -NeedClaude:(-not $NoClaude))
+    if ($missing) {
+        throw (New-BridgeError PrerequisiteMissing -Category NotInstalled -Message ("Nothing was installed.`n- " + ($missing -join "`n- ")))
+    }
+    if ($Wanted.ContainsKey('project')) {
+        Write-Warning 'The project scope writes .mcp.json, which gets committed, with paths that exist only on this computer.'
+    }
+
+    $task = @{
+        Scheduler       = $scheduler
+        TaskCommand     = @(Get-BridgeWorkerCommand (Get-BridgeWindowlessPython $interpreter.Path)) + 'sync'
+        IntervalMinutes = $(if ($IntervalMinutes) { $IntervalMinutes } elseif ($record.IntervalMinutes) { $record.IntervalMinutes } else { 5 })
+    }
+    $jobSteps = @(if (-not $NoTask) { Get-BridgeJobStep $task $record $schedulers })
+    $proof = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $interpreter.Path -Apply { Invoke-BridgeFirstRun $args[0] }
+    $started = [Collections.Generic.List[psobject]]::new()
+    $succeeded = $false
+    try {
+        foreach ($step in @(Get-BridgeRuntimeStep $interpreter)) { Invoke-BridgeStep $step $started $Cmdlet }
+        # Claude's files are read in Python, so this part of the plan waits for the runtime.
+        $claudeSteps = @(Get-BridgeRegistrationStep $Wanted $record $interpreter.Path -NoClaude:$NoClaude)
+        # The task comes last: nothing after it can fail, and it never competes with the first import.
+        foreach ($step in $claudeSteps + $proof + $jobSteps) { Invoke-BridgeStep $step $started $Cmdlet }
+        $succeeded = $true
+    }
+    finally { if (-not $succeeded) { Undo-BridgeStep $started } }
+    if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
+
+    if ($jobSteps -and $started.Contains($jobSteps[0])) { foreach ($field in $task.Keys) { $record[$field] = $task[$field] } }
+    $places = @(Get-BridgeRegistration $record -Python $interpreter.Path)
+    Complete-BridgeInstall $record $interpreter $places
+    ConvertTo-BridgeInstallation $record $interpreter.Path $places -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
+}
+
+function Invoke-BridgeFirstRun {
+    # Gives the archive's status.
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param([Parameter(Mandatory)] [string] $Python)
+    # The poller and Claude Desktop get none of this shell's variables, which may be what locates Cursor.
+    $null = Invoke-BridgeOperation configure @{ remember_locations = $true } -Python $Python -ErrorAction Stop
+    $null = Invoke-BridgeOperation sync -Python $Python -ErrorAction Stop
+    Assert-BridgeServer $Python -CallTool
+    Invoke-BridgeOperation status -Python $Python -ErrorAction Stop
+}
+
+function Complete-BridgeInstall {
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Interpreter, [psobject[]] $Place = @())
+    $remembered = @($Record.Registrations | ForEach-Object { $_.File })
+    # A file that cannot be read today may still hold our entry.
+    $ours = @($Place | Where-Object { $_.IsOurs -or ($_.Error -and $_.File -in $remembered) })
+    $Record.Registrations = @($ours | ForEach-Object { @{ Scope = $_.Scope; File = $_.File; Folder = $_.Folder } })
+    $Record.Version = "$($ExecutionContext.SessionState.Module.Version)"
+    $Record.BasePython = "$($Interpreter.Base)"
+    Write-BridgeInstallRecord $Record
+
+    # What -NoTask or -NoClaude left alone may still run on an earlier environment.
+    $inUse = @($Interpreter.Path) + $Record.TaskCommand + @($ours | ForEach-Object { $_.Command })
+    Clear-BridgeOldRuntime -InUse $inUse
+}
+
+function ConvertTo-BridgeInstallation {
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param(
+        [Parameter(Mandatory)] [hashtable] $Record,
+        [Parameter(Mandatory)] [string] $Python,
+        [psobject[]] $Place = @(),
+        [psobject] $Status,
+        [psobject[]] $Changes = @()
+    )
+    $ours = @($Place | Where-Object { $_.IsOurs })
+    $scopes = @($ours | ForEach-Object { $_.Scope })
+    $next = @(
+        if ($scopes -match 'user|local|project') { 'Start a new Claude Code session and ask "What did I do in Cursor today?"' }
+        if ('project' -in $scopes) { "Approve $script:ServerName when Claude Code asks." }
+        if ('local' -in $scopes -and 'user' -notin $scopes) { 'For all projects: Install-CursorBridge -Scope user' }
+        if ('desktop' -in $scopes) { 'Quit Claude Desktop, from the tray or the menu bar too, and start it again.' }
+        'Try Get-CursorJournal -Since today. Get-CursorBridge checks the install.'
+    )
+    $installation = [pscustomobject]@{
+        PSTypeName    = 'CursorChatsBridge.Installation'
+        Version       = $Record.Version
+        HomeFolder    = Get-BridgeHome
+        Python        = $Python
+        Task          = $(if ($Record.Scheduler) { Format-BridgeJob $Record.Scheduler $Record.IntervalMinutes })
+        Registrations = @($ours | ForEach-Object { Format-BridgeRegistration $_ })
+        ServerChecked = [bool]$Status
+        ChatCount     = $(if ($Status) { $Status.ChatCount })
+        MessageCount  = $(if ($Status) { $Status.MessageCount })
+        Changes       = @($Changes | ForEach-Object { "$($_.Action): $($_.Target)" })
+        NextSteps     = $next
+    }
+    $installation.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
+    $installation
+}

@@ -1,0 +1,31 @@
+# runtime/install.json says what Install-CursorBridge did, so that it can be shown and undone from any folder and without Python.
+
+function Get-BridgeRuntimePath {
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([string[]] $Child = @())
+    [IO.Path]::Combine([string[]](@((Get-BridgeHome), 'runtime') + $Child))
+}
+
+function Read-BridgeInstallRecord {
+    # Always has every field; Version is empty when nothing is installed.
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param()
+    $record = @{ Version = ''; BasePython = ''; Scheduler = ''; TaskCommand = @(); IntervalMinutes = 0; Registrations = @() }
+    $path = Get-BridgeRuntimePath 'install.json'
+    if (-not [IO.File]::Exists($path)) { return $record }
+    try {
+        $saved = ConvertFrom-Json -InputObject ([IO.File]::ReadAllText($path)) -ErrorAction Stop
+        foreach ($field in $saved.PSObject.Properties) { $record[$field.Name] = $field.Value }
+    }
+    catch { Write-Warning "$path is damaged and was ignored. Install-CursorBridge writes it anew." }
+    $record
+}
+
+function Write-BridgeInstallRecord {
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [hashtable] $Record)
+    [IO.File]::WriteAllText((Get-BridgeRuntimePath 'install.json'), (ConvertTo-Json -InputObject $Record -Depth 5))
+}

@@ -1,0 +1,88 @@
+function Get-BridgeUnmetRequirement {
+    # The lines of requirements.txt that an interpreter does not satisfy. One that does not run satisfies none.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [string] $Python)
+    $probe = 'import sys; from importlib.metadata import version; print(version(sys.argv[1]))'
+    foreach ($line in [IO.File]::ReadAllLines([IO.Path]::Combine($script:ModuleRoot, 'python', 'requirements.txt'))) {
+        $name, $lowest, $nextMajor = $line -split '>=|,<'
+        $answer = (Invoke-BridgeProgram $Python '-E', '-c', $probe, $name).Output
+        $version = if ($answer -match '(?m)^\d+\.\d+') { [version]$Matches[0] }
+        if (-not $version -or $version -lt [version]$lowest -or $version.Major -ge [int]$nextMajor) { $line }
+    }
+}
+
+function Select-BridgeInterpreter {
+    # Path is the interpreter that the workers will run on. Base is the one to make it from, if it is a private one.
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param([string] $Named, [Parameter(Mandatory)] [hashtable] $Record)
+    $current = Get-BridgeRuntimePython
+    $base = $null
+    if ($Named) {
+        $base = Get-BridgePythonInfo (Resolve-BridgeProgram $Named)
+        if (-not $base) { return @{ Missing = "'$Named' is not Python 3.10 or later. Give -Python the path of an interpreter that is." } }
+        if (-not (Get-BridgeUnmetRequirement $base.Path)) {
+            return @{ Path = $base.Path; Base = $(if ($base.Path -eq $current) { $Record.BasePython }); IsNew = $false }
+        }
+    }
+    if ($current -and (-not $base -or $base.Path -eq $Record.BasePython) -and -not (Get-BridgeUnmetRequirement $current)) {
+        return @{ Path = $current; Base = $Record.BasePython; IsNew = $false }
+    }
+    if (-not $base) {
+        foreach ($candidate in @($Record.BasePython) + @(Get-BridgePythonCandidate) | Where-Object { $_ }) {
+            $found = Get-BridgePythonInfo $candidate
+            if ($found) { $base = $found }
+            if ($found -and $found.HasVenv) { break }
+        }
+    }
+    if (-not $base) {
+        $fix = if (Test-BridgeWindows) { "Run 'winget install Python.Python.3.13' and open a new terminal" } else { 'Install one' }
+        return @{ Missing = "No Python 3.10 or later was found. $fix, or name one with -Python." }
+    }
+    if (-not $base.HasVenv) {
+        return @{ Missing = "$($base.Path) cannot make a virtual environment. Run 'sudo apt install python3-venv', or name another with -Python." }
+    }
+    # A new name each time: Windows cannot replace the files of an environment that a running server has loaded.
+    $number = 1
+    while ([IO.Directory]::Exists((Get-BridgeRuntimePath "venv-$number"))) { $number++ }
+    $inside = if (Test-BridgeWindows) { 'Scripts', 'python.exe' } else { 'bin', 'python' }
+    @{ Path = Get-BridgeRuntimePath (@("venv-$number") + $inside); Base = $base.Path; IsNew = $true }
+}
+
+function Get-BridgeWindowlessPython {
+    # On Windows python.exe would open a console window at every poll.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [string] $Python)
+    if (Test-BridgeWindows) { [IO.Path]::Combine([IO.Path]::GetDirectoryName($Python), 'pythonw.exe') } else { $Python }
+}
+
+function Get-BridgeMissingPrerequisite {
+    # One sentence for each thing that stands in the way, with its fix.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [hashtable] $Interpreter, [string] $Scheduler, [switch] $NeedTask, [switch] $NeedClaude)
+    $paths = @(Get-BridgeHome)
+    if ($Interpreter.ContainsKey('Missing')) { $Interpreter.Missing }
+    else {
+        $paths += $Interpreter.Path
+        $windowless = Get-BridgeWindowlessPython $(if ($Interpreter.IsNew) { $Interpreter.Base } else { $Interpreter.Path })
+        if ($NeedTask -and -not [IO.File]::Exists($windowless)) {
+            "$windowless is missing, so the task would open a window at every poll. Name another Python with -Python, or pass -NoTask."
+        }
+    }
+    if ($NeedClaude -and -not (Find-BridgeClaude)) {
+        "Claude Code was not found. Run 'npm install -g @anthropic-ai/claude-code', or pass -NoClaude."
+    }
+    if ($NeedTask -and -not $Scheduler) {
+        'There is neither a systemd user session nor cron. Install cron, or pass -NoTask.'
+    }
+    foreach ($path in $paths) {
+        # Task Scheduler expands %NAME% and Claude expands ${NAME}, and neither has a way to escape it.
+        $expands = $NeedTask -and $Scheduler -eq 'TaskScheduler' -and [Environment]::ExpandEnvironmentVariables($path) -cne $path
+        if ($expands -or $path -match '\p{Cc}|\$\{\w+(:-.*)?\}') {
+            return "'$path' holds a control character or what would be read as a variable. Choose another with CURSOR_BRIDGE_HOME or -Python."
+        }
+    }
+}

@@ -1,0 +1,61 @@
+function Get-BridgeUninstallStep {
+    # Everything but the data. The runtime goes last, since its Python is what edits Claude's files.
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param([Parameter(Mandatory)] [hashtable] $Record)
+    # A user has one task. From a moved home folder that never made it, it belongs to another install.
+    if ($Record.Scheduler) { Get-BridgeJobRemovalStep $Record.Scheduler }
+    elseif (-not $env:CURSOR_BRIDGE_HOME) {
+        try { Get-BridgeJobRemovalStep @(Get-BridgeScheduler) }
+        catch { Write-Verbose "No task is on record, and the scheduler cannot be asked: $_" }
+    }
+
+    Get-BridgeUnregistrationStep $Record
+
+    $runtime = @(Get-BridgeRuntimeEntry)
+    if ($runtime) { New-BridgeStep 'Delete the runtime' (Get-BridgeRuntimePath) -Data $runtime -Apply { Remove-BridgePath $args[0] } }
+}
+
+function Get-BridgeUnregistrationStep {
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param([Parameter(Mandatory)] [hashtable] $Record)
+    $hasPython = $true
+    try { $places = @(Get-BridgeRegistration $Record) }
+    catch { $hasPython, $places = $false, @(Get-BridgeRecordedRegistration $Record) }
+
+    $recordedFiles = @($Record.Registrations | ForEach-Object { $_.File })
+    foreach ($place in $places) {
+        if ($hasPython -and $place.Error -and $place.File -in $recordedFiles) {
+            throw (New-BridgeError ClaudeConfigUnreadable $place.Error InvalidData $place.File)
+        }
+        if (-not $place.IsOurs) { continue }
+        if (-not $hasPython -and -not ($place.IsCliReachable -and (Find-BridgeClaude))) {
+            Write-Warning "Python does not run, so delete the entry that names run_worker.py from $($place.File) yourself."
+            continue
+        }
+        # The CLI would leave an empty .mcp.json in the project.
+        $removal = @{ Place = $place; Directly = $hasPython -and $place.Scope -eq 'project' }
+        New-BridgeStep "Remove $script:ServerName" (Format-BridgeRegistration $place) -Data $removal -Apply {
+            Set-BridgeRegistration $args[0].Place '' -Directly:$args[0].Directly
+        }
+    }
+}
+
+function Confirm-BridgeDataRemoval {
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSAvoidShouldContinueWithoutForce', '', Justification = 'The calling cmdlet has -Force.')]
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSShouldProcess', '', Justification = 'Asks through the calling cmdlet.')]
+    [CmdletBinding()]
+    [OutputType([bool])]
+    param([Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
+    # With redirected input, the console would wait for ever, or take a script's next line for the answer.
+    if (-not ($Host.Name -eq 'ConsoleHost' -and [Console]::IsInputRedirected)) {
+        $question = "The archive in $(Get-BridgeHome) may be the only copy of chats that Cursor no longer has. Delete it?"
+        $all = $none = $false
+        # The third argument makes No the default.
+        try { return $Cmdlet.ShouldContinue($question, 'Delete your archived chats', $true, [ref]$all, [ref]$none) }
+        catch [Management.Automation.PSInvalidOperationException], [Management.Automation.Host.HostException] { Write-Verbose "$_" }
+    }
+    Write-Warning 'Nobody could be asked, so the archive was kept. Uninstall-CursorBridge -Force deletes it.'
+    $false
+}

@@ -1,0 +1,49 @@
+function Get-CursorBridge {
+    <#
+    .SYNOPSIS
+    Shows whether the bridge works, and how to fix what does not.
+    .DESCRIPTION
+    Reports the scheduled task, the last successful poll, the registrations with Claude, each place searched for
+    Cursor's chats, the archive's size and the last error. It starts the installed server to see that it answers.
+    Each problem comes with its fix. When Python is broken, it answers from the files that the last sync left.
+    .EXAMPLE
+    Get-CursorBridge
+
+    Shows the status.
+    .EXAMPLE
+    if (-not (Get-CursorBridge).IsHealthy) { Install-CursorBridge }
+
+    Repairs the install when something is wrong.
+    #>
+    [CmdletBinding()]
+    [OutputType('CursorChatsBridge.BridgeStatus')]
+    param()
+    $record = Read-BridgeInstallRecord
+    $snapshot = Read-BridgeSnapshot
+    $problems = [Collections.Generic.List[psobject]]::new()
+
+    $python = Get-BridgeRuntimeHealth $record $problems
+    $archive = Get-BridgeArchiveHealth $snapshot $problems
+    $poller = Get-BridgePollerHealth $record $snapshot $problems
+    $registrations = @(Get-BridgeRegistrationHealth $record $problems)
+
+    $status = [pscustomobject]@{
+        PSTypeName    = 'CursorChatsBridge.BridgeStatus'
+        IsHealthy     = $problems.Count -eq 0
+        Version       = $record.Version
+        HomeFolder    = Get-BridgeHome
+        Python        = $python
+        Task          = $poller.Task
+        LastPoll      = $poller.LastPoll
+        LastPollAge   = $(if ($poller.LastPoll) { [datetime]::UtcNow - $poller.LastPoll.ToUniversalTime() })
+        Registrations = $registrations
+        Locations     = $archive.Locations
+        ChatCount     = $archive.ChatCount
+        MessageCount  = $archive.MessageCount
+        ArchiveBytes  = $archive.Bytes
+        LastError     = $poller.LastError
+        Problems      = $problems.ToArray()
+    }
+    $status.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
+    $status
+}
