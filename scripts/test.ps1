@@ -27,7 +27,10 @@ $checks = [ordered]@{
     mypy     = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
     analyzer = {
         try { Import-Module (Get-ToolModule PSScriptAnalyzer 1.24.0) }
-        catch { return 'NOT RUN: the PowerShell Gallery did not supply PSScriptAnalyzer' }
+        catch {
+            if ($Only) { throw }
+            return 'NOT RUN: the PowerShell Gallery did not supply PSScriptAnalyzer'
+        }
         $findings = @('CursorChatsBridge.psd1', 'CursorChatsBridge.psm1', 'powershell', 'scripts' |
                 ForEach-Object { Invoke-ScriptAnalyzer -Path $_ -Recurse -Severity Warning, Error })
         $findings | Out-Host
