@@ -1,0 +1,3 @@
+"""The workers behind the CursorChatsBridge PowerShell module."""
+
+VERSION = "1.0.0"

@@ -1,0 +1,71 @@
+"""The figures on a chat's row, which follow from its messages."""
+
+from __future__ import annotations
+
+import hashlib
+
+from ..text import one_line
+from .connection import Archive, Row
+
+
+def number_of(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7], "big")
+
+
+def find(archive: Archive, chat_id: str) -> Row | None:
+    return archive.row("SELECT * FROM chats WHERE number = ?", number_of(chat_id))
+
+
+def activity(chat: Row) -> tuple[bool, int, int]:
+    """Sorts the active chat last: one that Cursor still holds, with the latest message."""
+    return not chat["deleted"], chat["last_time"], chat["changed"] or 0
+
+
+def active(archive: Archive) -> list[Row]:
+    """The active chat of each workspace id."""
+    rows = archive.rows("SELECT * FROM chats WHERE NOT excluded AND NOT is_subagent AND NOT deleted")
+    return list({chat["workspace_id"]: chat for chat in sorted(rows, key=activity)}.values())
+
+
+def recount(archive: Archive, number: int) -> None:
+    totals = archive.rows(
+        """SELECT total(kind = 'prompt') AS prompts, total(kind IN ('prompt', 'reply')) AS prose,
+                  total(state = 'current' AND (kind IN ('prompt', 'reply') OR action = 'brief')) AS message_count,
+                  ifnull(max(CASE state WHEN 'current' THEN position END), 0) AS last_position,
+                  ifnull(max(time), 0) AS last_time
+           FROM messages WHERE chat = ? AND state IN ('current', 'rewound')""",
+        number,
+    )[0]
+    first = archive.row(
+        """SELECT record, time, estimated, text FROM messages WHERE id = (
+               SELECT id FROM messages WHERE chat = ? AND state != 'superseded'
+               ORDER BY state != 'current', kind != 'prompt' AND action IS NOT 'brief', kind != 'reply', position
+               LIMIT 1)""",
+        number,
+    )
+    family = number_of(f"{first['record' if first['estimated'] else 'time']} {first['text']}") if first else None
+    opening_line = one_line(first["text"], 60) if first else ""
+    archive.update("chats", "number", number, **dict(totals), family=family, opening_line=opening_line)
+    mark_inherited(archive, family)
+
+
+def mark_inherited(archive: Archive, family: int | None) -> None:
+    """A fork copies its parent's messages. The oldest chat owns them, and the journal tells of them once."""
+    members = archive.rows("SELECT number, created FROM chats WHERE family = ? ORDER BY created, rowid", family)
+    if len(members) < 2:
+        return
+    owners: dict[tuple[object, ...], Row] = {}
+    sql = """SELECT id, chat, record, time, estimated, inherited, told, waiting, kind, text FROM messages
+             WHERE chat = ? AND state IN ('current', 'rewound')"""
+    for member in members:
+        for message in archive.rows(sql, member["number"]):
+            content = (message["kind"], hash(message["text"]), None if message["estimated"] else message["time"])
+            owner = owners.setdefault((*content, message["record"]), message)
+            if not message["estimated"]:
+                # Older builds gave the copies new ids. A message older than its own chat was not written there.
+                twin = owners.setdefault(content, message)
+                owner = twin if owner is message and message["time"] < (member["created"] or 0) else owner
+            if owner["chat"] != message["chat"] and not message["inherited"]:
+                archive.update("messages", "id", message["id"], inherited=True)
+                if message["told"] is not None and owner["told"] is None:
+                    archive.update("messages", "id", owner["id"], told=message["told"], waiting=None, revision=0)

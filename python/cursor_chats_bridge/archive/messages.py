@@ -1,0 +1,126 @@
+"""One message as a row: masked, bounded and ready for search."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ..model import Message, Todo
+from ..text import cut_middle, fold, one_line
+from .connection import Archive
+
+Mask = Callable[[str], str]
+
+MAX_OUTPUT = 16_000
+_TOOL_LINE = 200
+
+
+class Content(NamedTuple):
+    """The columns that say what a message is, as opposed to where it stands."""
+
+    kind: str
+    progress: str
+    text: str
+    tool: str | None = None
+    action: str | None = None
+    status: str | None = None
+    exit_code: int | None = None
+    lines_added: int | None = None
+    lines_removed: int | None = None
+    path: str | None = None
+    command: str | None = None
+    todos: str | None = None
+    output: str | None = None
+
+
+class Place(NamedTuple):
+    chat: int
+    record: str
+    part: str
+    position: int
+    state: str
+    time: int
+    estimated: bool
+    sort_time: int
+    inherited: bool
+    revision: int
+    told: int | None
+    waiting: int | None
+    digest: int
+
+
+_COLUMNS = Place._fields + Content._fields
+_INSERT = f"INSERT INTO messages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+
+
+def content_of(message: Message, mask: Mask) -> Content:
+    """Masks before it shortens, since half a secret no longer looks like one."""
+    call = message.tool
+    if not call:
+        return Content(message.kind, message.progress, mask(message.text))
+    return Content(
+        "tool",
+        message.progress,
+        one_line(mask(message.text), _TOOL_LINE),
+        call.name,
+        call.action,
+        call.status,
+        call.exit_code,
+        call.lines_added,
+        call.lines_removed,
+        call.path and mask(call.path),
+        call.command and mask(call.command),
+        encode_todos(call.todos, mask),
+        call.output and cut_middle(mask(call.output), MAX_OUTPUT),
+    )
+
+
+def encode_todos(todos: list[Todo] | None, mask: Mask) -> str | None:
+    return json.dumps([[mask(todo.id), mask(todo.text), todo.status[:20]] for todo in todos]) if todos else None
+
+
+def decode_todos(stored: str | None) -> list[Todo]:
+    return [Todo(*todo) for todo in json.loads(stored or "[]")]
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def insert(archive: Archive, place: Place, content: Content) -> int:
+    message_id = archive.db.execute(_INSERT, place + content).lastrowid or 0
+    _index(archive, message_id, content.text, content.command, content.output)
+    return message_id
+
+
+def rewrite(archive: Archive, message_id: int, content: Content, **columns: Any) -> None:
+    archive.update("messages", "id", message_id, **content._asdict(), **columns)
+    _index(archive, message_id, content.text, content.command, content.output)
+
+
+def keep_earlier_version(archive: Archive, message_id: int) -> None:
+    """An edited prompt may keep its id. What it said before stays searchable."""
+    old = archive.rows("SELECT * FROM messages WHERE id = ?", message_id)[0]
+    number = archive.value("SELECT max(id) FROM messages")
+    place = Place(*(old[name] for name in Place._fields))
+    place = place._replace(record=f"{place.record}~{number}", state="unlisted", waiting=None, revision=0)
+    insert(archive, place, Content(*(old[name] for name in Content._fields)))
+
+
+def delete(archive: Archive, condition: str, *parameters: object) -> None:
+    archive.run(f"DELETE FROM folded WHERE id IN (SELECT id FROM messages WHERE {condition})", *parameters)
+    archive.run(f"DELETE FROM messages WHERE {condition}", *parameters)
+
+
+def fold_all(archive: Archive) -> None:
+    for row in archive.db.execute("SELECT id, text, command, output FROM messages"):
+        _index(archive, *row)
+
+
+def _index(archive: Archive, message_id: int, text: str, command: str | None, output: str | None) -> None:
+    if command and command not in text:
+        text += "\n" + command
+    folded = fold(f"{text}\n{output}" if output else text).encode()
+    archive.db.execute("INSERT OR REPLACE INTO folded VALUES (?, ?)", (message_id, folded))

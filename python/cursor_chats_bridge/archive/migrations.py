@@ -1,0 +1,127 @@
+"""The archive's schema. It may hold the only copy of a chat, so steps are only ever appended."""
+
+import sqlite3
+
+_FIRST = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value);
+
+-- Places that have been searched once: whatever turns up there later is new, not history.
+CREATE TABLE locations (path TEXT PRIMARY KEY, kind TEXT NOT NULL, present INTEGER NOT NULL, problem TEXT);
+
+CREATE TABLE stores (
+    path TEXT PRIMARY KEY,
+    location TEXT NOT NULL,
+    fingerprint TEXT,                       -- set only once everything in the file has been taken in
+    inode TEXT,
+    generation INTEGER NOT NULL DEFAULT 0,  -- counts the times it was found changed
+    problems TEXT NOT NULL DEFAULT '[]'
+);
+
+-- How far each store's copy of each chat has been read.
+CREATE TABLE copies (
+    store TEXT NOT NULL,
+    chat_id TEXT NOT NULL,
+    stamp TEXT,                             -- NULL until first read
+    reader INTEGER NOT NULL DEFAULT 0,
+    history INTEGER NOT NULL,
+    recency INTEGER NOT NULL,
+    audited INTEGER NOT NULL DEFAULT 0,     -- the generation at which every record was last compared
+    size INTEGER NOT NULL DEFAULT 0,
+    unreadable INTEGER NOT NULL DEFAULT 0,
+    verdict TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (store, chat_id)
+);
+CREATE INDEX copies_by_chat ON copies (chat_id);
+
+CREATE TABLE workspaces (
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, path TEXT, host TEXT,
+    folders TEXT NOT NULL, aliases TEXT NOT NULL
+);
+
+-- What each source said about a chat. It is kept when the source forgets it.
+CREATE TABLE mentions (
+    chat_id TEXT NOT NULL, source TEXT NOT NULL, rank INTEGER NOT NULL, name TEXT NOT NULL,
+    archived INTEGER NOT NULL, parent_id TEXT, is_subagent INTEGER NOT NULL, links TEXT NOT NULL,
+    PRIMARY KEY (chat_id, source)
+);
+
+CREATE TABLE chats (
+    number INTEGER NOT NULL UNIQUE,         -- a hash of chat_id, so that messages find their chat again after damage
+    chat_id TEXT NOT NULL UNIQUE,
+    store TEXT NOT NULL DEFAULT '',         -- with rank, the copy that supplies it
+    rank INTEGER NOT NULL DEFAULT 0,
+    layout TEXT NOT NULL DEFAULT '',
+    name TEXT NOT NULL DEFAULT '',
+    opening_line TEXT NOT NULL DEFAULT '',
+    subtitle TEXT NOT NULL DEFAULT '',
+    workspace_id TEXT,
+    workspace_ids TEXT NOT NULL DEFAULT '[]',
+    parent_id TEXT,
+    is_subagent INTEGER NOT NULL DEFAULT 0,
+    archived INTEGER NOT NULL DEFAULT 0,
+    deleted INTEGER NOT NULL DEFAULT 0,
+    excluded INTEGER NOT NULL DEFAULT 0,
+    created INTEGER,
+    updated INTEGER,
+    changed INTEGER,                        -- when we last saw a message arrive or change
+    signal TEXT NOT NULL DEFAULT '',
+    gaps INTEGER NOT NULL DEFAULT 0,
+    prompts INTEGER NOT NULL DEFAULT 0,
+    prose INTEGER NOT NULL DEFAULT 0,
+    message_count INTEGER NOT NULL DEFAULT 0,
+    last_position INTEGER NOT NULL DEFAULT 0,
+    last_time INTEGER NOT NULL DEFAULT 0,
+    family INTEGER,                         -- shared by chats that open with the same message, as forks do
+    todos TEXT
+);
+CREATE INDEX chats_by_family ON chats (family);
+CREATE INDEX chats_by_parent ON chats (parent_id);
+
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    part TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    -- current; rewound; unlisted (a leftover never seen in the chat); superseded (a poorer copy's twin, never shown)
+    state TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    estimated INTEGER NOT NULL,
+    sort_time INTEGER NOT NULL,             -- like time, but never stepping back within a chat
+    inherited INTEGER NOT NULL,
+    revision INTEGER NOT NULL,              -- when it last arrived or changed, on a counter; 0 for history
+    told INTEGER,                           -- checksum of the text that the journal has, or need not have
+    waiting INTEGER,                        -- since when it has been waiting for the journal
+    digest INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    progress TEXT NOT NULL,
+    tool TEXT, action TEXT, status TEXT, exit_code INTEGER, lines_added INTEGER, lines_removed INTEGER, path TEXT,
+    text TEXT NOT NULL,
+    command TEXT, todos TEXT, output TEXT,
+    UNIQUE (chat, record, part)
+);
+CREATE INDEX messages_by_time ON messages (sort_time);
+CREATE INDEX messages_by_revision ON messages (revision) WHERE revision > 0;
+CREATE INDEX messages_waiting ON messages (chat) WHERE waiting IS NOT NULL;
+CREATE INDEX messages_changing_files ON messages (path, sort_time) WHERE action IN ('edit', 'delete');
+
+-- Apart from messages, so that a search scans nothing else.
+CREATE TABLE folded (id INTEGER PRIMARY KEY, text BLOB NOT NULL);
+
+-- Journal lines that are decided on, and not yet known to be in the file.
+CREATE TABLE outbox (id INTEGER PRIMARY KEY, line BLOB NOT NULL);
+CREATE TABLE active (workspace_id TEXT PRIMARY KEY, chat_id TEXT NOT NULL);
+CREATE TABLE erased (chat_id TEXT PRIMARY KEY, source TEXT NOT NULL, through INTEGER NOT NULL, records TEXT NOT NULL);
+"""
+
+STEPS = [_FIRST]
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """A step and its version number are one transaction."""
+    for number in range(version(db), len(STEPS)):
+        db.executescript(f"BEGIN IMMEDIATE; {STEPS[number]} PRAGMA user_version = {number + 1}; COMMIT;")

@@ -1,0 +1,198 @@
+"""Bringing one chat's stored messages in line with a copy of it. Messages are matched by id, and never removed."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from ..model import PROSE, ChatCopy, Message, Record
+from . import messages
+from .connection import Archive
+from .messages import Mask, Place
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """The circumstances of one read."""
+
+    now: int
+    revision: int
+    mask: Mask
+    # Messages written up to this time are history, and not for the journal. None where everything is news.
+    history_until: int | None = None
+    # The last resort for a chat with no time in it at all.
+    file_time: int = 0
+    thorough: bool = True
+    # A mended reader or a changed setting: unchanged records are parsed again.
+    reread: bool = False
+
+
+class _Held(NamedTuple):
+    id: int
+    part: str
+    position: int
+    state: str
+    time: int
+    estimated: bool
+    sort_time: int
+    digest: int
+
+
+class Reconciler:
+    def __init__(self, archive: Archive, chat: int, copy: ChatCopy, occasion: Occasion, new_supplier: bool) -> None:
+        self._archive, self._chat, self._copy, self._occasion = archive, chat, copy, occasion
+        self._new_supplier = new_supplier
+        self._held: dict[str, list[_Held]] = {}
+        sql = f"SELECT record, {', '.join(_Held._fields)} FROM messages WHERE chat = ?"
+        for record_id, *held in archive.db.execute(sql, (chat,)):
+            self._held.setdefault(record_id, []).append(_Held(*held))
+        self._kept: dict[int, int] = {}
+        self._position, self._time, self._sort_time = 0, 0, 0
+        self._sort_times: list[int] = []
+        self._undated_turn: int | None = None
+        self.entered: list[int] = []
+        self.left: list[int] = []
+        self.added = self.updated = self.moved = 0
+
+    @property
+    def known(self) -> dict[str, int]:
+        if self._new_supplier or self._occasion.reread:
+            return {}
+        return {record_id: held[0].digest for record_id, held in self._held.items()}
+
+    def apply(self, records: Iterable[Record]) -> None:
+        for record, following in pairwise(chain(records, [Record("")])):
+            held = self._held.get(record.id, [])
+            if record.listed:
+                self._take(record, following, held)
+            elif not held:
+                self._take_leftover(record)
+        if self._copy.order_is_whole or self._new_supplier:
+            self._mark_rewound()
+        self._date_last_turn()
+        if self._occasion.history_until is not None:
+            self._await_unfinished_reply()
+
+    def _take(self, record: Record, following: Record, held: list[_Held]) -> None:
+        by_part = {row.part: row for row in held}
+        if not record.messages:
+            self._time = record.time or self._time
+            for row in sorted(held, key=lambda row: row.position):
+                self._keep(row, row.time)
+            return
+        for message in record.messages:
+            if old := by_part.pop(message.part, None):
+                time = record.time or (self._estimate(message, following) if self._new_supplier else old.time)
+                self._change(old, record, message, time)
+                self._keep(old, time)
+            else:
+                self._add(record, message, record.time or self._estimate(message, following))
+        if record.time:
+            self._undated_turn = None
+        for row in by_part.values():
+            messages.delete(self._archive, "id = ?", row.id)  # Its content has moved to another part of the record.
+
+    def _advance(self, time: int) -> int:
+        self._time, self._sort_time = time, max(self._sort_time, time)
+        self._sort_times.append(self._sort_time)
+        self._position += 1
+        return self._position - 1
+
+    def _estimate(self, message: Message, following: Record) -> int:
+        """A prompt was sent just before its reply began; anything else follows the message before it."""
+        start = self._copy.created or self._copy.updated or self._occasion.file_time
+        is_answered = following.listed and all(later.kind != "prompt" for later in following.messages)
+        if message.kind != "prompt":
+            return self._time or min(start, following.time or start)
+        if following.time and is_answered:
+            return following.time
+        self._undated_turn = self._position
+        resumed = self._copy.updated if self._held and not self._new_supplier else None
+        return max(self._time or min(start, following.time or start), resumed or 0)
+
+    def _keep(self, row: _Held, time: int) -> None:
+        if not self._copy.order_is_whole and not self._new_supplier:
+            # A doubtful order may not move or revive what a sound one has placed.
+            if row.state == "current":
+                self._position = max(self._position, row.position)
+                self._advance(time)
+            return
+        position = self._kept[row.id] = self._advance(time)
+        if (row.position, row.state, row.sort_time) != (position, "current", self._sort_time):
+            self._archive.update(
+                "messages", "id", row.id, position=position, state="current", sort_time=self._sort_time
+            )
+            self.moved += 1
+        if row.state in ("unlisted", "superseded"):
+            self.entered.append(row.id)
+            sql = """UPDATE messages SET revision = ?, waiting = CASE WHEN kind IN ('prompt', 'reply') THEN ? END
+                     WHERE id = ? AND told IS NULL"""
+            self._archive.run(sql, self._occasion.revision, self._occasion.now, row.id)
+
+    def _add(self, record: Record, message: Message, time: int) -> None:
+        occasion, content = self._occasion, messages.content_of(message, self._occasion.mask)
+        position, is_prose = self._advance(time), message.kind in PROSE
+        if occasion.history_until is not None and time <= occasion.history_until:
+            revision, told, waiting = 0, messages.checksum(content.text) if is_prose else 0, None
+        else:
+            revision, told, waiting = occasion.revision, None, occasion.now if is_prose else None
+        where = (self._chat, record.id, message.part, position, "current", time, not record.time, self._sort_time)
+        place = Place(*where, record.inherited, revision, told, waiting, record.digest)
+        self.entered.append(messages.insert(self._archive, place, content))
+        self.added += 1
+
+    def _change(self, row: _Held, record: Record, message: Message, time: int) -> None:
+        content = messages.content_of(message, self._occasion.mask)
+        old = self._archive.rows("SELECT * FROM messages WHERE id = ?", row.id)[0]
+        columns: dict[str, object] = {"digest": record.digest, "time": time}
+        columns["estimated"] = row.estimated and not record.time
+        if self._new_supplier or row.digest == record.digest:
+            # We read it differently; the user did not write it differently.
+            columns["told"] = None if old["told"] is None else messages.checksum(content.text)
+        elif (old["text"], old["output"], old["status"]) != (content.text, content.output, content.status):
+            if old["kind"] == "prompt":
+                messages.keep_earlier_version(self._archive, row.id)
+            columns["revision"] = self._occasion.revision
+            columns["waiting"] = self._occasion.now if message.kind in PROSE else None
+            columns["told"] = old["told"] if old["kind"] == content.kind else None
+            columns["inherited"] = False
+            self.updated += 1
+        messages.rewrite(self._archive, row.id, content, **columns)
+        self.moved += 1
+
+    def _take_leftover(self, record: Record) -> None:
+        """A row that was cut from the chat before we ever saw it there."""
+        time = record.time or self._time or self._copy.created or self._occasion.file_time
+        for message in record.messages:
+            position = bisect_right(self._sort_times, time)
+            where = (self._chat, record.id, message.part, position, "unlisted", time, not record.time, time)
+            place = Place(*where, False, 0, None, None, record.digest)
+            messages.insert(self._archive, place, messages.content_of(message, self._occasion.mask))
+            self.moved += 1
+
+    def _mark_rewound(self) -> None:
+        """A cut branch is filed at the point where it was cut."""
+        cut = 0
+        current = (row for held in self._held.values() for row in held if row.state == "current")
+        for row in sorted(current, key=lambda row: row.position):
+            if row.id in self._kept:
+                cut = self._kept[row.id] + 1
+            else:
+                self._archive.update("messages", "id", row.id, state="rewound", position=cut)
+                self.left.append(row.id)
+
+    def _date_last_turn(self) -> None:
+        """In a chat with no times, the last turn is as old as the chat's last change, not as the chat."""
+        if self._undated_turn and self._copy.updated and not self._held:
+            sql = """UPDATE messages SET time = max(time, ?1), sort_time = max(sort_time, ?1)
+                     WHERE chat = ?2 AND position >= ?3"""
+            self._archive.run(sql, self._copy.updated, self._chat, self._undated_turn)
+
+    def _await_unfinished_reply(self) -> None:
+        """A reply that the first import caught mid-stream is news once it grows."""
+        sql = "UPDATE messages SET told = NULL WHERE id = ? AND kind = 'reply' AND (? OR progress = 'streaming')"
+        if self.entered and not self._new_supplier:
+            self._archive.run(sql, self.entered[-1], self._copy.signal == "working")

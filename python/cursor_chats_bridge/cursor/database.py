@@ -1,0 +1,166 @@
+"""Read-only access to a SQLite file that Cursor may be writing."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ..errors import UnreadableStore
+from .values import MAX_ROW_BYTES
+
+# Stands for a row past the size limit. It is not JSON, so readers count it as unreadable.
+TOO_LARGE = b"\0too large"
+_BATCH_ROWS, _BATCH_BYTES = 256, 4 * 1024 * 1024
+
+
+def fingerprint(*files: Path) -> tuple[str, int]:
+    """A value that changes when the files do, and their latest modification time."""
+    parts, modified = [], 0
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            # An empty WAL comes and goes with every reader, including us.
+            if status.st_size:
+                parts.append(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}")
+                modified = max(modified, status.st_mtime_ns // 1_000_000)
+    return " ".join(parts), modified
+
+
+def database_fingerprint(path: Path, *others: Path) -> tuple[str, int]:
+    value, modified = fingerprint(path, Path(f"{path}-wal"), *others)
+    if os.name == "nt":
+        # Windows may keep an open file's old time. The WAL index counts commits; its header is outside the locks.
+        with suppress(OSError), Path(f"{path}-shm").open("rb", buffering=0) as index:
+            value += index.read(48).hex()
+    return value, modified
+
+
+class Database:
+    """No statement is left half-fetched and no transaction spans slow work, so Cursor is never held up."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._frozen_as: tuple[str, int] | None = None
+        try:
+            self._open("mode=ro")
+        except sqlite3.Error as error:
+            # In a read-only folder SQLite cannot create its side files. Without a WAL, the main file holds everything.
+            cannot_open = "readonly" in str(error) or "unable to open" in str(error)
+            if not cannot_open or fingerprint(Path(f"{path}-wal"))[0]:
+                raise self._unreadable(error) from error
+            self._frozen_as = fingerprint(path, Path(f"{path}-wal"))
+            try:
+                self._open("mode=ro&immutable=1")
+            except sqlite3.Error as second:
+                raise self._unreadable(second) from second
+
+    def _open(self, options: str) -> None:
+        # Path.as_uri() would put a UNC server where SQLite accepts no host.
+        location = quote(os.fsencode(self._path.absolute().as_posix()), safe="/:")
+        uri = f"file://{'' if location.startswith('/') else '/'}{location}?{options}"
+        self._connection = sqlite3.connect(uri, uri=True, timeout=0.5, isolation_level=None)
+        self._connection.text_factory = lambda raw: raw.decode("utf-8", "replace")
+        try:
+            names = self._connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        except sqlite3.Error:
+            self.close()
+            raise
+        self.tables: set[str] = {name for (name,) in names if not name.startswith("sqlite_")}
+        if sys.version_info >= (3, 11):
+            self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            found = self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._unreadable(error) from error
+        if self._frozen_as and self._frozen_as != fingerprint(self._path, Path(f"{self._path}-wal")):
+            raise UnreadableStore("it changed while it was being read")
+        return found
+
+    def columns(self, table: str) -> list[str]:
+        return [name for (name,) in self.rows("SELECT name FROM pragma_table_info(?)", table)]
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads that see the same state."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.rows("BEGIN")
+        try:
+            yield
+        finally:
+            self._connection.rollback()
+
+    def blob(self, sql: str, key: str) -> bytes | None:
+        try:
+            found = self.rows(sql, key)
+        except UnreadableStore as error:
+            if isinstance(error.__cause__, sqlite3.DataError):
+                return TOO_LARGE
+            raise
+        raw: bytes | None = found[0][0] if found else None
+        return TOO_LARGE if raw and len(raw) > MAX_ROW_BYTES else raw
+
+    def item(self, key: str) -> bytes | None:
+        """ItemTable also holds the sign-in tokens, so it is only ever read by exact key."""
+        if "ItemTable" not in self.tables:
+            return None
+        return self.blob("SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = ?", key)
+
+    def value(self, key: str) -> bytes | None:
+        return self.blob("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", key)
+
+    def values(self, keys: Sequence[str]) -> Iterator[bytes | None]:
+        """Reads in small batches, and hands each over only once its transaction has ended."""
+        done = 0
+        while done < len(keys):
+            batch, size = [], 0
+            with self.snapshot():
+                for key in keys[done : done + _BATCH_ROWS]:
+                    batch.append(self.value(key))
+                    size += len(batch[-1] or b"")
+                    if size > _BATCH_BYTES:
+                        break
+            done += len(batch)
+            yield from batch
+
+    def keys(self, prefix: str) -> list[str]:
+        """The keys that begin with ``prefix:``. A range uses the index, where LIKE would scan the table."""
+        sql = "SELECT key FROM cursorDiskKV WHERE key >= ? AND key < ? ORDER BY key"
+        return [key for (key,) in self.rows(sql, prefix + ":", prefix + ";")]
+
+    def groups(self, prefix: str = "") -> Iterator[str]:
+        """Each distinct name between the prefix and the next colon, at one index lookup a name."""
+        sql = "SELECT key FROM cursorDiskKV WHERE key > ? AND key < ? ORDER BY key LIMIT 1"
+        after, end = prefix, prefix + "\U0010ffff"
+        while found := self.rows(sql, after, end):
+            key = found[0][0]
+            name, colon, _ = key[len(prefix) :].partition(":")
+            if colon:
+                yield name
+            # Whole files are stored under colonless keys, by the thousand.
+            skip_to = "composer.content/" if key.startswith("composer.content.") else key
+            skip_to = f"{prefix}{name};" if colon else skip_to
+            if skip_to <= after:  # A key that is not UTF-8 sorts differently once decoded.
+                return
+            after = skip_to
+
+    def _unreadable(self, error: sqlite3.Error) -> UnreadableStore:
+        place = self._path.as_posix().lower()
+        if place.startswith("//wsl") or (place.startswith("/mnt/") and place[6:7] == "/"):
+            return UnreadableStore(
+                f"{error}. SQLite cannot share a live database between WSL and Windows; "
+                "run the bridge on the side where Cursor runs, usually Windows"
+            )
+        return UnreadableStore(str(error))

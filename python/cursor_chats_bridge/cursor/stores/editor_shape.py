@@ -1,0 +1,83 @@
+"""Signs that the global database has taken a shape that no reader knows. Findings name shapes, never content."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from .. import chat_fields, chat_lists
+from ..database import Database
+from ..values import Fields
+
+_TABLES = {"ItemTable", "cursorDiskKV", chat_lists.TABLE, "remoteAgentHeaders"}
+_KEY_PREFIXES = {
+    "composerData",
+    "composerConvHeaders",
+    "bubbleId",
+    "agentKv",
+    "checkpointId",
+    "ofsContent",
+    "codeBlockDiff",
+    "codeBlockPartialInlineDiffFates",
+    "inlineDiff",
+    "inlineDiffs",
+    "messageRequestContext",
+    "composerDraft",
+    "composerConversationState",
+}
+
+
+def without_main_table(database: Database, has_listed_chats: bool) -> str | None:
+    """A 2024 database has only ItemTable, and that is in order."""
+    others = sorted(database.tables - _TABLES)
+    if others or has_listed_chats:
+        return f"the table cursorDiskKV is missing (other tables: {_shapes(others)})"
+    return None
+
+
+def renamed(
+    database: Database, documents: set[str], with_rows: set[str], listed: dict[str, list[Fields]]
+) -> str | None:
+    tables = sorted(database.tables - _TABLES)
+    if chat_lists.TABLE not in database.tables and any("composerId" in database.columns(name) for name in tables):
+        return f"the table {chat_lists.TABLE} is missing (other tables: {_shapes(tables)})"
+    prefixes = _unknown_prefixes(database)
+    if not documents and (prefixes or (tables and (with_rows or listed))):
+        return f"there are no composerData keys (other keys and tables: {_shapes(prefixes + tables)})"
+    if not prefixes:
+        return None
+    newest = sorted(listed, key=lambda chat_id: chat_fields.last_active(listed[chat_id][0]) or 0)[-3:]
+    named = {chat_id for chat_id in newest if listed[chat_id][0].get("name")}
+    if any(_holds(database, prefixes, chat_id) for chat_id in (with_rows | named) - documents):
+        return f"some chats have no composerData key (other keys: {_shapes(prefixes)})"
+    return None
+
+
+def has_moved(database: Database, key_ending: str) -> bool:
+    """Whether a row that is missing from its place stands under a prefix that no reader knows."""
+    return _holds(database, _unknown_prefixes(database), key_ending)
+
+
+def unclaimed(database: Database) -> list[str]:
+    found = [f"table {_shapes([name])}" for name in sorted(database.tables - _TABLES)]
+    if "cursorDiskKV" in database.tables:
+        found += [f"keys {_shapes([prefix])}:*" for prefix in _unknown_prefixes(database)]
+        documents = {key.partition(":")[2] for key in database.keys("composerData")}
+        if strays := set(database.groups("bubbleId:")) - documents:
+            found.append(f"bubbles of {len(strays)} chat(s) that have no document")
+    return list(dict.fromkeys(found))
+
+
+def _unknown_prefixes(database: Database) -> list[str]:
+    return [prefix for prefix in islice(database.groups(), 200) if prefix not in _KEY_PREFIXES]
+
+
+def _holds(database: Database, prefixes: list[str], ending: str) -> bool:
+    sql = "SELECT 1 FROM cursorDiskKV WHERE key = ?"
+    return any(database.rows(sql, f"{prefix}:{ending}") for prefix in prefixes)
+
+
+def _shapes(names: list[str]) -> str:
+    """A name that is not a plain identifier might be a path or an id, and so is not shown."""
+    shown = [name if re.fullmatch(r"[A-Za-z_][A-Za-z_.]{0,40}\d{0,2}", name) else "<other>" for name in names[:8]]
+    return ", ".join(shown) or "none"

@@ -1,0 +1,162 @@
+"""What the readers hand to the archive. Times are UTC milliseconds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal
+
+Kind = Literal["prompt", "reply", "thinking", "tool", "notice"]
+Action = Literal["command", "edit", "delete", "read", "search", "plan", "todos", "question", "other"]
+ToolStatus = Literal["running", "waiting", "completed", "error", "cancelled", "rejected", "unknown"]
+# What a message itself shows about whether more is coming.
+Progress = Literal["", "streaming", "finished", "ends_turn", "ends_in_error"]
+# What a chat claims about its agent. It can be stale, so it is evidence and never the verdict.
+Signal = Literal["", "working", "waiting", "done", "stopped", "failed"]
+Gap = Literal["", "missing", "unreadable", "unrecognised"]
+
+ROLE_OF_KIND: dict[str, str] = {
+    "prompt": "user",
+    "reply": "assistant",
+    "thinking": "assistant",
+    "tool": "assistant",
+    "notice": "system",
+}
+PROSE = ("prompt", "reply")
+
+
+class Rank(IntEnum):
+    """How much of a chat a kind of copy can hold."""
+
+    JOURNAL = 0
+    TRANSCRIPT = 1
+    MODEL_MESSAGES = 2
+    WORKSPACE_DATABASE = 3
+    EDITOR_DATABASE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Todo:
+    id: str
+    text: str
+    status: str
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    action: Action
+    status: ToolStatus
+    path: str | None = None
+    command: str | None = None
+    exit_code: int | None = None
+    output: str | None = None
+    lines_added: int | None = None
+    lines_removed: int | None = None
+    todos: list[Todo] | None = None
+
+
+@dataclass(slots=True)
+class Message:
+    kind: Kind
+    text: str
+    tool: ToolCall | None = None
+    progress: Progress = ""
+    # Added to the record's id when one record holds several messages.
+    part: str = ""
+
+
+@dataclass(slots=True)
+class Record:
+    """One stored unit of a chat. With no messages, it leaves alone whatever the archive holds under its id."""
+
+    id: str
+    digest: int = 0
+    time: int | None = None
+    messages: list[Message] = field(default_factory=list)
+    gap: Gap = ""
+    # False for a leftover that the chat's order no longer names.
+    listed: bool = True
+    inherited: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    id: str
+    kind: str
+    name: str
+    path: str | None = None
+    host: str | None = None
+    # Every folder by which it can be found, as paths.key() spells them.
+    folders: tuple[str, ...] = ()
+    # Other names under which Cursor's stores refer to it.
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Evidence of a chat's workspace. A lower trust number wins; the target is a workspace's id or alias."""
+
+    trust: int
+    target: str
+    workspace: Workspace | None = None
+
+
+@dataclass(slots=True)
+class Mention:
+    """What a store says about a chat, whether or not it holds the chat's messages."""
+
+    chat_id: str
+    name: str = ""
+    archived: bool = False
+    parent_id: str | None = None
+    is_subagent: bool = False
+    links: list[Link] = field(default_factory=list)
+
+
+# Takes the digests of records that need not be parsed again, and whether to compare all of a very long chat.
+RecordReader = Callable[[Mapping[str, int], bool], Iterable[Record]]
+
+
+@dataclass(slots=True)
+class ChatCopy:
+    """One chat as one store holds it."""
+
+    about: Mention
+    layout: str
+    rank: Rank
+    records: RecordReader
+    subtitle: str = ""
+    created: int | None = None
+    updated: int | None = None
+    signal: Signal = ""
+    todos: list[Todo] = field(default_factory=list)
+    children: list[str] = field(default_factory=list)
+    # False when the order may lack entries, so that an absent message proves no rewind.
+    order_is_whole: bool = True
+    # Whether the chat should have messages, judging by everything but the messages.
+    looks_used: bool = False
+    damaged: bool = False
+    # Part of it stands where no reader looks.
+    misread: bool = False
+
+
+@dataclass(slots=True)
+class Survey:
+    """A store's table of contents. A chat's stamp changes when the chat visibly does."""
+
+    stamps: dict[str, str] = field(default_factory=dict)
+    workspaces: list[Workspace] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    problems: list[Note] = field(default_factory=list)
+    # False when the store was not understood, so that an absent chat proves no deletion.
+    whole: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the reader of an answer should know. It never quotes chat text."""
+
+    code: str
+    text: str

@@ -1,0 +1,4 @@
+"""Each rule about chats, once, for cmdlets and MCP tools alike.
+
+A query takes an Inquiry and flat keyword arguments, syncs, and returns frozen dataclasses.
+"""

@@ -1,0 +1,69 @@
+"""Writing chats to files, a format a module."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import BridgeError, reason
+from .. import results
+from ..chats import message_ids
+from ..inquiry import Inquiry
+from ..results import Chat
+from . import html_page, json_file, markdown
+
+_FORMATS = {
+    "markdown": (".md", markdown.render),
+    "json": (".json", json_file.render),
+    "html": (".html", html_page.render),
+}
+_EXTENSIONS = {".md": "markdown", ".markdown": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
+
+
+@dataclass(frozen=True)
+class ExportedFile:
+    path: str
+
+
+def export(
+    inquiry: Inquiry, *, chat_id: list[str], path: str, format: str = "", force: bool = False
+) -> Iterator[ExportedFile]:
+    inquiry.refresh()
+    chats, target = inquiry.find_chats(chat_id), Path(path)
+    named = None if target.is_dir() else _EXTENSIONS.get(target.suffix.lower())
+    if named and len(chats) > 1:
+        raise BridgeError(
+            "OneFileManyChats", f"{path} names one file, but there are {len(chats)} chats. Give a folder."
+        )
+    extension, render = _FORMATS[format.lower() or named or "markdown"]
+    inquiry.warn_if_incomplete(chats)
+    for row in chats:
+        chat = results.chat_of(inquiry, row)
+        file = target if named else target / (file_stem(chat) + extension)
+        messages = results.messages(inquiry, message_ids(inquiry, row, [], include_rewound=False))
+        if file.exists() and not force:
+            inquiry.errors.append(
+                BridgeError("FileExists", f"{file} exists. Add -Force to overwrite it.", "ResourceExists")
+            )
+            continue
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("w" if force else "x", encoding="utf-8", newline="\n") as output:
+                output.writelines(render(chat, messages))
+        except OSError as error:
+            inquiry.errors.append(
+                BridgeError("ExportFailed", f"Could not write {file}: {reason(error)}.", "WriteError")
+            )
+        else:
+            yield ExportedFile(str(file))
+
+
+def file_stem(chat: Chat) -> str:
+    """Valid on every system, and distinct even where letter case is not. The id keeps it from being CON or NUL."""
+    title = "-".join(re.findall(r"\w+", chat.chat_name))[:40].rstrip("-") or "chat"
+    plain_id = re.sub(r"[^a-z0-9-]", "-", chat.chat_id.lower())[:48]
+    suffix = "" if plain_id == chat.chat_id else "-" + hashlib.sha256(chat.chat_id.encode()).hexdigest()[:8]
+    return f"{title}_{plain_id}{suffix}"

@@ -1,0 +1,140 @@
+"""Running the real readers over the whole profile, storing nothing, and reporting only shapes and counts."""
+
+from __future__ import annotations
+
+import platform
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import VERSION, settings, tally
+from ..cursor import READER_VERSION, locate
+from ..cursor.locate import Location
+from ..cursor.stores import Store
+from ..errors import UnreadableStore, reason
+from ..tally import Tally
+from ..text import counted
+
+
+@dataclass(frozen=True)
+class StoreReport:
+    kind: str
+    files: int
+    unreadable_files: int
+    chats: int
+    layouts: list[str]
+    drafts: int
+    incomplete_chats: int
+    unread_chats: int
+    unreadable_records: int
+    summary: str
+
+
+@dataclass(frozen=True)
+class SchemaReport:
+    passed: bool
+    verdict: str
+    findings: list[str]
+    stores: list[StoreReport]
+    unclaimed: list[str]
+    versions: str
+
+
+@dataclass
+class _Findings:
+    kind: str
+    counts: Counter[str] = field(default_factory=Counter)
+    layouts: Counter[str] = field(default_factory=Counter)
+    verdicts: list[tuple[int, str, str]] = field(default_factory=list)
+    drift: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    unclaimed: list[str] = field(default_factory=list)
+
+
+def check(home: Path) -> list[SchemaReport]:
+    found = [_examine(location) for location in locate.locations(settings.load(home)) if location.exists()]
+    supplied = {chat_id for place in found for _, chat_id, verdict in place.verdicts if verdict == "read"}
+    for place in found:
+        newest = sorted(place.verdicts, reverse=True)
+        verdicts = [v for _, chat_id, v in newest if v != "draft" and not (v == "silent" and chat_id in supplied)]
+        place.drift += filter(None, [tally.drift(place.kind, verdicts)])
+    findings = [f"{place.kind}: {text}" for place in found for text in place.drift + place.failures]
+    if any(place.drift for place in found):
+        verdict = "Failed: Cursor's format has changed. Update the module, or paste this report into a bug report."
+    elif any(place.counts["unreadable files"] >= max(place.counts["files"], 1) for place in found):
+        verdict = "Failed: a store could not be read. If Cursor was starting or updating, try again."
+    elif not any(place.counts["files"] for place in found):
+        verdict = "Failed: no Cursor data was found. Get-CursorBridge lists the places searched."
+    else:
+        verdict = f"Passed: {counted(len(supplied), 'chat')} understood."
+    versions = f"bridge {VERSION}, reader {READER_VERSION}, Python {platform.python_version()}"
+    return [
+        SchemaReport(
+            passed=verdict.startswith("Passed"),
+            verdict=verdict,
+            findings=list(dict.fromkeys(findings)),
+            stores=[_report(place) for place in found],
+            unclaimed=list(dict.fromkeys(f"{place.kind}: {shape}" for place in found for shape in place.unclaimed)),
+            versions=f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()}",
+        )
+    ]
+
+
+def _examine(location: Location) -> _Findings:
+    findings = _Findings(location.kind)
+    try:
+        stores = location.stores() or []
+    except OSError as error:
+        stores, findings.counts["unreadable files"] = [], 1
+        findings.failures.append(reason(error))
+    for store in stores:
+        findings.counts["files"] += 1
+        try:
+            with closing(store):
+                _examine_store(store, findings)
+        except (UnreadableStore, OSError) as error:
+            findings.counts["unreadable files"] += 1
+            findings.failures.append(f"a file could not be read: {reason(error)}")
+    return findings
+
+
+def _examine_store(store: Store, findings: _Findings) -> None:
+    survey = store.survey()
+    for problem in survey.problems:
+        (findings.drift if problem.code == "FormatDrift" else findings.failures).append(problem.text)
+        findings.counts["unreadable files"] += problem.code == "UnreadableStore"
+    findings.unclaimed += store.unclaimed()
+    for chat_id in survey.stamps:
+        if copy := store.read(chat_id):
+            seen = Tally.of(copy.records({}, True))
+            verdict = seen.verdict(copy)
+            findings.verdicts.append((max(store.last_active(chat_id), seen.last_time), chat_id, verdict))
+            findings.counts[verdict] += 1
+            findings.counts["unreadable records"] += seen.bad_rows(copy)
+            if seen.understood:
+                findings.layouts[copy.layout] += 1
+                findings.counts["incomplete"] += bool(seen.gaps or not copy.order_is_whole)
+
+
+def _report(place: _Findings) -> StoreReport:
+    counts, layouts = place.counts, [f"{layout} {count}" for layout, count in place.layouts.most_common()]
+    chats, unread = sum(place.layouts.values()), counts["silent"] + counts["misread"]
+    summary = f"{place.kind}: {counted(counts['files'], 'file')}, {counted(chats, 'chat')}"
+    summary += f" ({', '.join(layouts)})" if layouts else ""
+    extras = {"draft": counts["draft"], "incomplete chat": counts["incomplete"], "unread chat": unread}
+    extras |= {"unreadable record": counts["unreadable records"], "unreadable file": counts["unreadable files"]}
+    summary += "".join(f", {counted(count, noun)}" for noun, count in extras.items() if count)
+    return StoreReport(
+        kind=place.kind,
+        files=counts["files"],
+        unreadable_files=counts["unreadable files"],
+        chats=chats,
+        layouts=layouts,
+        drafts=counts["draft"],
+        incomplete_chats=counts["incomplete"],
+        unread_chats=unread,
+        unreadable_records=counts["unreadable records"],
+        summary=summary,
+    )

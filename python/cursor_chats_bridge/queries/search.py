@@ -1,0 +1,106 @@
+"""Substring search over titles and messages."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from .. import when
+from ..archive import read
+from ..archive.connection import Row
+from ..errors import BridgeError
+from ..model import ROLE_OF_KIND
+from ..text import fold
+from . import results, scope
+from .inquiry import Inquiry
+from .results import InChat, Loadable
+
+MAX_QUERY = 2000
+_BEFORE, _AFTER = 60, 120
+
+
+@dataclass(frozen=True)
+class SearchHit(InChat):
+    message_id: str | None
+    time: datetime
+    time_is_estimated: bool
+    role: str | None
+    # The kind of message, or "title".
+    matched_in: str
+    state: str
+    snippet: str
+
+
+def search(
+    inquiry: Inquiry,
+    *,
+    query: str,
+    workspace: list[str] | None = None,
+    since: str | None = None,
+    kind: list[str] | None = None,
+    first: int | None = None,
+) -> Loadable[SearchHit]:
+    """Titles, then prompts and replies, then the rest; the newest first within each."""
+    if len(query) > MAX_QUERY:
+        raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
+    phrase = fold(query.strip())
+    if not phrase:
+        raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
+    start, _ = when.parse_range(since, None, inquiry.now)
+    inquiry.refresh(start)
+    chats = sorted(scope.chats_in(inquiry, workspace), key=lambda chat: -chat["last_time"])
+    kinds, states = [name.lower() for name in kind or ()], ("current", "rewound", "unlisted")
+    # A title's key is its chat's number, negated.
+    keys = [-c["number"] for c in chats if not kinds and c["last_time"] >= (start or 0) and phrase in fold(_title(c))]
+    keys += read.search(inquiry.archive, read.Selection([c["number"] for c in chats], kinds, states, start), phrase)
+    if not keys:
+        what = "match for the whole phrase (try fewer words)" if " " in phrase else "match"
+        inquiry.explain_empty(what, {"query": f"'{query}'", "workspace": workspace, "since": start, "kind": kind})
+
+    def load(wanted: Sequence[int]) -> Iterator[SearchHit]:
+        yield from (_title_hit(inquiry, inquiry.chats[-key], phrase) for key in wanted if key < 0)
+        for row in read.load(inquiry.archive, [key for key in wanted if key > 0]):
+            yield _message_hit(inquiry, row, phrase)
+
+    return Loadable(keys[:first], load)
+
+
+def _title(chat: Row) -> str:
+    """A name that we made from the first prompt would only repeat that prompt's hit."""
+    return f"{'' if chat['name'] == chat['opening_line'] else chat['name']}\n{chat['subtitle']}"
+
+
+def _title_hit(inquiry: Inquiry, chat: Row, phrase: str) -> SearchHit:
+    state = "deleted" if chat["deleted"] else "current"
+    shown = next((text for text in (chat["name"], chat["subtitle"]) if phrase in fold(text)), chat["name"])
+    return SearchHit(
+        *results.in_chat(inquiry, chat), None, when.local(chat["last_time"]), False, None, "title", state, shown
+    )
+
+
+def _message_hit(inquiry: Inquiry, row: Row, phrase: str) -> SearchHit:
+    chat = inquiry.chats[row["chat"]]
+    snippets = (snippet(row[column] or "", phrase) for column in ("text", "command", "output"))
+    return SearchHit(
+        *results.in_chat(inquiry, chat),
+        message_id=row["record"] + row["part"],
+        time=when.local(row["time"]),
+        time_is_estimated=bool(row["estimated"]),
+        role=ROLE_OF_KIND[row["kind"]],
+        matched_in=row["kind"],
+        state=results.state_of(row, chat),
+        snippet=next(filter(None, snippets), row["text"][:_AFTER]),
+    )
+
+
+def snippet(text: str, phrase: str) -> str | None:
+    folded = fold(text)
+    at = folded.find(phrase)
+    if at < 0:
+        return None
+    if len(folded) != len(text):
+        at = bisect_left(range(len(text)), at, key=lambda end: len(fold(text[:end])))
+    start, end = max(at - _BEFORE, 0), at + min(len(phrase), 200) + _AFTER
+    return ("..." if start else "") + " ".join(text[start:end].split()) + ("..." if end < len(text) else "")

@@ -1,0 +1,160 @@
+"""Syncing on request, settings, status and erasing."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import paths, settings, when
+from ..archive import erase, recovery
+from ..archive.connection import FILE_NAME, Archive, writer_lock
+from ..cursor import locate
+from ..errors import BridgeError
+from ..model import Note
+from ..sync import health
+from ..sync.health import Location
+from ..text import counted
+from . import results, scope
+from .inquiry import Inquiry
+from .results import Chat
+
+_UNHURRIED = {"seconds": float("inf"), "lock_seconds": 600}
+
+
+@dataclass(frozen=True)
+class SyncResult:
+    chats_read: int
+    new_messages: int
+    updated_messages: int
+    journal_lines: int
+    unreadable_records: int
+    pending_chats: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    cursor_path: list[str]
+    exclude_workspace: list[str]
+    redact: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    chat_count: int
+    message_count: int
+    locations: list[Location]
+    problems: list[Note]
+
+
+def sync(inquiry: Inquiry, *, full: bool = False) -> list[SyncResult]:
+    started = time.monotonic()
+    outcome = inquiry.sync(full=full, audit=True, **_UNHURRIED)
+    unreadable = int(inquiry.archive.value("SELECT total(unreadable) FROM copies"))
+    counts = (outcome.chats_read, sum(outcome.new_by_chat.values()), outcome.updated_messages, outcome.journal_lines)
+    return [SyncResult(*counts, unreadable, outcome.pending_chats, round(time.monotonic() - started, 2))]
+
+
+def configure(
+    inquiry: Inquiry,
+    *,
+    cursor_path: list[str] | None = None,
+    exclude_workspace: list[str] | None = None,
+    redact: bool | None = None,
+    remember_locations: bool = False,
+) -> list[Settings]:
+    changes: dict[str, object] = {} if redact is None else {"redact": redact}
+    if cursor_path is not None:
+        changes["cursor_paths"] = [_cursor_folder(inquiry, path) for path in cursor_path]
+    if exclude_workspace is not None:
+        changes["exclude_workspaces"] = [_anchored(inquiry, pattern.strip()) for pattern in exclude_workspace]
+    if remember_locations:
+        changes["remembered_paths"] = [str(folder) for folder in locate.default_folders()]
+    inquiry.settings = now = settings.save(inquiry.settings.home, **changes)
+    if inquiry.archive.recall("last_sync") and (exclude_workspace is not None or redact is not None):
+        # What is already stored is masked or hidden now, not at some later sync.
+        inquiry.sync(**_UNHURRIED)
+        if exclude_workspace and (hidden := inquiry.archive.value("SELECT count(*) FROM chats WHERE excluded")):
+            text = (
+                f"{counted(hidden, 'chat')} stored earlier will be hidden. Clear-CursorJournal -Workspace erases them."
+            )
+            inquiry.warn("ExcludedButStored", text)
+    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact)]
+
+
+def _anchored(inquiry: Inquiry, pattern: str) -> str:
+    """The poller runs in another folder, so a relative path is fixed now."""
+    if not paths.looks_like_path(pattern) or paths.is_absolute(paths.key(pattern)):
+        return pattern
+    return str((Path(inquiry.folder or ".") / Path(pattern.replace("\\", "/")).expanduser()).resolve())
+
+
+def _cursor_folder(inquiry: Inquiry, given: str) -> str:
+    folder = Path(inquiry.folder or ".") / Path(given.strip().strip('"').replace("\\", "/")).expanduser()
+    if not folder.exists():
+        message = f"{folder} does not exist. Give Cursor's data folder (it holds User), a portable install, or .cursor."
+        raise BridgeError("PathNotFound", message, "ObjectNotFound")
+    if not locate.recognise(folder):
+        inquiry.warn("NoCursorData", f"{folder} holds no Cursor data yet: no User/globalStorage, projects or chats.")
+    return str(folder.resolve())
+
+
+def status(home: Path) -> list[Status]:
+    """As of the last sync. It neither syncs nor creates anything."""
+    searched = locate.locations(settings.load(home))
+    problems = []
+    if (home / FILE_NAME).exists():
+        try:
+            with closing(Archive(home)) as archive:
+                if archive.is_current():
+                    chats, messages = archive.rows(
+                        "SELECT count(*), total(message_count) FROM chats WHERE NOT excluded"
+                    )[0]
+                    return [
+                        Status(
+                            chats, int(messages), health.describe(archive, searched), health.problems(archive, searched)
+                        )
+                    ]
+        except sqlite3.Error as error:
+            if not recovery.is_damage(error):
+                raise
+            problems.append(
+                Note("ArchiveDamaged", "The archive is damaged. Run Sync-CursorJournal -Full to recover it.")
+            )
+    return [Status(0, 0, health.describe(None, searched), problems)]
+
+
+def erasable(
+    inquiry: Inquiry, *, chat_id: list[str] | None = None, workspace: list[str] | None = None, before: str | None = None
+) -> list[Chat]:
+    """What Clear-CursorJournal would erase. Hidden chats count, and a workspace must match exactly."""
+    end, _ = when.parse_range(before, None, inquiry.now)
+    inquiry.sync(**_UNHURRIED)
+    every = inquiry.archive.rows("SELECT * FROM chats ORDER BY last_time DESC")
+    chosen = inquiry.find_chats(chat_id, every) if chat_id else every
+    if (wanted := scope.resolve(inquiry, workspace, every, exact=True)) is not None:
+        chosen = scope.within(inquiry, chosen, wanted)
+    if end:
+        living = {chat["chat_id"] for chat in every if chat["last_time"] >= end}
+        chosen = [chat for chat in chosen if living.isdisjoint((chat["chat_id"], chat["parent_id"]))]
+    ids = {chat["chat_id"] for chat in chosen}
+    while children := {chat["chat_id"] for chat in every if chat["parent_id"] in ids} - ids:
+        ids |= children
+    if not ids:
+        inquiry.explain_empty("chats to erase", {"workspace": workspace, "before": end})
+    return [results.chat_of(inquiry, chat) for chat in every if chat["chat_id"] in ids]
+
+
+def erase_chats(inquiry: Inquiry, *, chat_id: list[str]) -> list[Chat]:
+    home, wanted = inquiry.settings.home, set(chat_id)
+    with writer_lock(home, 600):
+        doomed = [chat for chat in inquiry.archive.rows("SELECT * FROM chats") if chat["chat_id"] in wanted]
+        erase.erase_chats(inquiry.archive, doomed, inquiry.now)
+    # The sync wipes the free space and writes the snapshot anew.
+    inquiry.sync(**_UNHURRIED)
+    for damaged in recovery.set_aside_files(home):
+        inquiry.warn("DamagedCopy", f"{damaged} may still hold these chats. It is never changed; delete it yourself.")
+    return [results.chat_of(inquiry, chat) for chat in doomed]

@@ -1,0 +1,77 @@
+"""The home folder and its config.json."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import BridgeError
+from .files import replace_text
+
+_LISTS = ("cursor_paths", "remembered_paths", "exclude_workspaces")
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    cursor_paths: tuple[str, ...] = ()
+    # Where Cursor's folders were as seen from the user's shell; a scheduled task has none of its variables.
+    remembered_paths: tuple[str, ...] = ()
+    exclude_workspaces: tuple[str, ...] = ()
+    redact: bool = True
+
+    def create_home(self) -> None:
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The earlier scripts made the folder readable by everyone.
+        if os.name == "posix" and self.home.stat().st_mode & 0o077:
+            self.home.chmod(0o700)
+
+
+def find_home(given: str | None = None) -> Path:
+    chosen = given or os.environ.get("CURSOR_BRIDGE_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".claude" / "mcp" / "cursor-chats"
+
+
+def load(home: Path) -> Settings:
+    """A config.json that cannot be read is an error: ignoring it could store a project that was to be kept out."""
+    stored = _read(home)
+    lists = {}
+    for name in _LISTS:
+        value = stored.get(name) or []
+        value = [value] if isinstance(value, str) else value
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise _bad(home, f'"{name}" must be a list of strings')
+        lists[name] = tuple(item.strip() for item in value if item.strip())
+    redact = stored.get("redact", True)
+    if not isinstance(redact, bool):
+        raise _bad(home, '"redact" must be true or false, without quotes')
+    return Settings(home, redact=redact, **lists)
+
+
+def save(home: Path, **changes: object) -> Settings:
+    stored = _read(home) | changes
+    Settings(home).create_home()
+    replace_text(home / "config.json", json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
+    return load(home)
+
+
+def _read(home: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads((home / "config.json").read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except UnicodeDecodeError as error:
+        raise _bad(home, "it is not saved as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise _bad(home, f"it is not valid JSON ({error}); a backslash in a path must be doubled") from error
+    if not isinstance(stored, dict):
+        raise _bad(home, "it must hold one JSON object")
+    return {name.lower(): value for name, value in stored.items()}
+
+
+def _bad(home: Path, reason: str) -> BridgeError:
+    message = f"Cannot use {home / 'config.json'}: {reason}. Correct it, or delete it and run Set-CursorBridge."
+    return BridgeError("BadConfig", message, "InvalidData")

@@ -1,0 +1,68 @@
+"""Counting what a read of a chat yielded, and judging from that whether the readers still understand Cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .model import PROSE, ChatCopy, Record
+
+
+@dataclass
+class Tally:
+    records: int = 0
+    understood: int = 0
+    prompts: int = 0
+    prose: int = 0
+    missing: int = 0
+    unreadable: int = 0
+    unrecognised: int = 0
+    last_time: int = 0
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Tally:
+        tally = cls()
+        for _ in tally.watch(records, ()):
+            pass
+        return tally
+
+    def watch(self, records: Iterable[Record], known: Container[str]) -> Iterator[Record]:
+        for record in records:
+            self.records += 1
+            if record.gap:
+                setattr(self, record.gap, getattr(self, record.gap) + 1)
+            elif record.listed and (record.messages or record.id in known):
+                self.understood += 1
+                self.last_time = max(self.last_time, record.time or 0)
+                for message in record.messages:
+                    self.prompts += message.kind == "prompt"
+                    self.prose += message.kind in PROSE
+            yield record
+
+    @property
+    def gaps(self) -> int:
+        return self.missing + self.unreadable + self.unrecognised
+
+    def bad_rows(self, copy: ChatCopy) -> int:
+        return self.unreadable + self.unrecognised + copy.damaged
+
+    def verdict(self, copy: ChatCopy) -> str:
+        """read; misread (data is there, and makes no sense); silent (used, yet nothing came of it); or draft."""
+        mostly_strange = self.unrecognised > 1 and self.unrecognised * 4 >= self.records
+        all_blank = copy.looks_used and self.records > 1 and not self.gaps
+        if copy.misread or mostly_strange or (not self.understood and (self.unrecognised or all_blank)):
+            return "misread"
+        if self.understood:
+            return "read"
+        return "silent" if copy.looks_used or copy.damaged else "draft"
+
+
+def drift(location_kind: str, newest_first: Sequence[str]) -> str | None:
+    """Takes the verdicts on a location's chats, drafts left out. One bad chat among good ones is only a bad chat."""
+    newest = newest_first[:3]
+    # Elsewhere a file is a chat, and a stray file must not raise the alarm.
+    if location_kind == "editor" and "misread" in newest:
+        return "recent chats hold records that no reader recognises"
+    if newest and "read" not in newest[:2]:
+        return "the most recent chats were used, yet yield no message"
+    return None

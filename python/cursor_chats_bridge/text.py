@@ -1,0 +1,35 @@
+"""Folding text for search, and shortening it."""
+
+import re
+import unicodedata
+
+# Latin, Greek and Cyrillic accents only: the Japanese voicing marks tell words apart.
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+
+
+def fold(text: str) -> str:
+    """Removes differences of case, accent and character width."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def well_formed(text: str) -> str:
+    """Replaces half of an emoji, which neither SQLite nor UTF-8 accepts, with U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(text.strip()[: limit * 8].split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def cut_middle(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters left out ...]\n{text[-half:]}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,101 @@
+"""The command line. Each command imports what it needs, since starting up is most of a quiet sync."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from .. import VERSION, settings
+
+
+@click.group()
+@click.option(
+    "--home",
+    metavar="FOLDER",
+    help="The home folder. The default is CURSOR_BRIDGE_HOME, then ~/.claude/mcp/cursor-chats.",
+)
+@click.version_option(VERSION, prog_name="cursor_chats_bridge")
+@click.pass_context
+def main(context: click.Context, home: str | None) -> None:
+    """The workers of the CursorChatsBridge PowerShell module."""
+    context.obj = settings.find_home(home)
+    for stream in (sys.stdout, sys.stderr):
+        # A path in a message may not fit the console's code page. Under pythonw there is no stream at all.
+        with suppress(AttributeError):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+
+@main.command()
+@click.option("--full", is_flag=True, help="Compare every message, instead of only what shows a sign of change.")
+@click.pass_obj
+def sync(home: Path, full: bool) -> None:
+    """Bring the archive and the journal up to date. This is the poller."""
+    from ..archive.connection import Busy
+    from ..queries.inquiry import Inquiry, answer, explain
+    from ..sync.run import Options
+    from ..text import counted
+
+    def poll(inquiry: Inquiry) -> None:
+        outcome = inquiry.sync()
+        for warning in inquiry.warnings:
+            click.echo(warning.text, err=True)
+        new, lines = sum(outcome.new_by_chat.values()), outcome.journal_lines
+        click.echo(
+            f"{counted(new, 'new message')}, {outcome.updated_messages} updated, {counted(lines, 'journal line')}."
+        )
+
+    try:
+        answer(home, poll, Options(lock_seconds=30, full=full, audit=True, is_poll=True))
+    except Busy as error:
+        click.echo(str(error), err=True)
+    except Exception as error:
+        click.echo(str(explain(home, error)), err=True)
+        sys.exit(1)
+
+
+@main.command()
+@click.pass_obj
+def serve(home: Path) -> None:
+    """Serve the MCP tools on standard input and output."""
+    try:
+        from . import mcp_server
+    except ModuleNotFoundError as error:
+        advice = f'Run Install-CursorBridge, or: "{sys.executable}" -m pip install "mcp>=1.28,<3"'
+        raise click.ClickException(f"The server needs the package '{error.name}'. {advice}") from error
+    mcp_server.serve(home)
+
+
+@main.command()
+@click.pass_obj
+def brief(home: Path) -> None:
+    """Say what Cursor did in this project since the last brief. This is the SessionStart hook."""
+    from ..queries import brief as query
+    from ..queries.inquiry import answer, explain
+    from ..sync.run import Options
+
+    folder = os.environ.get("CLAUDE_PROJECT_DIR")
+    if not folder and sys.stdin and not sys.stdin.isatty():
+        with suppress(ValueError, KeyError, TypeError):
+            folder = str(json.loads(sys.stdin.buffer.read())["cwd"])
+    try:
+        text = answer(home, query.brief, Options(seconds=2, lock_seconds=2), folder or str(Path.cwd()))
+    except Exception as error:
+        # A session must start whatever is wrong here.
+        click.echo(str(explain(home, error)), err=True)
+    else:
+        if text:
+            click.echo(text.encode())
+
+
+@main.command()
+@click.pass_obj
+def pipe(home: Path) -> None:
+    """Answer one JSON request from a cmdlet."""
+    from . import pipe as worker
+
+    worker.serve(home, sys.stdin.buffer, sys.stdout.buffer)

@@ -1,0 +1,114 @@
+"""One tool call: its project, its place in a paged answer, and the shape of its reply."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from datetime import datetime
+from typing import Any
+
+from ..errors import BridgeError
+from ..queries import scope
+from ..queries.inquiry import Inquiry
+from . import budget
+from .budget import Item
+
+# The names that users of the earlier scripts rely on.
+_RENAMED = {"chat_id": "composer_id", "chat_name": "composer_name", "parent_id": "parent_composer_id"}
+_RENAMED |= {"active_chat_id": "active_composer_id"}
+_UNREMARKABLE = {"state": ("current",), "kind": ("prompt", "reply"), "status": ("completed",)}
+_LONGEST_IN_TOKEN = 120
+_NOTES_BUDGET = 2200
+
+IN_CHAT = ("chat_id", "chat_name", "workspace_id", "workspace_path")
+
+
+def plain(result: Any, *without: str) -> Item:
+    """A result as JSON, without what is empty, false or the usual."""
+    item: Item = {}
+    for name, value in vars(result).items():
+        if name in without or value is None or value is False or value in ("", [], *_UNREMARKABLE.get(name, ())):
+            continue
+        if isinstance(value, datetime):
+            value = value.isoformat(timespec="milliseconds" if value.microsecond else "seconds")
+        elif isinstance(value, list):
+            value = [plain(part) if is_dataclass(part) else part for part in value]
+        item[_RENAMED.get(name, name)] = value
+    return item
+
+
+@dataclass
+class Call:
+    inquiry: Inquiry
+    tool: str
+    arguments: dict[str, Any]
+    # From the token of an earlier page: the key and part to resume at, the direction, and what was pinned.
+    resumed: dict[str, Any] = field(default_factory=dict)
+    pinned: dict[str, Any] = field(default_factory=dict)
+
+    def pin(self, name: str, value: Any) -> Any:
+        """A value that later pages must share with the first."""
+        self.pinned[name] = self.resumed.get("pinned", {}).get(name, value)
+        return self.pinned[name]
+
+    def workspace(self, given: str, default_is_project: bool = True) -> list[str] | None:
+        """Call it after a sync: whether the working folder is a project depends on what Cursor knows."""
+        inquiry = self.inquiry
+        if given.strip() and given.strip() != scope.EVERYWHERE:
+            return [given]
+        if given.strip() or not default_is_project:
+            inquiry.remarks.append("All workspaces.")
+            return None
+        if inquiry.folder and os.environ.get("CLAUDE_PROJECT_DIR"):
+            return [inquiry.folder]
+        matches, how = scope.match(inquiry, ".", scope.in_use(inquiry, inquiry.chats.values()))
+        if inquiry.folder and matches and how != "contains":
+            return [inquiry.folder]
+        inquiry.remarks.append("There is no current project, so this covers all workspaces.")
+        return None
+
+    def token(self, key: Any, part: int, backward: bool) -> str:
+        """Long arguments stay out of it; the caller repeats them."""
+        short = {name: value for name, value in self.arguments.items() if budget.size(value) <= _LONGEST_IN_TOKEN}
+        place = {"key": key, "part": part, "backward": backward, "now": self.inquiry.now, "pinned": self.pinned}
+        return budget.to_token({"for": self.tool, "arguments": short, **place})
+
+    def listing(
+        self,
+        name: str | None,
+        keys: Sequence[Hashable],
+        render: Callable[[Any], Item | None],
+        limit: int,
+        *,
+        backward: bool = False,
+        header: Item | None = None,
+    ) -> Item:
+        """One page. Going backward, the first page has the end of the list; a page is always in the list's order."""
+        backward, total = self.resumed.get("backward", backward), len(keys)
+        keys = keys[::-1] if backward else keys
+        if self.resumed:
+            if self.resumed["key"] not in keys:
+                raise BridgeError("StaleToken", "The list has changed since that token. Call again without page.")
+            keys = keys[keys.index(self.resumed["key"]) :]
+        room = budget.ITEMS_BUDGET - budget.size(header or {})
+        page = budget.page(keys, render, self.resumed.get("part", 0), limit, room)
+        top: Item = {}
+        if page.resume:
+            what = "the rest of this one" if page.resume[1] else f"{page.remaining} {'earlier' if backward else 'more'}"
+            top["shortened"] = f"Not all is shown. For {what}, repeat the call with page set to next_page."
+            top["next_page"] = self.token(*page.resume, backward)
+        items = page.items[::-1] if backward else page.items
+        body = {"total": total, name: items} if name else items[0] if items else {}
+        return self.reply({**(header or {}), **body}, top)
+
+    def reply(self, body: Item, top: Item | None = None) -> Item:
+        inquiry, notes = self.inquiry, list[str]()
+        for note in inquiry.warnings:
+            advice = ' Pass workspace="*" to cover all.' if note.code == "UnknownWorkspace" else ""
+            notes.append(budget.clip(note.text, max(_NOTES_BUDGET // len(inquiry.warnings) - 50, 20)) + advice)
+        context = {
+            "scope": budget.clip(" ".join(dict.fromkeys(inquiry.remarks)), 400),
+            "freshness": inquiry.freshness(),
+        }
+        return {**(top or {}), **({"notes": notes} if notes else {}), **body, **{k: v for k, v in context.items() if v}}

@@ -1,0 +1,159 @@
+"""The worker behind every cmdlet: one JSON request in, JSON lines out."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import BridgeError
+from ..queries.inquiry import Inquiry, answer, explain
+from ..sync.run import Options
+from ..text import well_formed
+from . import batches
+
+# A module is imported only when its operation is asked for.
+QUERIES = {
+    "journal": "journal.entries",
+    "summary": "journal.summary",
+    "workspaces": "chats.workspaces",
+    "chats": "chats.chats",
+    "messages": "chats.messages",
+    "search": "search.search",
+    "handoff": "handoff.handoff",
+    "wait": "waiting.wait",
+    "file_history": "files.history",
+    "export": "export.export",
+    "sync": "upkeep.sync",
+    "configure": "upkeep.configure",
+    "erasable": "upkeep.erasable",
+    "erase": "upkeep.erase_chats",
+}
+# These take only the home folder, and leave no trace in it.
+INSPECTIONS = {"status": "upkeep.status", "schema": "schema.check"}
+
+# A person at a progress bar can stop with Ctrl+C, so the time box is generous.
+_SYNC_SECONDS = 60
+_BATCH_ITEMS, _BATCH_CHARACTERS = 500, 400_000
+
+
+def find(name: str) -> Callable[..., Iterable[Any]]:
+    module, function = name.split(".")
+    found: Callable[..., Iterable[Any]] = getattr(import_module(f"..queries.{module}", __package__), function)
+    return found
+
+
+def serve(home: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
+    writer = _Writer(replies)
+    # A closed pipe means that the cmdlet has stopped listening.
+    with suppress(BrokenPipeError):
+        try:
+            _dispatch(home, _clean(json.loads(requests.read())), writer)
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            writer.error(explain(home, error))
+        writer.send("end")
+
+
+def _clean(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _clean(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_clean(item) for item in value]
+    return well_formed(value) if isinstance(value, str) else value
+
+
+def _dispatch(home: Path, request: dict[str, Any], writer: _Writer) -> None:
+    operation, arguments = request["operation"], request.get("arguments") or {}
+    if operation in INSPECTIONS:
+        writer.deliver(find(INSPECTIONS[operation])(home))
+    elif operation in QUERIES:
+
+        def work(inquiry: Inquiry) -> None:
+            if writer.has_sent_items:
+                inquiry.sync()
+                raise BridgeError(
+                    "ArchiveRecovered", "The archive was damaged and has been recovered. Ask again.", "ReadError"
+                )
+            writer.inquiry = inquiry
+            writer.deliver(find(QUERIES[operation])(inquiry, **arguments))
+
+        options = Options(seconds=_SYNC_SECONDS, lock_seconds=2, on_progress=writer.importing)
+        answer(home, work, options, request.get("folder"))
+    else:
+        from . import claude_config
+
+        writer.deliver(claude_config.OPERATIONS[operation](**arguments))
+
+
+class _Writer:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._items: list[Any] = []
+        self._size = 0
+        self._said: set[str] = set()
+        self._next_progress, self._shows_progress = time.monotonic() + 0.3, False
+        self.inquiry: Inquiry | None = None
+        self.has_sent_items = False
+
+    def send(self, event: str, **fields: object) -> None:
+        """ASCII only, so that no code page can garble it."""
+        self._stream.write(json.dumps({"event": event, **fields}, separators=(",", ":")).encode() + b"\n")
+        self._stream.flush()
+
+    def deliver(self, answers: Iterable[Any]) -> None:
+        """Besides results, a query that takes its time yields None to pause, or a float to show progress."""
+        for item in answers:
+            if item is None:
+                self._flush()
+                self.send("alive")
+            elif isinstance(item, float):
+                self._flush()
+                self._progress("Waiting for Cursor's agent", "Still working", int(item * 100))
+            else:
+                self._items.append(item)
+                self._size += batches.weight(item)
+                if len(self._items) >= _BATCH_ITEMS or self._size > _BATCH_CHARACTERS:
+                    self._flush()
+        self._flush()
+
+    def error(self, error: BridgeError) -> None:
+        self._notes()
+        self.send("error", id=error.id, category=error.category, text=well_formed(str(error)))
+
+    def importing(self, done: int, total: int) -> None:
+        if done >= total or time.monotonic() > self._next_progress:
+            self._next_progress = time.monotonic() + 0.1
+            self._progress("Importing Cursor chats", f"{done:,} of {total:,}", 100 * done // total if total else 100)
+
+    def _progress(self, activity: str, text: str, percent: int) -> None:
+        if percent < 100 or self._shows_progress:
+            self.send("progress", activity=activity, text=text, percent=percent)
+        self._shows_progress = percent < 100
+
+    def _flush(self) -> None:
+        self._notes()
+        if self._items:
+            self.send("items", **batches.encode(self._items))
+            self._items, self._size, self.has_sent_items = [], 0, True
+
+    def _notes(self) -> None:
+        if not self.inquiry:
+            return
+        notes = [("verbose", remark, remark) for remark in self.inquiry.remarks]
+        # While following the journal, a lasting problem comes up at every sync, with changing figures.
+        notes += [("warning", f"{note.code} {note.text[:40]}", note.text) for note in self.inquiry.warnings]
+        errors, said = self.inquiry.errors[:], set(self._said)
+        for told in (self.inquiry.remarks, self.inquiry.warnings, self.inquiry.errors):
+            told.clear()
+        for event, subject, text in notes:
+            if subject not in said:
+                self._said.add(subject)
+                self.send(event, text=text)
+        for error in errors:
+            self.error(error)

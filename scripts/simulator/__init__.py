@@ -1,0 +1,5 @@
+"""An invented Cursor, for the tests, the demo and the benchmark. Nothing here was captured from a real one."""
+
+from .profile import Profile
+
+__all__ = ["Profile"]

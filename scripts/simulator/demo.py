@@ -1,0 +1,62 @@
+"""A small profile that shows every feature. ``python -m simulator.demo HOME`` writes it under that home folder."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from .profile import Profile, now
+
+SHOP, BLOG = "c:/src/shop", "c:/src/ブログ"
+LEAK, BACKFILL, SEARCH = (
+    "7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01",
+    "3f9b20c4-5e71-4a86-b2d0-8c4e6f1a7b02",
+    "a85d7e13-0c29-4f64-9b17-5e3a8d2c4f03",
+)
+# Assembled, so that secret scanners do not take the demo for a leak.
+TOKEN = "ghp_" + "Demo0" * 7 + "1"
+
+POOL_BEFORE = "def query(sql):\n    connection = pool.take()\n    return connection.run(sql)\n"
+POOL_AFTER = "def query(sql):\n    with pool.lease() as connection:\n        return connection.run(sql)\n"
+FAILURE = (
+    "tests/test_pool.py ..F\nFAILED tests/test_pool.py::test_timeout - 1 connection still open\n"
+    "1 failed, 2 passed in 0.41s\n"
+)
+
+
+def write(home: Path) -> None:
+    cursor, start = Profile(home), now()
+
+    def ago(minutes: float) -> int:
+        return start - round(minutes * 60_000)
+
+    cursor.chat(BACKFILL, "Backfill order totals", SHOP, at=ago(200))
+    cursor.prompt(BACKFILL, f"Backfill the order totals. The CI token is {TOKEN}", ago(200))
+    cursor.edit(
+        BACKFILL, "c:\\src\\shop\\db\\backfill.py", "", "for batch in orders(500):\n    recompute(batch)\n", ago(199)
+    )
+    cursor.command(BACKFILL, "pytest tests/test_backfill.py", "4 passed in 0.20s\n", at=ago(198))
+    cursor.reply(BACKFILL, "The backfill runs in batches of 500:\n\n```python\nrecompute(batch)\n```", ago(197))
+
+    cursor.chat(SEARCH, "検索の不具合", BLOG, at=ago(95))
+    cursor.prompt(SEARCH, "2文字の日本語で検索すると何も出ません 🔍", ago(95))
+    cursor.reply(SEARCH, "索引が3文字単位でした。部分一致に切り替えます。", ago(94))
+
+    todos = [
+        {"id": "1", "content": "Release connections on every path", "status": "completed"},
+        {"id": "2", "content": "Cover the timeout path", "status": "pending"},
+    ]
+    cursor.chat(LEAK, "Fix the connection leak", SHOP, at=ago(12), todos=todos)
+    cursor.prompt(LEAK, "The pool runs dry after an hour. Find the leak and fix it.", ago(12))
+    cursor.think(LEAK, "query() takes a connection and never gives it back.", ago(11.8))
+    cursor.tool(
+        LEAK, "read_file_v2", {"targetFile": "c:\\src\\shop\\db\\pool.py"}, {"contents": POOL_BEFORE}, ago(11.5)
+    )
+    cursor.edit(LEAK, "c:\\src\\shop\\db\\pool.py", POOL_BEFORE, POOL_AFTER, ago(11))
+    cursor.command(LEAK, "pytest tests/test_pool.py", FAILURE, 1, ago(10))
+    cursor.reply(LEAK, "The leak is fixed.", ago(9))
+    cursor.close()
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))
