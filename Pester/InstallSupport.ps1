@@ -16,16 +16,23 @@ function Add-TestCommand {
     [IO.FileInfo]::new($path).UnixFileMode = 'UserRead, UserWrite, UserExecute'
 }
 
+function Add-TestScheduler {
+    # Shadows a scheduler's program with the fake. Job is the file in which that keeps what it was given.
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Scratch, [Parameter(Mandatory)] [string] $Program)
+    $state = [IO.Directory]::CreateDirectory((Join-Path $Scratch.Root 'scheduler')).FullName
+    $Scratch | Add-Member -NotePropertyMembers @{ Scheduler = $Program; SchedulerState = $state; Job = Join-Path $state $Program }
+    Add-TestCommand $Scratch $Program $TestPython, $FakeScheduler, $state, $Program
+}
+
 function Enter-InstallScratch {
     [OutputType([psobject])]
     param([string] $Scheduler = $NativeScheduler, [string] $Name = $AwkwardName)
     if (-not $env:CURSOR_BRIDGE_TEST_CLAUDE) { throw 'Run the tests through scripts/test.ps1, which installs their Claude Code.' }
     $scratch = Enter-Scratch $Name
-    $state = [IO.Directory]::CreateDirectory((Join-Path $scratch.Root 'scheduler')).FullName
-    $scratch | Add-Member -NotePropertyMembers @{ Scheduler = $Scheduler; SchedulerState = $state; Job = Join-Path $state $Scheduler }
     $env:PATH = $scratch.Bin
     Add-TestCommand $scratch claude $env:CURSOR_BRIDGE_TEST_CLAUDE
-    Add-TestCommand $scratch $Scheduler $TestPython, $FakeScheduler, $state, $Scheduler
+    Add-TestScheduler $scratch $Scheduler
     $scratch
 }
 

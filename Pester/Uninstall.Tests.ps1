@@ -1,0 +1,79 @@
+BeforeAll {
+    . (Join-Path $PSScriptRoot 'InstallSupport.ps1')
+    Import-Module $Manifest -Force
+}
+
+Describe 'Uninstall-CursorBridge' {
+    BeforeEach {
+        $scratch = Enter-InstallScratch
+        Add-TestChat
+        $archive = Join-Path $scratch.BridgeHome 'archive.db'
+    }
+    AfterEach { Exit-Scratch $scratch }
+
+    It 'leaves nothing of any install, when run from another folder' {
+        $before = Get-TestFile $scratch.Home
+        Install-CursorBridge -Quiet -SessionBrief -ClaudeDesktop
+        Install-CursorBridge -Quiet -Scope project
+        $deleted = [IO.Directory]::CreateDirectory((Join-Path $scratch.Home 'deleted')).FullName
+        Set-Location -LiteralPath $deleted
+        Install-CursorBridge -Quiet
+        Set-Location -LiteralPath $scratch.Root
+        Install-CursorBridge -Quiet -Scope user
+        [IO.Directory]::Delete($deleted)
+
+        (Uninstall-CursorBridge -Force).Changes | Should -HaveCount 9
+        $scratch.BridgeHome | Should -Not -Exist
+        $scratch.Job | Should -Not -Exist
+        Join-Path $scratch.Home '.claude.json' | Should -Not -FileContentMatch 'cursor-chats'
+        # Claude Code's own files, and those that SQLite puts beside any database that is read.
+        (Get-TestFile $scratch.Home) -notmatch '^\.claude(\.json$|/backups/)|\.vscdb-(wal|shm)$' | Should -Be ($before -notmatch '\.vscdb-(wal|shm)$')
+    }
+
+    It 'keeps the data with -KeepData, even with -Force' {
+        Install-CursorBridge -Quiet
+        (Uninstall-CursorBridge -KeepData -Force).Kept | Should -Contain 'archive.db'
+        Join-Path $scratch.BridgeHome 'runtime' | Should -Not -Exist
+        Get-ServerState | Should -BeNullOrEmpty
+    }
+
+    It 'keeps the data, and says so, where nobody can be asked' {
+        Install-CursorBridge -Quiet -NoClaude
+        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' 3>&1" | Should -Match 'Nobody could be asked'
+        $archive | Should -Exist
+        $scratch.Job | Should -Not -Exist
+    }
+
+    It 'changes nothing with -WhatIf' {
+        Install-CursorBridge -Quiet
+        $before = Get-TestFile $scratch.BridgeHome
+        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' -WhatIf -Force" | Should -Match '(?s)task.*cursor-chats.*runtime.*archive'
+        Get-TestFile $scratch.BridgeHome | Should -Be $before
+        $scratch.Job | Should -Exist
+    }
+
+    It 'deletes only its own files from a folder that holds others' {
+        $env:CURSOR_BRIDGE_HOME = $scratch.Project
+        $theirs = 'archive.db.mine', 'notes.txt', 'runtime/node/x.js'
+        $theirs + 'journal-000001.ndjson.gz', 'archive.db.damaged-1-wal', 'config.json.tmp' | ForEach-Object { Set-TestFile (Join-Path $scratch.Project $_) }
+        Install-CursorBridge -Quiet -NoClaude -NoTask
+        $null = Uninstall-CursorBridge -Force
+        Get-TestFile $scratch.Project | Should -Be $theirs
+    }
+
+    It 'leaves the task and the registration of another home folder' {
+        Install-CursorBridge -Quiet
+        $env:CURSOR_BRIDGE_HOME = Join-Path $scratch.Root 'other'
+        (Uninstall-CursorBridge -Force).Changes | Should -BeNullOrEmpty
+        $scratch.Job | Should -Exist
+    }
+
+    It 'works when Python is gone' {
+        Install-CursorBridge -Quiet -SessionBrief
+        $env:CURSOR_BRIDGE_PYTHON = Join-Path $scratch.Root 'gone/python'
+        $null = Uninstall-CursorBridge -Force -WarningVariable warnings -WarningAction SilentlyContinue
+        Get-ServerState | Should -BeNullOrEmpty
+        $scratch.BridgeHome | Should -Not -Exist
+        "$warnings" | Should -Match 'settings\.json'
+    }
+}

@@ -1,0 +1,115 @@
+# What only Windows can show. On Linux, scripts/test.ps1 -Wine runs this file with Windows builds.
+
+BeforeAll {
+    . (Join-Path $PSScriptRoot 'InstallSupport.ps1')
+    $module = Import-Module $Manifest -Force -PassThru
+    $launcher = Join-Path $ProjectRoot 'python\run_worker.py'
+    $japanese = ConvertFrom-Escaped '\u5408\u8a08\u304c\u9055\u3046 \ud83d\ude00'
+
+    function Get-JournalText([string] $Folder) {
+        $code = 'import gzip, json, pathlib, sys', 'for file in sorted(pathlib.Path(sys.argv[1]).glob("journal*.ndjson*")):',
+        '    for line in (gzip.open if file.suffix == ".gz" else open)(file, "rb"):',
+        '        if (entry := json.loads(line))["event"] == "message": print(entry["text"])'
+        (Invoke-TestPython ($code -join "`n") $Folder) -split '\r?\n'
+    }
+}
+
+Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
+    BeforeEach {
+        $scratch = Enter-Scratch $AwkwardName
+        Add-TestChat
+    }
+    AfterEach { Exit-Scratch $scratch }
+
+    It 'Cursor is found through APPDATA, wherever that points' {
+        $moved = Join-Path $scratch.Root 'Redirected'
+        [IO.Directory]::Move($env:APPDATA, $moved)
+        $env:APPDATA = $moved
+        @(Get-CursorJournal).Text | Should -Be 'why is the total wrong?'
+    }
+
+    It 'a workspace is found by its drive-letter path, in any case and with either slash' {
+        Invoke-Cursor 'cursor.chat("c2", name="Here", folder=sys.argv[1]); cursor.prompt("c2", "here")' $scratch.Project.Replace('\', '/')
+        'C:\SRC\Shop\', 'c:/src/shop/api' | ForEach-Object { @(Get-CursorChat -Workspace $_).ChatName | Should -Be 'Fix cart' }
+        @(Get-CursorChat -Workspace .).ChatName | Should -Be 'Here'
+    }
+
+    It 'Japanese crosses pipes whose code page is 1252' {
+        Invoke-Cursor 'cursor.prompt("c1", sys.argv[1])' $japanese
+        $env:PYTHONIOENCODING = 'cp1252'
+        @(Search-CursorChat $japanese.Substring(0, 2) | Get-CursorMessage)[-1].Text | Should -BeExactly $japanese
+        # Claude starts the hook with no -X utf8.
+        Invoke-TestProgram $TestPython $launcher, 'brief' -InputText '{"cwd": "c:\\src\\shop"}' | ForEach-Object { [regex]::Unescape($_.Replace('\s', '/s')) } |
+            Should -Match $japanese.Substring(0, 5)
+    }
+
+    It 'pythonw polls with no standard streams' {
+        $null = Sync-CursorJournal
+        Invoke-Cursor 'cursor.prompt("c1", sys.argv[1])' $japanese
+        $windowless = & $module { Get-BridgeWindowlessPython $args[0] } $TestPython
+        # Through the shell, a program inherits no handles, as when Task Scheduler starts it.
+        $start = [Diagnostics.ProcessStartInfo]::new($windowless, (ConvertTo-BridgeCommandLine $launcher, '--home', $scratch.BridgeHome, 'sync'))
+        $start.UseShellExecute = $true
+        $poll = [Diagnostics.Process]::Start($start)
+        $poll.WaitForExit()
+        $poll.ExitCode | Should -Be 0
+        Get-JournalText $scratch.BridgeHome | Should -BeExactly $japanese
+    }
+
+    It 'polls that overlap journal each message once' {
+        $null = Sync-CursorJournal
+        Invoke-Cursor 'for n in range(200): cursor.prompt("c1", f"m{n}")'
+        $polls = 1..3 | ForEach-Object { Start-BridgeProcess $TestPython $launcher, 'sync' }
+        $polls | ForEach-Object { $_.WaitForExit(); $_.ExitCode } | Should -Be 0, 0, 0
+        Get-JournalText $scratch.BridgeHome | Should -Be (0..199 | ForEach-Object { "m$_" })
+    }
+
+    It 'a journal that another program holds open (sharing <_>) loses and doubles nothing when it rotates' -ForEach 'ReadWrite', 'Read' {
+        $poll = 'cursor.prompt("c1", sys.argv[1]); from cursor_chats_bridge.archive import journal_file; journal_file.ROTATE_BYTES = 1',
+        'from cursor_chats_bridge.workers.cli import main', 'try: main(["sync"])', 'except SystemExit: pass' -join "`n"
+        $null = Sync-CursorJournal
+        Invoke-Cursor 'cursor.prompt("c1", "m1")'
+        $null = Sync-CursorJournal
+        $reader = [IO.File]::Open((Join-Path $scratch.BridgeHome 'journal.ndjson'), 'Open', 'Read', $_)
+        try { 'm2', 'm3' | ForEach-Object { $null = Invoke-Cursor $poll $_ } }
+        finally { $reader.Dispose() }
+        'm4', 'm5' | ForEach-Object { $null = Invoke-Cursor $poll $_ }
+        Get-JournalText $scratch.BridgeHome | Should -Be 'm1', 'm2', 'm3', 'm4', 'm5'
+        Get-ChildItem -LiteralPath $scratch.BridgeHome -Filter '*.gz' | Should -Not -BeNullOrEmpty
+    }
+
+    It 'schtasks creates the task from our XML, and deletes it' {
+        # The real scheduler ignores the scratch home, so the task gets a name of its own.
+        $name = Split-Path -Leaf $scratch.Root
+        $stored = Join-Path $env:SystemRoot "System32\Tasks\$name"
+        & $module { $script:TaskName = $args[0]; Register-BridgeTaskSchedulerJob 'C:\none\pythonw.exe', $args[1] 5 } $name $scratch.Home
+        try { ([xml][IO.File]::ReadAllText($stored)).Task.Actions.Exec.Arguments | Should -BeExactly "`"$($scratch.Home)`"" }
+        finally { & $module { Unregister-BridgeTaskSchedulerJob; $script:TaskName = 'ClaudeCursorChatPoller' } }
+        $stored | Should -Not -Exist
+    }
+
+    It 'an install schedules pythonw and registers with Desktop, and an uninstall removes both' {
+        # conda-forge's mcp cannot be installed for Wine. Install.Tests.ps1 has the server.
+        Mock -ModuleName CursorChatsBridge Get-BridgeUnmetRequirement { }
+        Mock -ModuleName CursorChatsBridge Assert-BridgeServer { }
+        Add-TestScheduler $scratch schtasks
+        $desktop = Join-Path $env:APPDATA 'Claude\claude_desktop_config.json'
+
+        Install-CursorBridge -Quiet -NoClaude -ClaudeDesktop
+        (ConvertFrom-Json ([IO.File]::ReadAllText($desktop))).mcpServers.'cursor-chats'.args | Should -Contain $scratch.BridgeHome
+        [IO.File]::ReadAllText($scratch.Job) | Should -Match 'pythonw\.exe'
+        Invoke-Cursor 'cursor.prompt("c1", "later")'
+        Invoke-ScheduledJob $scratch
+        Get-JournalText $scratch.BridgeHome | Should -Be 'later'
+        (Get-CursorBridge).Problems | Should -BeNullOrEmpty
+
+        $null = Uninstall-CursorBridge -Force
+        $desktop, $scratch.Job, $scratch.BridgeHome | Should -Not -Exist
+    }
+
+    It 'a home folder that Task Scheduler would expand is refused' {
+        Add-TestScheduler $scratch schtasks
+        $env:CURSOR_BRIDGE_HOME = Join-Path $scratch.Root '%TEMP%'
+        { Install-CursorBridge -NoClaude -WhatIf } | Should -Throw '*read as a variable*'
+    }
+}
