@@ -17,9 +17,10 @@ MAX_NAME = 200
 
 
 def load_workspaces(archive: Archive) -> dict[str, Workspace]:
+    rows = archive.rows("SELECT id, kind, name, path, host, folders, aliases FROM workspaces")
     return {
-        row["id"]: Workspace(*row[:5], tuple(json.loads(row["folders"])), tuple(json.loads(row["aliases"])))
-        for row in archive.rows("SELECT id, kind, name, path, host, folders, aliases FROM workspaces")
+        id_: Workspace(id_, kind, name, path, host, tuple(json.loads(folders)), tuple(json.loads(aliases)))
+        for id_, kind, name, path, host, folders, aliases in rows
     }
 
 

@@ -22,7 +22,7 @@ class Unwrapped(NamedTuple):
 
 def unwrap(source: str) -> Unwrapped:
     """Removes only the outer envelope, so tags that the user typed survive. Pure context gives no text."""
-    position, time, notices, is_context = 0, None, [], False
+    position, time, notices, is_context = 0, None, list[str](), False
     while opening := _OPENING.match(source, position):
         name, closing = opening[1], f"</{opening[1]}>"
         if name == "user_query":

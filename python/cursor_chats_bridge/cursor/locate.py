@@ -69,17 +69,19 @@ def locations(settings: Settings) -> list[Location]:
             recognised = recognise(Path(chosen))
         # A chosen folder stays on the list while it is away, so that the answer can say so.
         found += recognised or [Location("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
-    unique = {os.path.normcase(os.path.realpath(location.path)): location for location in reversed(found)}
+    unique: dict[str, Location] = {}
+    for location in found:
+        unique.setdefault(os.path.normcase(os.path.realpath(location.path)), location)
     kinds = ["editor", "workspaces", "command line", "transcripts", "agent host", "chosen"]
-    return sorted(reversed(unique.values()), key=lambda location: kinds.index(location.kind))
+    return sorted(unique.values(), key=lambda location: kinds.index(location.kind))
 
 
 def recognise(path: Path) -> list[Location]:
     """The locations at a path that a user might give: an install, a data folder or part of one, or a home folder."""
     path = path.expanduser()
     found = []
-    inside = ("User", "data/user-data/User", "user-data/User", "Cursor/User", "AppData/Roaming/Cursor/User")
-    inside += (".config/Cursor/User", "Library/Application Support/Cursor/User", ".")
+    inside = ["User", "data/user-data/User", "user-data/User", "Cursor/User", "AppData/Roaming/Cursor/User"]
+    inside += [".config/Cursor/User", "Library/Application Support/Cursor/User", "."]
     upward = {"state.vscdb": path.parent.parent, "globalstorage": path.parent, "workspacestorage": path.parent}
     for user in [upward[path.name.lower()]] if path.name.lower() in upward else [path / name for name in inside]:
         if (user / "globalStorage").is_dir() or (user / "workspaceStorage").is_dir():

@@ -53,7 +53,7 @@ def unresolved_failures(runs: list[Row]) -> list[Row]:
             failed.pop(_same_command(run["command"]), None)
         if has_failed(run):
             failed[_same_command(run["command"])] = run
-    return sorted(reversed(failed.values()), key=lambda run: not is_test(run))
+    return sorted(failed.values(), key=is_test)[::-1]
 
 
 def outcome(run: Row) -> str:

@@ -39,7 +39,7 @@ class Task:
     @property
     def is_due(self) -> bool:
         """Whether the archive is known to be behind, as opposed to being checked."""
-        return self.stamp != self.copy["stamp"] or self.copy["reader"] < READER_VERSION
+        return bool(self.stamp != self.copy["stamp"] or self.copy["reader"] < READER_VERSION)
 
 
 @dataclass
