@@ -154,7 +154,7 @@ class Survey:
     whole: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Note:
     """Something that the reader of an answer should know. It never quotes chat text."""
 
