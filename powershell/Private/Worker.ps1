@@ -22,13 +22,18 @@ function Invoke-BridgeWorker {
         $complaint = $process.StandardError.ReadToEndAsync()
         $folder = $Cmdlet.SessionState.Path.CurrentFileSystemLocation.ProviderPath
         Send-BridgeInput $process (ConvertTo-Json @{ operation = $Operation; arguments = $Request; folder = $folder } -Depth 20 -Compress)
+        # The process's own reader takes 4 KB at a time, and a line can hold a hundred times that.
+        $reader = [IO.StreamReader]::new($process.StandardOutput.BaseStream, [Text.Encoding]::UTF8, $false, 64KB)
+        $next = $reader.ReadLineAsync()
         while ($true) {
-            $line = $process.StandardOutput.ReadLineAsync()
-            $null = Wait-BridgeTask $line
-            if ($null -eq $line.Result) { break }
+            $null = Wait-BridgeTask $next
+            $line = $next.Result
+            if ($null -eq $line) { break }
+            # Reading ahead keeps the worker busy while this line goes down the pipeline.
+            $next = $reader.ReadLineAsync()
             # A sitecustomize.py or a wrapper script may print before the worker starts.
-            if (-not $line.Result.StartsWith('{"event"')) { continue }
-            $reply = ConvertFrom-Json -InputObject $line.Result
+            if (-not $line.StartsWith('{"event"', [StringComparison]::Ordinal)) { continue }
+            $reply = ConvertFrom-BridgeLine $line
             if ($reply.event -eq 'end') { return }
             Write-BridgeReply $reply $Cmdlet
         }
@@ -56,27 +61,5 @@ function Write-BridgeReply {
             if ($Reply.percent -ge 100) { $record.RecordType = 'Completed' }
             $Cmdlet.WriteProgress($record)
         }
-    }
-}
-
-function ConvertFrom-BridgeBatch {
-    [CmdletBinding()]
-    [OutputType([psobject])]
-    param([Parameter(Mandatory)] [psobject] $Batch)
-    $type = 'CursorChatsBridge.' + $Batch.type
-    $times, $guarded, $nested = $Batch.times, $Batch.guarded, $Batch.nested
-    foreach ($item in $Batch.items) {
-        foreach ($name in $times) {
-            if ($null -ne $item.$name) { $item.$name = [DateTimeOffset]::FromUnixTimeMilliseconds($item.$name).LocalDateTime }
-        }
-        # ConvertFrom-Json makes a DateTime of text that looks like one, so the worker puts a character in front.
-        foreach ($name in $guarded) {
-            if ($item.$name -is [string]) { $item.$name = $item.$name.Substring(1) }
-            elseif ($item.$name) { $item.$name = @($item.$name | ForEach-Object { $_.Substring(1) }) }
-        }
-        foreach ($name in $nested) { $item.$name = @(ConvertFrom-BridgeBatch $item.$name) }
-        $item.PSTypeNames.Insert(0, 'CursorChatsBridge.Item')
-        $item.PSTypeNames.Insert(0, $type)
-        $item
     }
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import is_dataclass
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Any
 
 # ConvertFrom-Json would make a DateTime of such text.
@@ -13,29 +13,37 @@ _DATE_LIKE = re.compile(r"\d{4}-\d\d-\d\dT|/Date\(")
 
 
 def weight(item: object) -> int:
-    return sum(len(value) for value in vars(item).values() if isinstance(value, str))
+    return sum([len(value) for value in vars(item).values() if type(value) is str])
 
 
 def encode(items: Sequence[Any]) -> dict[str, Any]:
-    """Takes dataclasses of one type. ``chat_id`` becomes ``ChatId``."""
+    """Takes dataclasses of one type. ``chat_id`` becomes ``ChatId``. PowerShell looks for ``type`` as the first key."""
     batch: dict[str, Any] = {"type": type(items[0]).__name__ if items else "", "times": [], "guarded": [], "nested": []}
-    columns = {}
-    for field in vars(items[0]) if items else ():
-        name, column = field.title().replace("_", ""), [getattr(item, field) for item in items]
-        leaves = [leaf for value in column for leaf in (value if isinstance(value, list) else [value])]
-        sample = next((leaf for leaf in leaves if leaf is not None), None)
-        if isinstance(sample, datetime):
-            batch["times"].append(name)
-            column = [value and round(value.timestamp() * 1000) for value in column]
-        elif is_dataclass(sample):
-            batch["nested"].append(name)
-            column = [encode(value) for value in column]
-        elif isinstance(sample, str) and any(leaf and _DATE_LIKE.match(leaf) for leaf in leaves):
-            batch["guarded"].append(name)
-            column = [_guard(value) for value in column]
-        columns[name] = column
-    return batch | {"items": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]}
+    names = [field.title().replace("_", "") for field in vars(items[0])] if items else []
+    columns = []
+    for name, column in zip(names, zip(*(vars(item).values() for item in items), strict=True), strict=True):
+        fix_up, encoded = _encode_column(column)
+        if fix_up:
+            batch[fix_up].append(name)
+        columns.append(encoded)
+    return batch | {"items": [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]}
+
+
+def _encode_column(column: Sequence[Any]) -> tuple[str | None, Sequence[Any]]:
+    leaves = list(filter(None, column))
+    if leaves and isinstance(leaves[0], list | tuple):
+        leaves = [leaf for value in leaves for leaf in value]
+    sample = leaves[0] if leaves else None
+    if isinstance(sample, datetime):
+        return "times", [value and value.astimezone(timezone.utc).isoformat("T", "milliseconds") for value in column]
+    if is_dataclass(sample):
+        return "nested", [encode(value) for value in column]
+    if isinstance(sample, str) and any(map(_DATE_LIKE.match, leaves)):
+        return "guarded", [_guard(value) for value in column]
+    return None, column
 
 
 def _guard(value: Any) -> Any:
-    return [_guard(item) for item in value] if isinstance(value, list) else None if value is None else "~" + value
+    if isinstance(value, list | tuple):
+        return [_guard(item) for item in value]
+    return None if value is None else "~" + value
