@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from .model import PROSE, ChatCopy, Record
@@ -17,22 +17,27 @@ class Tally:
     missing: int = 0
     unreadable: int = 0
     unrecognised: int = 0
+    # A new format shows first at the end of a chat that began in the old one.
+    unrecognised_at_end: int = 0
     last_time: int = 0
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> Tally:
         tally = cls()
-        for _ in tally.watch(records, ()):
+        for _ in tally.watch(records, {}):
             pass
         return tally
 
-    def watch(self, records: Iterable[Record], known: Container[str]) -> Iterator[Record]:
+    def watch(self, records: Iterable[Record], known: Mapping[str, int]) -> Iterator[Record]:
         for record in records:
             self.records += 1
+            is_unchanged = record.id in known and record.digest in (0, known[record.id])
             if record.gap:
                 setattr(self, record.gap, getattr(self, record.gap) + 1)
-            elif record.listed and (record.messages or record.id in known):
+                self.unrecognised_at_end += record.listed and record.gap == "unrecognised"
+            elif record.listed and (record.messages or is_unchanged):
                 self.understood += 1
+                self.unrecognised_at_end = 0
                 self.last_time = max(self.last_time, record.time or 0)
                 for message in record.messages:
                     self.prompts += message.kind == "prompt"
@@ -48,7 +53,7 @@ class Tally:
 
     def verdict(self, copy: ChatCopy) -> str:
         """read; misread (data is there, and makes no sense); silent (used, yet nothing came of it); or draft."""
-        mostly_strange = self.unrecognised > 1 and self.unrecognised * 4 >= self.records
+        mostly_strange = self.unrecognised_at_end > 2 or self.unrecognised > max(1, (self.records - 1) // 4)
         all_blank = copy.looks_used and self.records > 1 and not self.gaps
         if copy.misread or mostly_strange or (not self.understood and (self.unrecognised or all_blank)):
             return "misread"

@@ -87,7 +87,8 @@ def parse_span(text: str) -> int:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text[:100]).lower().split())
+    tidy = " ".join(unicodedata.normalize("NFKC", text[:100]).lower().split())
+    return re.sub(r"午([前後]) ?(.+)", lambda half: half[2] + ("am" if half[1] == "前" else "pm"), tidy)
 
 
 def _span(text: str) -> int | None:

@@ -85,7 +85,8 @@ def _newest_verdicts(archive: Archive, location: str) -> list[str]:
     """A chat that is silent here but supplied from elsewhere is not missing, and counts for nothing."""
     sql = """SELECT verdict FROM copies c JOIN stores ON path = store WHERE location = ? AND (
                  verdict IN ('read', 'misread')
-                 OR (verdict = 'silent' AND NOT EXISTS (SELECT 1 FROM chats WHERE chat_id = c.chat_id)))
+                 OR (verdict = 'silent' AND NOT EXISTS (
+                     SELECT 1 FROM chats WHERE chat_id = c.chat_id AND store != c.store AND rank > 0)))
              ORDER BY recency DESC LIMIT 3"""
     return [row["verdict"] for row in archive.rows(sql, location)]
 

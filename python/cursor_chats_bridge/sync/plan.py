@@ -37,6 +37,10 @@ class Task:
         return self.copy["stamp"] is None
 
     @property
+    def is_backlog(self) -> bool:
+        return self.thorough and self.is_due
+
+    @property
     def is_due(self) -> bool:
         """Whether the archive is known to be behind, as opposed to being checked."""
         return bool(self.stamp != self.copy["stamp"] or self.copy["reader"] < READER_VERSION)

@@ -61,6 +61,7 @@ class _Sync:
         self._places = Places(archive, self._mask, Exclusions(settings.exclude_workspaces, workspaces.aliases))
         self._outcome = Outcome()
         self._started = time.monotonic()
+        self._kinds_of_work_done: set[bool] = set()
 
     def run(self) -> Outcome:
         archive, options, outcome = self._archive, self._options, self._outcome
@@ -132,6 +133,7 @@ class _Sync:
                 is_locked = "locked" in problem
             else:
                 outcome.chats_read += 1
+                self._kinds_of_work_done.add(task.is_backlog)
                 self._options.on_progress(outcome.chats_read, total)
         problems = json.dumps([astuple(problem) for problem in plan.problems])
         self._archive.update("stores", "path", plan.store.key, fingerprint=plan.fingerprint, problems=problems)
@@ -140,10 +142,9 @@ class _Sync:
         spent, since = time.monotonic() - self._started, self._options.since
         # A chat's own clock can lag its messages, hence the day to spare.
         is_older = since is not None and task.is_first_read and task.copy["recency"] < since - when.DAY
-        # However short the time, every sync gets somewhere.
-        return (is_older and spent > _SECONDS_FOR_OLDER_CHATS) or (
-            spent > self._options.seconds and self._outcome.chats_read > 0
-        )
+        # However short the time, every sync gets somewhere, both with live chats and with the backlog.
+        is_late = spent > self._options.seconds and task.is_backlog in self._kinds_of_work_done
+        return is_late or (is_older and spent > _SECONDS_FOR_OLDER_CHATS)
 
     def _read(self, plan: StorePlan, task: Task) -> str | None:
         """Messages and progress are committed together. Returns the reason if the store failed."""

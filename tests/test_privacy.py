@@ -1,0 +1,151 @@
+"""Secrets, excluded projects and erased chats are in no byte of the home folder."""
+
+import pytest
+
+from cursor_chats_bridge.archive import journal_file
+from cursor_chats_bridge.errors import BridgeError
+from cursor_chats_bridge.redact import MASK, mask
+from invented import base, transcript, turn, write
+from simulator.profile import now
+
+# Invented, and assembled so that secret scanners leave this file alone.
+BODY = "Zq7" + "x9Kd2" * 7
+TOKEN = "ghp_" + BODY
+
+
+@pytest.mark.parametrize(
+    ("before", "secret", "after"),
+    [
+        *[
+            ("use ", prefix + BODY, ".")
+            for prefix in ("ghp_", "github_pat_", "sk-", "sk-ant-", "xoxb-", "AIza", "npm_")
+        ],
+        ("トークンは", TOKEN, "です"),
+        ("", "AKIA" + "IOSF0DNN7EXAMPL3", " is ours"),
+        ("jwt ", f"eyJ{BODY}.eyJ{BODY}.{BODY}", ""),
+        ("-----BEGIN RSA " + "PRIVATE KEY-----\n", f"{BODY}\n{BODY}", "\n-----END RSA PRIVATE KEY-----"),
+        ("postgres://app:", "p@ss:w0rd", "@db/shop"),
+        ("Server=db;User Id=sa;Password=", "Tr0ub4dor", ";Encrypt=true"),
+        ("export DB_PASSWORD=", "hunter", "\n"),
+        ('{"apiKey": "', "a1b2c3d4e5f6", '"}'),
+        ("$env:CLIENT_SECRET = '", "a1b2c3d4e5f6", "'"),
+        ("password: ", "correcthorse", "\r\n"),
+        ("Authorization: Bearer ", BODY, ""),
+        ("mysql --password ", "s3cretpw", " shop"),
+        ("パスワード：", "s3cretpw", " です"),
+    ],
+)
+def test_secret_is_masked_and_its_surroundings_are_not(before, secret, after):
+    assert mask(before + secret + after) == mask(before + MASK + after) == before + MASK + after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, id 7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01",
+        "sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
+        'token = request.headers.get("token"); password = os.environ["PASSWORD"]',
+        "def login(user, password: str, token=None): return check(password=password, api_key=self.api_key)",
+        "max_tokens = 4096; if token == expected: ...; API_KEY=${API_KEY}; password: <your password>",
+        "https://example.com:8080/a@b git@example.com:team/repo.git task-management-for-large-teams-guide",
+    ],
+)
+def test_hashes_and_ordinary_code_are_left_alone(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize("unit", ["eyJ", "a", "://a:@", "password=", 'token="', "sk-", "-----BEGIN PRIVATE KEY", "1"])
+def test_repetitive_text_is_masked_to_its_end(unit):
+    """A pattern that was not linear would not finish."""
+    assert mask(unit * (600_000 // len(unit)) + "\n\n. " + TOKEN).endswith(MASK)
+
+
+def paste_everywhere(cursor):
+    cursor.chat("c", f"title {TOKEN}", subtitle=TOKEN, todos=[{"id": "1", "content": TOKEN, "status": "pending"}])
+    cursor.prompt("c", "x" * 40 + f" {TOKEN}")
+    cursor.think("c", TOKEN)
+    cursor.command("c", "x" * 180 + f" {TOKEN}", "x" * 7980 + f" {TOKEN} " + "y" * 20_000)
+    cursor.edit("c", "a.env", "", f"KEY={TOKEN}")
+    cursor.reply("c", f"got {TOKEN}")
+
+
+def holds(bridge, text):
+    return text.lower().encode() in bridge.stored_bytes().lower()
+
+
+def test_pasted_token_is_in_no_byte_of_the_home_folder(cursor, bridge):
+    bridge.sync()
+    paste_everywhere(cursor)
+    assert bridge.entries().texts[-1] == bridge.journaled()[-1] == f"got {MASK}"
+    assert not holds(bridge, BODY[:8])
+
+
+def test_masking_can_be_turned_off_and_on_again(cursor, bridge):
+    bridge.ask("configure", redact=False)
+    bridge.sync()
+    paste_everywhere(cursor)
+    cursor.chat("gone", TOKEN)
+    cursor.reply("gone", f"got {TOKEN}")
+    assert bridge.entries().texts[-1] == f"got {TOKEN}"
+    cursor.delete("gone")
+    bridge.ask("configure", redact=True)
+    assert bridge.entries().texts[-1] == bridge.journaled()[-1] == f"got {MASK}"
+    assert not holds(bridge, BODY[:8])
+
+
+@pytest.mark.parametrize("pattern", ["Payroll", "C:\\clients", "c:/clients/payroll/"])
+def test_excluded_project_stays_out_altogether(user, cursor, bridge, pattern):
+    bridge.ask("configure", exclude_workspace=[pattern])
+    bridge.sync()
+    base(cursor)
+    cursor.chat("x", "Confidential", "c:/clients/payroll", at=now() - 5000, subagentComposerIds=["k"])
+    cursor.prompt("x", "confidential", now() - 5000)
+    cursor.chat("k", subagentInfo={"parentComposerId": "x"})
+    cursor.reply("k", "confidential")
+    transcript(user, "t", turn("confidential", "confidential"), "c-clients-payroll")
+    assert bridge.chats(include_subagent=True).of("chat_id") == ["c1"]
+    assert not holds(bridge, "confidential") and "excluded" in bridge.messages("x").errors["ChatNotFound"]
+    bridge.ask("configure", exclude_workspace=[])
+    assert len(bridge.chats(include_subagent=True)) == 4
+
+
+def test_excluding_later_hides_and_says_how_to_erase(cursor, bridge):
+    base(cursor)
+    bridge.sync()
+    assert "Clear-CursorJournal" in bridge.ask("configure", exclude_workspace=["shop"]).warnings["ExcludedButStored"]
+    assert bridge.search("cookie") == []
+    assert bridge.ask("erasable", workspace=["shop"]).of("chat_id") == ["c1"]
+
+
+def test_erased_chat_leaves_no_byte_and_does_not_come_back(user, cursor, bridge, monkeypatch):
+    monkeypatch.setattr(journal_file, "ROTATE_BYTES", 600)
+    bridge.sync()
+    for chat_id in ("doomed", "kept"):
+        cursor.chat(chat_id, f"{chat_id}'s title", "c:/src/shop", subtitle=f"{chat_id}'s subtitle")
+    for number in range(6):
+        for chat_id in ("doomed", "kept"):
+            cursor.prompt(chat_id, f"{chat_id}'s text {number} " + "filler " * 3000)
+            bridge.sync()
+    transcript(user, "doomed", turn("doomed's text", "doomed's reply"))
+    bridge.ask("erase", chat_id=bridge.ask("erasable", chat_id=["doom"]).of("chat_id"))
+    assert not holds(bridge, "doomed's")
+    bridge.sync(full=True)
+    assert bridge.chats().of("chat_id") == ["kept"] and len(bridge.journaled()) == 6
+    assert not holds(bridge, "doomed's")
+    cursor.prompt("doomed", "written afterwards", now() + 1000)
+    assert bridge.messages("doomed").texts == ["written afterwards"]
+
+
+def test_erasing_by_workspace_takes_no_near_match(cursor, bridge):
+    base(cursor)
+    assert bridge.ask("erasable", workspace=["sho"]) == bridge.ask("erasable", before="2026-05-01") == []
+    assert bridge.ask("erasable", workspace=["shop"], before="2026-07-01").of("chat_id") == ["c1"]
+
+
+@pytest.mark.parametrize("text", ['{"exclude_workspaces": ["C:\\x"]}', "[]", '{"redact": "false"}'])
+def test_unreadable_settings_stop_the_sync_rather_than_being_ignored(cursor, bridge, text):
+    base(cursor)
+    write(bridge.home / "config.json", text)
+    with pytest.raises(BridgeError, match=r"config\.json"):
+        bridge.sync()
+    assert not holds(bridge, "cookie")

@@ -1,0 +1,66 @@
+"""Times as people type them."""
+
+from datetime import datetime
+
+import pytest
+
+from cursor_chats_bridge import when
+from cursor_chats_bridge.errors import BridgeError
+
+TOKYO, NEW_YORK = "JST-9", "EST5EDT,M3.2.0,M11.1.0"
+
+
+def instant(text):
+    return round(datetime.fromisoformat(text).timestamp() * 1000)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "expected"),
+    [
+        (["09:00", "9:00", "9am", " 9 AM ", "9時", "０９：００", "today 9:00", "午前9時"], "2026-06-02T09:00"),
+        (["11:00", "yesterday 11am"], "2026-06-01T11:00"),
+        (["9pm", "21:00", "午後9時"], "2026-06-01T21:00"),
+        (["2h", "120m", "2 hours ago", "1h60m", "2時間前", "7200s"], "2026-06-02T08:30"),
+        (["today", "今日", "2026-06-02", "2026/6/2", "2026年6月2日", "June 2, 2026", "2 Jun 2026"], "2026-06-02T00:00"),
+        (["yesterday", "20260601", "2026-05-31T15:00:00Z", "2026-05-31 17:00+02:00"], "2026-06-01T00:00"),
+        (["25/05/2026", "05/25/2026", "25.05.2026"], "2026-05-25T00:00"),
+    ],
+)
+def test_spellings_in_tokyo(zone, spellings, expected):
+    zone(TOKYO)
+    at = instant("2026-06-02T10:30+09:00")
+    assert {text: when.parse(text, at) for text in spellings} == dict.fromkeys(spellings, instant(expected + "+09:00"))
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "expected"),
+    [
+        ("09:00", "2026-03-08T08:00-04:00", "2026-03-07T09:00-05:00"),
+        ("09:00", "2026-11-01T08:00-05:00", "2026-10-31T09:00-04:00"),
+        ("today", "2026-03-08T08:00-04:00", "2026-03-08T00:00-05:00"),
+        ("01:30", "2026-11-01T01:10-05:00", "2026-11-01T01:30-04:00"),
+        ("01:30", "2026-11-01T01:40-05:00", "2026-11-01T01:30-05:00"),
+    ],
+)
+def test_across_a_daylight_saving_change(zone, text, at, expected):
+    zone(NEW_YORK)
+    assert when.parse(text, instant(at)) == instant(expected)
+
+
+@pytest.mark.parametrize("text", ["9", "25:00", "13pm", "soon", "2026-02-30", "2 fortnights", "9" * 5000, "\0"])
+def test_bad_time_lists_the_accepted_forms(text):
+    with pytest.raises(BridgeError, match=r"09:00, 9am, .*yesterday"):
+        when.parse(text, when.now())
+
+
+def test_ambiguous_date_names_both_readings():
+    with pytest.raises(BridgeError, match="2026-01-02 or 2026-02-01"):
+        when.parse("01/02/2026", when.now())
+
+
+def test_period_of_clock_times_that_is_still_running(zone):
+    zone(TOKYO)
+    period = when.parse_range("09:00", "10:00", instant("2026-06-02T09:30+09:00"))
+    assert period == (instant("2026-06-02T09:00+09:00"), instant("2026-06-02T10:00+09:00"))
+    with pytest.raises(BridgeError, match="Swap"):
+        when.parse_range("today", "yesterday", when.now())
