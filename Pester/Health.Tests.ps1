@@ -14,6 +14,7 @@ Describe 'Get-CursorBridge' {
         $status = Get-CursorBridge
         $status.IsHealthy | Should -BeFalse
         $status.Problems[0].Text | Should -Match 'Install-CursorBridge'
+        $status | Out-String -Width 400 | Should -Match '\[not read yet\] .*state\.vscdb'
         $scratch.BridgeHome | Should -Not -Exist
     }
 
@@ -49,13 +50,15 @@ Describe 'Get-CursorBridge' {
         $status.LastError | Should -Match 'DiskFull: second$'
     }
 
-    It 'answers from the last sync when Python is gone' {
+    It 'answers from the last sync when Python <Fate>' -ForEach @{ Fate = 'is gone' }, @{ Fate = 'no longer starts' } {
         Install-CursorBridge -Quiet
         Invoke-ScheduledJob $scratch
         $env:CURSOR_BRIDGE_PYTHON = $null
-        Set-TestFile (Join-Path $scratch.BridgeHome 'runtime/python.txt') (Join-Path $scratch.Root 'gone/python')
+        $python = Join-Path $scratch.Root 'broken/python.exe'
+        if ($Fate -ne 'is gone') { Set-TestFile $python }
+        Set-TestFile (Join-Path $scratch.BridgeHome 'runtime/python.txt') $python
         $status = Get-CursorBridge -ErrorAction Stop
-        $status.Problems.Code | Should -Contain 'PythonMissing'
+        $status.Problems.Code | Should -Be 'PythonMissing'
         $status.LastPoll | Should -BeOfType [datetime]
         $status.Registrations | Should -Match 'not checked'
         ($status.Locations | Where-Object Exists | Measure-Object ChatCount -Sum).Sum | Should -Be 1

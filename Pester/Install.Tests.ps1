@@ -62,7 +62,7 @@ Describe 'Install-CursorBridge' {
     It 'shows the plan and writes nothing with -WhatIf' {
         $plan = Invoke-TestPowerShell "& '$ProjectRoot/scripts/install.ps1' -WhatIf -SessionBrief"
         'Deploy the workers', 'Register cursor-chats', 'Session brief', 'Create the scheduled task' | ForEach-Object { $plan | Should -Match $_ }
-        (Get-TestFile $scratch.Home) -notmatch 'powershell' | Should -BeNullOrEmpty
+        @(Get-TestFile $scratch.Home) -notmatch 'powershell' | Should -BeNullOrEmpty
         $scratch.Job | Should -Not -Exist
     }
 
@@ -70,6 +70,14 @@ Describe 'Install-CursorBridge' {
         Invoke-TestPowerShell "& '$ProjectRoot/scripts/install.ps1' -Quiet -NoTask -Scope user" | Should -BeNullOrEmpty
         Invoke-Claude 'mcp', 'get', 'cursor-chats' | Should -Match 'User config'
         $scratch.Job | Should -Not -Exist
+    }
+
+    It 'repairs an install for all projects, and an edited job, without adding the current folder' {
+        Install-CursorBridge -Quiet -Scope user
+        & (Get-Module CursorChatsBridge) { & "Register-Bridge$(Get-BridgeScheduler)Job" 'python', '/elsewhere/run_worker.py' 5 }
+        $repair = Install-CursorBridge -WarningAction SilentlyContinue
+        $repair.Changes | Should -Match '^Replace the scheduled task'
+        $repair.Registrations | Should -Be 'Claude Code, all projects (user)'
     }
 
     It 'only warns about a Cursor that has never run, and needs no claude with -NoClaude' {
@@ -96,13 +104,16 @@ Describe 'Install-CursorBridge' {
         (ConvertFrom-Json ([IO.File]::ReadAllText($file))).mcpServers.PSObject.Properties.Name | Should -Be 'theirs', 'cursor-chats'
     }
 
-    It 'adds a session brief that runs, and removes it on request' {
+    It 'briefs a real Claude Code session once, serves its tool call, and removes the brief on request' {
         $file = Join-Path $scratch.Home '.claude/settings.json'
         Set-TestFile $file '{"model": "opus"}'
         Invoke-Cursor 'cursor.chat("c1", name="Fix cart", folder=sys.argv[1]); cursor.prompt("c1", "why?")' $scratch.Project
-        Install-CursorBridge -Quiet -NoTask -NoClaude -SessionBrief
-        $hook = (ConvertFrom-Json ([IO.File]::ReadAllText($file))).hooks.SessionStart[0].hooks[0]
-        Invoke-TestProgram $hook.command $hook.args -InputText (ConvertTo-Json @{ cwd = $scratch.Project }) | Should -Match 'Fix cart'
+        Install-CursorBridge -Quiet -NoTask -SessionBrief
+        $session = (Join-Path $PSScriptRoot 'helpers/claude_session.py'), $env:CURSOR_BRIDGE_TEST_CLAUDE, 'mcp__cursor-chats__list_chats'
+        $first, $second = 1, 2 | ForEach-Object { ConvertFrom-Json (Invoke-TestProgram $TestPython $session) }
+        $first.Opening | Should -Match 'Cursor worked on this project.*Fix cart'
+        $first.Result | Should -Match 'Fix cart'
+        $second.Opening | Should -Not -Match 'Cursor worked on this project'
 
         Install-CursorBridge -Quiet -NoTask -NoClaude -SessionBrief:$false
         [IO.File]::ReadAllText($file) -replace '\s' | Should -Be '{"model":"opus"}'
@@ -127,7 +138,7 @@ Describe 'Install-CursorBridge' {
     It 'leaves nothing behind when a first install fails at a file that it cannot read' {
         $file = Join-Path $scratch.Home '.claude/settings.json'
         Set-TestFile $file '{"model": '
-        { Install-CursorBridge -SessionBrief } | Should -Throw '*settings.json cannot be read*'
+        { Install-CursorBridge -Quiet -SessionBrief } | Should -Throw '*settings.json cannot be read*'
         [IO.File]::ReadAllText($file) | Should -Be '{"model": '
         $scratch.BridgeHome | Should -Not -Exist
     }
@@ -135,7 +146,7 @@ Describe 'Install-CursorBridge' {
     It 'puts an earlier registration back when the scheduler refuses' {
         Invoke-Claude 'mcp', 'add-json', 'cursor-chats', '-' -InputText '{"command": "python", "args": ["server.py"]}'
         Set-TestFile (Join-Path $scratch.SchedulerState 'refuse')
-        { Install-CursorBridge -Quiet } | Should -Throw '*Access is denied*'
+        { Install-CursorBridge -Quiet } | Should -Throw '*Access is denied*-NoTask*' -ErrorId 'TaskRefused,Install-CursorBridge'
         Invoke-Claude 'mcp', 'get', 'cursor-chats' | Should -Match 'server\.py'
     }
 
@@ -179,11 +190,11 @@ Describe 'The private Python environment' {
     }
 
     It 'points to -Python when pip has no index, and leaves nothing' {
-        { Install-CursorBridge } | Should -Throw '*could not reach a package index*-Python*' -ErrorId 'PipFailed,Install-CursorBridge'
+        { Install-CursorBridge -Quiet } | Should -Throw '*could not reach a package index*-Python*' -ErrorId 'PipFailed,Install-CursorBridge'
         $scratch.BridgeHome | Should -Not -Exist
     }
 
-    It 'is filled by pip, reused by the next install, and dropped when no longer used' {
+    It 'is filled by pip, reused by the next install, and made anew when damaged' {
         $env:PIP_FIND_LINKS = $wheels
         Add-TestChat
         $installation = Install-CursorBridge
@@ -193,9 +204,13 @@ Describe 'The private Python environment' {
         { Invoke-TestProgram (Join-Path $bare 'python') '-c', 'import click' } | Should -Throw '*No module named*'
         (Install-CursorBridge).Changes | Should -BeNullOrEmpty
 
+        $venv = Join-Path $scratch.BridgeHome 'runtime/venv-1'
+        [IO.Directory]::Delete([IO.Directory]::GetDirectories($venv, 'pydantic_core', 'AllDirectories')[0], $true)
+        (Get-CursorBridge).Problems.Code | Should -Be 'ServerFailed'
+        # The registration of the first folder has to follow.
         Push-Location -LiteralPath $scratch.Root
-        try { Install-CursorBridge -Quiet -Python $TestPython } finally { Pop-Location }
-        Join-Path $scratch.BridgeHome 'runtime/venv-1' | Should -Not -Exist
+        try { (Install-CursorBridge).Python | Should -Match 'runtime.venv-2' } finally { Pop-Location }
+        $venv | Should -Not -Exist
         Get-ServerState | Should -Be 'connected'
     }
 }

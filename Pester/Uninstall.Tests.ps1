@@ -68,6 +68,12 @@ Describe 'Uninstall-CursorBridge' {
         $scratch.Job | Should -Exist
     }
 
+    It 'leaves the task of the earlier scripts, which it did not make' {
+        & (Get-Module CursorChatsBridge) { & "Register-Bridge$(Get-BridgeScheduler)Job" 'pythonw', 'poller.py' 5 }
+        (Uninstall-CursorBridge -Force).Changes | Should -BeNullOrEmpty
+        $scratch.Job | Should -Exist
+    }
+
     It 'works when Python is gone' {
         Install-CursorBridge -Quiet -SessionBrief
         $env:CURSOR_BRIDGE_PYTHON = Join-Path $scratch.Root 'gone/python'

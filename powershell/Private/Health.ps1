@@ -18,7 +18,10 @@ function Get-BridgeRuntimeHealth {
         return Add-BridgeProblem $Problems NotInstalled 'Claude is not connected, and nothing is archived in the background. Run Install-CursorBridge.'
     }
     $python = Get-BridgeRuntimePython
-    if (-not $python) { return Add-BridgeProblem $Problems PythonMissing 'The Python that the bridge was installed on is gone. Run Install-CursorBridge.' }
+    # An environment outlives the Python that it was made from, so its presence proves nothing.
+    if (-not $python -or -not (Get-BridgePythonInfo $python)) {
+        return Add-BridgeProblem $Problems PythonMissing 'The Python that the bridge was installed on is gone or no longer starts. Run Install-CursorBridge.'
+    }
     if (-not (Test-BridgeWorkerCopy)) {
         Add-BridgeProblem $Problems RuntimeOutdated "The deployed workers ($($Record.Version)) are not this module's. Run Install-CursorBridge."
     }
@@ -38,7 +41,10 @@ function Get-BridgeArchiveHealth {
         foreach ($note in $status.Problems) { $Problems.Add($note) }
         return @{ Bytes = $bytes; ChatCount = $status.ChatCount; MessageCount = $status.MessageCount; Locations = @($status.Locations) }
     }
-    catch { Add-BridgeProblem $Problems QueriesFail ("$_" -replace 'Run Get-CursorBridge to find the cause', 'Run Install-CursorBridge') }
+    catch {
+        $reason = "$_" -replace 'Run Get-CursorBridge to find the cause', 'Run Install-CursorBridge'
+        if (-not ($Problems | Where-Object { $_.Code -eq 'PythonMissing' })) { Add-BridgeProblem $Problems QueriesFail $reason }
+    }
 
     $locations = @(if ($Snapshot -and $Snapshot.PSObject.Properties['locations']) {
             foreach ($note in $Snapshot.problems) { Add-BridgeProblem $Problems $note.code $note.text }
@@ -75,7 +81,7 @@ function Get-BridgePollerHealth {
     elseif (-not $job.IsEnabled) { Add-BridgeProblem $Problems TaskDisabled "The task $script:TaskName is turned off. Run Install-CursorBridge." }
     elseif ($Record.Scheduler -and ([datetime]::UtcNow - $since.ToUniversalTime()).TotalMinutes -gt 3 * $Record.IntervalMinutes) {
         Add-BridgeProblem $Problems PollOverdue ("No poll has succeeded since $($since.ToString('yyyy-MM-dd HH:mm', [cultureinfo]::InvariantCulture)). " +
-            "Unless the computer has just woken, run Sync-CursorJournal to see why; if that works, check that $($health.Task) is being started.")
+            "Unless the computer has just woken, run Sync-CursorJournal to see why. If that works, run Install-CursorBridge.")
     }
     $health
 }

@@ -54,13 +54,16 @@ function Remove-BridgePath {
     [OutputType([void])]
     param([Parameter(Mandatory)] [string[]] $Path)
     foreach ($item in $Path) {
-        try {
-            if ([IO.Directory]::Exists($item)) { [IO.Directory]::Delete($item, $true) }
-            elseif ([IO.File]::Exists($item)) { [IO.File]::Delete($item) }
-        }
-        catch [IO.IOException], [UnauthorizedAccessException] {
-            throw (New-BridgeError FileInUse -Category ResourceBusy -Target $item -Message (
-                    "$item could not be deleted: $($_.Exception.GetBaseException().Message) Quit Claude and run the command again."))
+        # On Windows, a process that has just been ended holds its files a moment longer.
+        for ($attempt = 1; [IO.Directory]::Exists($item) -or [IO.File]::Exists($item); $attempt++) {
+            try { if ([IO.Directory]::Exists($item)) { [IO.Directory]::Delete($item, $true) } else { [IO.File]::Delete($item) } }
+            catch [IO.IOException], [UnauthorizedAccessException] {
+                if ($attempt -ge 10) {
+                    throw (New-BridgeError FileInUse -Category ResourceBusy -Target $item -Message (
+                            "$item could not be deleted: $($_.Exception.GetBaseException().Message) Quit Claude and run the command again."))
+                }
+                Start-Sleep -Milliseconds 200
+            }
         }
     }
 }

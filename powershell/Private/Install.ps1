@@ -3,6 +3,7 @@ function Invoke-BridgeInstall {
     [CmdletBinding()]
     [OutputType([psobject])]
     param(
+        [Parameter(Mandatory)] [hashtable] $Record,
         [Parameter(Mandatory)] [hashtable] $Wanted,
         [switch] $NoTask,
         [switch] $NoClaude,
@@ -10,8 +11,7 @@ function Invoke-BridgeInstall {
         [int] $IntervalMinutes,
         [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet
     )
-    $record = Read-BridgeInstallRecord
-    $interpreter = Select-BridgeInterpreter $Python $record
+    $interpreter = Select-BridgeInterpreter $Python $Record
     $schedulers = @(if (-not $NoTask) { Get-BridgeScheduler })
     $scheduler = $schedulers | Select-Object -First 1
     $missing = @(Get-BridgeMissingPrerequisite $interpreter $scheduler -NeedTask:(-not $NoTask) -NeedClaude:(-not $NoClaude))
@@ -25,27 +25,32 @@ function Invoke-BridgeInstall {
     $task = @{
         Scheduler       = $scheduler
         TaskCommand     = @(Get-BridgeWorkerCommand (Get-BridgeWindowlessPython $interpreter.Path)) + 'sync'
-        IntervalMinutes = $(if ($IntervalMinutes) { $IntervalMinutes } elseif ($record.IntervalMinutes) { $record.IntervalMinutes } else { 5 })
+        IntervalMinutes = $(if ($IntervalMinutes) { $IntervalMinutes } elseif ($Record.IntervalMinutes) { $Record.IntervalMinutes } else { 5 })
     }
-    $jobSteps = @(if (-not $NoTask) { Get-BridgeJobStep $task $record $schedulers })
+    $jobSteps = @(if (-not $NoTask) { Get-BridgeJobStep $task $Record $schedulers })
     $proof = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $interpreter.Path -Apply { Invoke-BridgeFirstRun $args[0] }
     $started = [Collections.Generic.List[psobject]]::new()
     $succeeded = $false
     try {
         foreach ($step in @(Get-BridgeRuntimeStep $interpreter)) { Invoke-BridgeStep $step $started $Cmdlet }
         # Claude's files are read in Python, so this part of the plan waits for the runtime.
-        $claudeSteps = @(Get-BridgeRegistrationStep $Wanted $record $interpreter.Path -NoClaude:$NoClaude)
+        $claudeSteps = @(Get-BridgeRegistrationStep $Wanted $Record $interpreter.Path -NoClaude:$NoClaude)
         # The task comes last: nothing after it can fail, and it never competes with the first import.
         foreach ($step in $claudeSteps + $proof + $jobSteps) { Invoke-BridgeStep $step $started $Cmdlet }
         $succeeded = $true
     }
-    finally { if (-not $succeeded) { Undo-BridgeStep $started } }
+    finally {
+        if (-not $succeeded -and $started.Count) {
+            Undo-BridgeStep $started
+            Write-Warning 'The install did not finish, so its steps were taken back.'
+        }
+    }
     if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
 
-    if ($jobSteps -and $started.Contains($jobSteps[0])) { foreach ($field in $task.Keys) { $record[$field] = $task[$field] } }
-    $places = @(Get-BridgeRegistration $record -Python $interpreter.Path)
-    Complete-BridgeInstall $record $interpreter $places
-    ConvertTo-BridgeInstallation $record $interpreter.Path $places -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
+    if ($task.ContainsKey('TaskDefinition')) { foreach ($field in $task.Keys) { $Record[$field] = $task[$field] } }
+    $places = @(Get-BridgeRegistration $Record -Python $interpreter.Path)
+    Complete-BridgeInstall $Record $interpreter $places
+    ConvertTo-BridgeInstallation $Record $interpreter.Path $places -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
 }
 
 function Invoke-BridgeFirstRun {

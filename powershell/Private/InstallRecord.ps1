@@ -12,7 +12,7 @@ function Read-BridgeInstallRecord {
     [CmdletBinding()]
     [OutputType([hashtable])]
     param()
-    $record = @{ Version = ''; BasePython = ''; Scheduler = ''; TaskCommand = @(); IntervalMinutes = 0; Registrations = @() }
+    $record = @{ Version = ''; BasePython = ''; Scheduler = ''; TaskCommand = @(); TaskDefinition = ''; IntervalMinutes = 0; Registrations = @() }
     $path = Get-BridgeRuntimePath 'install.json'
     if (-not [IO.File]::Exists($path)) { return $record }
     try {

@@ -12,6 +12,14 @@ function Get-BridgeUnmetRequirement {
     }
 }
 
+function Test-BridgeEnvironment {
+    # The right versions are not enough: a cleaner or a virus scanner may have taken some of their files.
+    [CmdletBinding()]
+    [OutputType([bool])]
+    param([Parameter(Mandatory)] [string] $Python)
+    -not (Get-BridgeUnmetRequirement $Python) -and (Invoke-BridgeProgram $Python '-E', '-c', 'import click, mcp').ExitCode -eq 0
+}
+
 function Select-BridgeInterpreter {
     # Path is the interpreter that the workers will run on. Base is the one to make it from, if it is a private one.
     [CmdletBinding()]
@@ -26,7 +34,7 @@ function Select-BridgeInterpreter {
             return @{ Path = $base.Path; Base = $(if ($base.Path -eq $current) { $Record.BasePython }); IsNew = $false }
         }
     }
-    if ($current -and (-not $base -or $base.Path -eq $Record.BasePython) -and -not (Get-BridgeUnmetRequirement $current)) {
+    if ($current -and (-not $base -or $base.Path -eq $Record.BasePython) -and (Test-BridgeEnvironment $current)) {
         return @{ Path = $current; Base = $Record.BasePython; IsNew = $false }
     }
     if (-not $base) {

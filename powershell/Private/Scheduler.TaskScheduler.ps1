@@ -61,10 +61,7 @@ function Register-BridgeTaskSchedulerJob {
         [IO.File]::WriteAllText($file, $xml, [Text.Encoding]::Unicode)
         Invoke-BridgeTool schtasks '/Create', '/TN', $script:TaskName, '/XML', $file, '/F'
     }
-    catch {
-        throw (New-BridgeError TaskRefused -Target $script:TaskName -Message (
-                "$_ If an administrator or another user made a task named $script:TaskName, delete it in Task Scheduler; or pass -NoTask."))
-    }
+    catch { throw "$_ If an administrator or another user made a task named $script:TaskName, delete it in Task Scheduler." }
     finally { [IO.File]::Delete($file) }
 }
 

@@ -43,10 +43,14 @@ function Get-BridgeJobStep {
     param([Parameter(Mandatory)] [hashtable] $Task, [Parameter(Mandatory)] [hashtable] $Record, [string[]] $Available = @())
     $isUnchanged = $Record.IntervalMinutes -eq $Task.IntervalMinutes -and "$($Record.TaskCommand)" -ceq "$($Task.TaskCommand)"
     $jobs = @(Get-BridgeJob $Task.Scheduler)
-    if (-not ($isUnchanged -and $jobs -and $jobs[0].IsOurs -and $jobs[0].IsEnabled)) {
+    if (-not ($isUnchanged -and $jobs -and $jobs[0].Definition -ceq $Record.TaskDefinition -and $jobs[0].IsEnabled)) {
         $action = if ($jobs) { 'Replace the scheduled task' } else { 'Create the scheduled task' }
         New-BridgeStep $action (Format-BridgeJob $Task.Scheduler $Task.IntervalMinutes) -Data $Task -Apply {
-            & "Register-Bridge$($args[0].Scheduler)Job" -Command $args[0].TaskCommand -IntervalMinutes $args[0].IntervalMinutes
+            $wanted = $args[0]
+            try { & "Register-Bridge$($wanted.Scheduler)Job" -Command $wanted.TaskCommand -IntervalMinutes $wanted.IntervalMinutes }
+            catch { throw (New-BridgeError TaskRefused "$_ To install without the task, pass -NoTask." -Target $script:TaskName) }
+            # Kept in the record, so that the next install notices a job that was edited or taken by another home folder.
+            $wanted.TaskDefinition = "$(Get-BridgeJob $wanted.Scheduler | ForEach-Object { $_.Definition })"
         }
     }
     if ($Record.Scheduler -ne $Task.Scheduler -and $Record.Scheduler -in $Available) { Get-BridgeJobRemovalStep $Record.Scheduler }
@@ -56,7 +60,7 @@ function Get-BridgeJobRemovalStep {
     [CmdletBinding()]
     [OutputType([psobject])]
     param([string[]] $Scheduler = @())
-    foreach ($job in Get-BridgeJob $Scheduler) {
+    foreach ($job in Get-BridgeJob $Scheduler | Where-Object { $_.IsOurs }) {
         New-BridgeStep 'Remove the scheduled task' (Format-BridgeJob $job.Scheduler) -Data $job.Scheduler -Apply {
             & "Unregister-Bridge$($args[0])Job"
         }

@@ -13,7 +13,25 @@ function Get-BridgeUninstallStep {
     Get-BridgeUnregistrationStep $Record
 
     $runtime = @(Get-BridgeRuntimeEntry)
-    if ($runtime) { New-BridgeStep 'Delete the runtime' (Get-BridgeRuntimePath) -Data $runtime -Apply { Remove-BridgePath $args[0] } }
+    if ($runtime) {
+        New-BridgeStep 'Delete the runtime' (Get-BridgeRuntimePath) -Data $runtime -Apply {
+            if (Test-BridgeWindows) { Stop-BridgeRuntimeProcess }
+            Remove-BridgePath $args[0]
+        }
+    }
+}
+
+function Stop-BridgeRuntimeProcess {
+    # Windows cannot delete a running program, and the Claude that was asked to uninstall is itself running our server.
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
+    [CmdletBinding()]
+    [OutputType([void])]
+    param()
+    $private = Get-BridgeRuntimePath 'venv-'
+    # A venv's python.exe is a launcher, and takes the real interpreter with it.
+    foreach ($process in Get-Process -Name python, pythonw -ErrorAction Ignore) {
+        if ("$($process.Path)".StartsWith($private, 'OrdinalIgnoreCase')) { Stop-BridgeProcess $process }
+    }
 }
 
 function Get-BridgeUnregistrationStep {

@@ -11,7 +11,7 @@ function Install-CursorBridge {
     the earlier steps are taken back and the previous install goes on working.
     .PARAMETER Scope
     Where Claude Code gets the server: local (this project, for you; the default), user (all your projects), or
-    project (.mcp.json in this folder, which gets committed).
+    project (.mcp.json in this folder, which gets committed). Once it is installed for user, that is the default.
     .PARAMETER NoTask
     Leaves the scheduler alone. Chats are then archived only when you or Claude ask for something.
     .PARAMETER Quiet
@@ -55,11 +55,14 @@ function Install-CursorBridge {
         [switch] $ClaudeDesktop
     )
     if ($Quiet) { $ProgressPreference = $WarningPreference = 'SilentlyContinue' }
+    $record = Read-BridgeInstallRecord
+    # An upgrade or a repair must not add the folder that it happens to run in to an install for all projects.
+    if (-not $PSBoundParameters.ContainsKey('Scope') -and ($record.Registrations | Where-Object { $_.Scope -eq 'user' })) { $Scope = 'user' }
     $wanted = @{}
     if (-not $NoClaude) { $wanted[$Scope.ToLowerInvariant()] = $true }
     if ($PSBoundParameters.ContainsKey('SessionBrief')) { $wanted.hook = $SessionBrief.IsPresent }
     if ($PSBoundParameters.ContainsKey('ClaudeDesktop')) { $wanted.desktop = $ClaudeDesktop.IsPresent }
-    $options = @{ Wanted = $wanted; NoTask = $NoTask; NoClaude = $NoClaude; Python = $Python; IntervalMinutes = $IntervalMinutes }
+    $options = @{ Record = $record; Wanted = $wanted; NoTask = $NoTask; NoClaude = $NoClaude; Python = $Python; IntervalMinutes = $IntervalMinutes }
 
     try { $installation = Invoke-BridgeInstall @options -Cmdlet $PSCmdlet }
     catch { $PSCmdlet.ThrowTerminatingError((ConvertTo-BridgeError $_)) }
