@@ -3,8 +3,8 @@ function Register-BridgeCompleter {
     [OutputType([void])]
     param()
     $completer = { Get-BridgeCompletion -Parameter $args[1] -Word $args[2] }
-    $commands = @(Get-ChildItem -Path function:*-Cursor* | Where-Object ModuleName -EQ CursorChatsBridge | ForEach-Object Name)
-    foreach ($parameter in 'Workspace', 'ExcludeWorkspace', 'Name', 'ChatId', 'Since', 'Until', 'Before') {
+    $commands = @(Get-ChildItem -Path function:*-Cursor* | Where-Object ModuleName -EQ CursorChatsBridge | ForEach-Object { $_.Name })
+    foreach ($parameter in 'Workspace', 'ExcludeWorkspace', 'Name', 'ChatId', 'Since', 'Until', 'Before', 'Timeout') {
         Register-ArgumentCompleter -CommandName $commands -ParameterName $parameter -ScriptBlock $completer
     }
 }
@@ -14,9 +14,11 @@ function Get-BridgeCompletion {
     [OutputType([Management.Automation.CompletionResult])]
     param([Parameter(Mandatory)] [string] $Parameter, [string] $Word)
     $Word = $Word.Trim('''"')
+    # A path from here is left to PowerShell's own completion of folders.
+    if ($Word -match '^[.~]') { return }
     foreach ($choice in Get-BridgeChoice $Parameter) {
-        $label = (ConvertTo-BridgePrintable $choice.Label) -replace '\n', ' '
-        if (-not ($choice.Value.StartsWith($Word, 'OrdinalIgnoreCase') -or $label.IndexOf($Word, [StringComparison]::OrdinalIgnoreCase) -ge 0)) { continue }
+        $label = (ConvertTo-BridgePrintable $(if ($choice.Label) { $choice.Label } else { $choice.Value })) -replace '\n', ' '
+        if (-not ($choice.Value.StartsWith($Word, 'OrdinalIgnoreCase') -or $choice.Name.IndexOf($Word, [StringComparison]::OrdinalIgnoreCase) -ge 0)) { continue }
         $text = ConvertTo-BridgePrintable $choice.Value
         if ($text -notmatch '\A([a-z][\w.-]*|\d\d:\d\d|\d+[mhd])\z') {
             $text = "'" + [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($text) + "'"
@@ -26,21 +28,23 @@ function Get-BridgeCompletion {
 }
 
 function Get-BridgeChoice {
+    # A choice is offered when its Value begins with what was typed, or its Name holds it.
     [CmdletBinding()]
     [OutputType([hashtable])]
     param([Parameter(Mandatory)] [string] $Parameter)
     if ($Parameter -in 'Since', 'Until', 'Before') {
-        return 'today', 'yesterday', '09:00', '30m', '2h', '3d' | ForEach-Object { @{ Value = $_; Label = $_ } }
+        return 'today', 'yesterday', '09:00', '30m', '2h', '3d' | ForEach-Object { @{ Value = $_; Name = ''; Label = $_ } }
     }
+    if ($Parameter -eq 'Timeout') { return '1m', '5m', '30m', '1h' | ForEach-Object { @{ Value = $_; Name = ''; Label = $_ } } }
     $snapshot = Read-BridgeSnapshot
     if (-not $snapshot -or -not $snapshot.PSObject.Properties['recent_chats']) { return }
     if ($Parameter -eq 'ChatId') {
-        return $snapshot.recent_chats | ForEach-Object { @{ Value = "$($_.composer_id)"; Label = "$($_.composer_name)" } }
+        return $snapshot.recent_chats | ForEach-Object { @{ Value = "$($_.composer_id)"; Name = "$($_.composer_name)"; Label = "$($_.composer_name)" } }
     }
-    $known = @($snapshot.workspaces.PSObject.Properties | ForEach-Object Value | Where-Object workspace_path)
+    $known = @($snapshot.workspaces.PSObject.Properties | ForEach-Object { $_.Value } | Where-Object workspace_path)
     foreach ($group in $known | Group-Object workspace_name) {
         # A name that two folders share would select both.
-        $paths = @($group.Group | ForEach-Object workspace_path | Sort-Object -Unique)
-        foreach ($path in $paths) { @{ Value = $(if ($paths.Count -gt 1) { $path } else { $group.Name }); Label = $path } }
+        $paths = @($group.Group | ForEach-Object { $_.workspace_path } | Sort-Object -Unique)
+        foreach ($path in $paths) { @{ Value = $(if ($paths.Count -gt 1) { $path } else { $group.Name }); Name = $group.Name; Label = $path } }
     }
 }

@@ -39,9 +39,9 @@ function Invoke-BridgeWorker {
         }
         $null = Wait-BridgeTask $complaint
         if ($complaint.Result -match "No module named 'click'") { return $Cmdlet.WriteError((New-BridgeClickError $Python)) }
-        $reason = @($complaint.Result.Trim() -split '\r?\n')[-1]
+        $reason = @($complaint.Result.Trim() -split '\r?\n')[-1] -replace '(.+?)\.?$', '$1. '
         $Cmdlet.WriteError((New-BridgeError WorkerFailed -Target $Python -Message (
-                    "The worker ($Python) ended before it had answered. $reason Run Get-CursorBridge to find the cause.")))
+                    "The worker ($Python) ended before it had answered. ${reason}Run Get-CursorBridge to find the cause.")))
     }
     finally { Stop-BridgeProcess $process }
 }

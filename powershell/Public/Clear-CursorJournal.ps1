@@ -21,7 +21,7 @@ function Clear-CursorJournal {
     .EXAMPLE
     Clear-CursorJournal -Before 180d -WhatIf
 
-    Says how many chats are older than half a year.
+    Says how many chats are older than half a year, and erases nothing.
     #>
     [CmdletBinding(SupportsShouldProcess, ConfirmImpact = 'High')]
     [OutputType('CursorChatsBridge.Chat')]
@@ -38,10 +38,11 @@ function Clear-CursorJournal {
         $chats = @(Invoke-BridgeQuery erasable $PSBoundParameters -Gathered @{ ChatId = $gathered } -Cmdlet $PSCmdlet)
         if (-not $chats) { return }
         if ($Force -and -not $PSBoundParameters.ContainsKey('Confirm')) { $ConfirmPreference = 'None' }
-        $names = ConvertTo-BridgePrintable (@($chats | Select-Object -First 5 | ForEach-Object ChatName) -join '; ')
+        # A script block, because "ForEach-Object ChatName" would itself obey -WhatIf and -Confirm.
+        $names = (ConvertTo-BridgePrintable (@($chats | Select-Object -First 5 | ForEach-Object { $_.ChatName }) -join '; ')) -replace '\n', ' '
         if ($chats.Count -gt 5) { $names += '; ...' }
-        if ($PSCmdlet.ShouldProcess("$($chats.Count) chat(s): $names", 'Erase for good')) {
-            Invoke-BridgeWorker erase @{ chat_id = [string[]]@($chats | ForEach-Object ChatId) } -Cmdlet $PSCmdlet
+        if ($PSCmdlet.ShouldProcess("$($chats.Count) chat$(if ($chats.Count -gt 1) { 's' }): $names", 'Erase for good')) {
+            Invoke-BridgeWorker erase @{ chat_id = [string[]]@($chats | ForEach-Object { $_.ChatId }) } -Cmdlet $PSCmdlet
         }
     }
 }

@@ -7,7 +7,7 @@ function Export-CursorChat {
     .PARAMETER ChatId
     A chat's id, or a prefix of it that is unique.
     .PARAMETER Path
-    A folder, created if need be; or, for one chat, a file name ending in .md, .json or .html.
+    A folder, created if need be (the default is the current one); or, for one chat, a file name ending in .md, .json or .html.
     .PARAMETER Format
     Markdown, Json or Html. The default follows the file name, and is otherwise Markdown.
     .PARAMETER Force
@@ -21,15 +21,22 @@ function Export-CursorChat {
     [OutputType([IO.FileInfo])]
     param(
         [Parameter(Mandatory, Position = 0, ValueFromPipelineByPropertyName)] [string[]] $ChatId,
-        [Parameter(Position = 1)] [string] $Path = '.',
+        [Parameter(Position = 1)] [ValidateNotNullOrEmpty()] [string] $Path = '.',
         [ValidateSet('Markdown', 'Json', 'Html')] [string] $Format,
         [switch] $Force
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
     process { $gathered.AddRange($ChatId) }
     end {
-        $target = Resolve-BridgePath $Path
-        if (-not $gathered.Count -or -not $PSCmdlet.ShouldProcess($target, "Export $(@($gathered | Sort-Object -Unique).Count) chat(s)")) { return }
+        $provider = $drive = $null
+        try { $target = $PSCmdlet.SessionState.Path.GetUnresolvedProviderPathFromPSPath($Path, [ref]$provider, [ref]$drive) }
+        catch { Write-Verbose $_.Exception.GetBaseException().Message }
+        if (-not $provider -or $provider.Name -ne 'FileSystem') {
+            return $PSCmdlet.WriteError((New-BridgeError BadPath -Category InvalidArgument -Target $Path -Message (
+                        "'$Path' is not on a drive that holds files. Give a folder or a file name.")))
+        }
+        $count = @($gathered | Sort-Object -Unique).Count
+        if (-not $count -or -not $PSCmdlet.ShouldProcess($target, "Export $count chat$(if ($count -gt 1) { 's' })")) { return }
         $PSBoundParameters['Path'] = $target
         Invoke-BridgeQuery export $PSBoundParameters -Gathered @{ ChatId = $gathered } -Cmdlet $PSCmdlet |
             ForEach-Object { Get-Item -LiteralPath $_.Path -Force }

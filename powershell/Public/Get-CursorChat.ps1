@@ -7,7 +7,7 @@ function Get-CursorChat {
     .PARAMETER Workspace
     A workspace's name, path or id; '.' is the current folder. The default is every workspace.
     .PARAMETER Since
-    Only chats active after this time: 09:00, 9am, 2h, 3d, today, yesterday, a date, a DateTime or a TimeSpan.
+    Only chats active at or after this time: 09:00, 9am, 2h, 3d, today, yesterday, a date, a DateTime or a TimeSpan.
     .PARAMETER Active
     Only the most recently active chat of each workspace.
     .PARAMETER Last

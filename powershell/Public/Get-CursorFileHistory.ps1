@@ -9,7 +9,7 @@ function Get-CursorFileHistory {
     .PARAMETER Workspace
     A workspace's name, path or id; '.' is the current folder. The default is every workspace.
     .PARAMETER Since
-    Only what was written after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
+    Only what was written at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
     a date, ISO 8601, a DateTime or a TimeSpan.
     .EXAMPLE
     Get-ChildItem src | Get-CursorFileHistory -Since 3d
@@ -28,8 +28,9 @@ function Get-CursorFileHistory {
         foreach ($item in $Path) {
             # On 5.1 a file turns into its bare name when it is made a string.
             if ($item -is [IO.FileSystemInfo]) { $gathered.Add($item.FullName) }
-            elseif (-not $item.PSObject.Properties['Path']) { $gathered.Add("$item") }
-            elseif ($item.Path) { $gathered.Add($item.Path) }
+            elseif ($item -isnot [string] -and $item.PSObject.Properties['Path']) { if ($item.Path) { $gathered.Add($item.Path) } }
+            elseif ("$item" -match '^~([\\/].*)?$') { $gathered.Add((Get-BridgeUserFolder) + $Matches[1]) }
+            else { $gathered.Add("$item") }
         }
     }
     end { Invoke-BridgeQuery file_history $PSBoundParameters -Gathered @{ Path = $gathered } -Cmdlet $PSCmdlet }

@@ -6,7 +6,7 @@ function Get-CursorJournal {
     Brings the archive up to date, then reads it. Messages from chats that Cursor has since deleted, and ones cut by
     edit-and-resend, are included; their State says so.
     .PARAMETER Since
-    Only what was written after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
+    Only what was written at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
     a date, ISO 8601, a DateTime or a TimeSpan.
     .PARAMETER Until
     Only what was written up to this time. It takes the same forms as -Since.

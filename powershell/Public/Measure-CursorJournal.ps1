@@ -5,7 +5,7 @@ function Measure-CursorJournal {
     .DESCRIPTION
     Goes by when messages were written. Messages that a fork inherited are counted once, in the original chat.
     .PARAMETER Since
-    Only what was written after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
+    Only what was written at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
     a date, ISO 8601, a DateTime or a TimeSpan.
     .PARAMETER Until
     Only what was written up to this time. It takes the same forms as -Since.

@@ -10,7 +10,7 @@ function Search-CursorChat {
     .PARAMETER Workspace
     A workspace's name, path or id; '.' is the current folder. The default is every workspace.
     .PARAMETER Since
-    Only what was written after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
+    Only what was written at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
     a date, ISO 8601, a DateTime or a TimeSpan.
     .PARAMETER Kind
     Searches only these kinds of message. The default is all of them, and titles.

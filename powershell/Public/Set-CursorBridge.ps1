@@ -4,7 +4,7 @@ function Set-CursorBridge {
     Changes where the bridge looks for chats and what it keeps.
     .DESCRIPTION
     Settings go to config.json in the home folder, where the cmdlets, the scheduled task and the MCP server all read
-    them. A list replaces the earlier one; @() empties it. Returns the settings now in force.
+    them. A list replaces the earlier one; @() empties it. Returns the settings now in force, also with no parameter.
     .PARAMETER CursorPath
     More places to read, beside the usual ones: a portable install, a --user-data-dir, a .cursor folder, or a copy
     of another machine's profile.
