@@ -1,8 +1,13 @@
-"""A small profile that shows every feature. ``python -m simulator.demo HOME`` writes it under that home folder."""
+"""A small profile that shows every feature.
+
+``python -m simulator.demo HOME`` writes it under that home folder. A step's name after HOME moves the story on.
+"""
 
 from __future__ import annotations
 
 import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 from .profile import Profile, now
@@ -18,10 +23,11 @@ TOKEN = "ghp_" + "Demo0" * 7 + "1"
 
 POOL_BEFORE = "def query(sql):\n    connection = pool.take()\n    return connection.run(sql)\n"
 POOL_AFTER = "def query(sql):\n    with pool.lease() as connection:\n        return connection.run(sql)\n"
-FAILURE = (
-    "tests/test_pool.py ..F\nFAILED tests/test_pool.py::test_timeout - 1 connection still open\n"
-    "1 failed, 2 passed in 0.41s\n"
-)
+FAILURE = "tests/test_pool.py ..F\nFAILED tests/test_pool.py::test_timeout - 1 left open\n1 failed, 2 passed in 0.41s\n"
+TODOS = [
+    {"id": "1", "content": "Release connections on every path", "status": "completed"},
+    {"id": "2", "content": "Cover the timeout path", "status": "pending"},
+]
 
 
 def write(home: Path) -> None:
@@ -42,11 +48,7 @@ def write(home: Path) -> None:
     cursor.prompt(SEARCH, "2文字の日本語で検索すると何も出ません 🔍", ago(95))
     cursor.reply(SEARCH, "索引が3文字単位でした。部分一致に切り替えます。", ago(94))
 
-    todos = [
-        {"id": "1", "content": "Release connections on every path", "status": "completed"},
-        {"id": "2", "content": "Cover the timeout path", "status": "pending"},
-    ]
-    cursor.chat(LEAK, "Fix the connection leak", SHOP, at=ago(12), todos=todos)
+    cursor.chat(LEAK, "Fix the connection leak", SHOP, at=ago(12), todos=TODOS)
     cursor.prompt(LEAK, "The pool runs dry after an hour. Find the leak and fix it.", ago(12))
     cursor.think(LEAK, "query() takes a connection and never gives it back.", ago(11.8))
     cursor.tool(
@@ -58,5 +60,29 @@ def write(home: Path) -> None:
     cursor.close()
 
 
+def delete(home: Path) -> None:
+    with closing(Profile(home)) as cursor:
+        cursor.delete(BACKFILL)
+
+
+def ask(home: Path) -> None:
+    with closing(Profile(home)) as cursor:
+        cursor.prompt(LEAK, "test_timeout still fails.")
+
+
+def finish(home: Path) -> None:
+    """Takes its time, so that there is something to wait for."""
+    time.sleep(2)
+    with closing(Profile(home)) as cursor:
+        cursor.edit(LEAK, "c:\\src\\shop\\db\\pool.py", POOL_AFTER, POOL_AFTER.replace("lease()", "lease(timeout=5)"))
+        cursor.command(LEAK, "pytest tests/test_pool.py", "3 passed in 0.38s\n")
+        cursor.amend(LEAK, todos=[todo | {"status": "completed"} for todo in TODOS])
+        cursor.reply(LEAK, "A lease now ends at its timeout, and all three tests pass.")
+
+
 if __name__ == "__main__":
-    write(Path(sys.argv[1]))
+    steps = {step.__name__: step for step in (write, delete, ask, finish)}
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(steps):
+        sys.exit(f"Usage: python -m simulator.demo HOME [{' | '.join(steps)}]")
+    for name in sys.argv[2:] or ["write"]:
+        steps[name](Path(sys.argv[1]))

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Sets up PowerShell and Python from conda-forge and shows what happened in Cursor. Takes the arguments of demo.ps1.
+set -euo pipefail
+source "$(dirname "$0")/tools.sh"
+
+use_conda_tools
+exec pwsh -NoProfile -NonInteractive -File "$project_root/scripts/demo.ps1" "$@"
