@@ -109,8 +109,7 @@ Describe 'Install-CursorBridge' {
         Set-TestFile $file '{"model": "opus"}'
         Invoke-Cursor 'cursor.chat("c1", name="Fix cart", folder=sys.argv[1]); cursor.prompt("c1", "why?")' $scratch.Project
         Install-CursorBridge -Quiet -NoTask -SessionBrief
-        $session = (Join-Path $PSScriptRoot 'helpers/claude_session.py'), $env:CURSOR_BRIDGE_TEST_CLAUDE, 'mcp__cursor-chats__list_chats'
-        $first, $second = 1, 2 | ForEach-Object { ConvertFrom-Json (Invoke-TestProgram $TestPython $session) }
+        $first, $second = 1, 2 | ForEach-Object { Invoke-ClaudeSession }
         $first.Opening | Should -Match 'Cursor worked on this project.*Fix cart'
         $first.Result | Should -Match 'Fix cart'
         $second.Opening | Should -Not -Match 'Cursor worked on this project'

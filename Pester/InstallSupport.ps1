@@ -27,11 +27,11 @@ function Add-TestScheduler {
 
 function Enter-InstallScratch {
     [OutputType([psobject])]
-    param([string] $Scheduler = $NativeScheduler, [string] $Name = $AwkwardName)
-    if (-not $env:CURSOR_BRIDGE_TEST_CLAUDE) { throw 'Run the tests through scripts/test.ps1, which installs their Claude Code.' }
+    param([string] $Scheduler = $NativeScheduler, [string] $Name = $AwkwardName, [switch] $NoClaude)
+    if (-not $NoClaude -and -not $env:CURSOR_BRIDGE_TEST_CLAUDE) { throw 'Run the tests through scripts/test.ps1, which installs their Claude Code.' }
     $scratch = Enter-Scratch $Name
     $env:PATH = $scratch.Bin
-    Add-TestCommand $scratch claude $env:CURSOR_BRIDGE_TEST_CLAUDE
+    if (-not $NoClaude) { Add-TestCommand $scratch claude $env:CURSOR_BRIDGE_TEST_CLAUDE }
     Add-TestScheduler $scratch $Scheduler
     $scratch
 }
@@ -47,6 +47,14 @@ function Invoke-Claude {
     [OutputType([string])]
     param([string[]] $ArgumentList, [string] $InputText)
     Invoke-TestProgram $env:CURSOR_BRIDGE_TEST_CLAUDE $ArgumentList -InputText $InputText
+}
+
+function Invoke-ClaudeSession {
+    # A whole session in the current folder. Gives the Opening that the model saw, and the Result of its call to list_chats.
+    [OutputType([psobject])]
+    param()
+    $session = (Join-Path $ProjectRoot 'Pester/helpers/claude_session.py'), $env:CURSOR_BRIDGE_TEST_CLAUDE, 'mcp__cursor-chats__list_chats'
+    ConvertFrom-Json (Invoke-TestProgram $TestPython $session)
 }
 
 function Get-ServerState {

@@ -61,7 +61,8 @@ Describe 'From a clone in the skills folder' {
         Get-ServerState | Should -Be 'connected'
     }
 
-    It 'is a skill that Claude Code accepts, named as its folder is' {
+    It 'is a skill that Claude Code accepts and shows to the model, named as its folder is' {
+        (Invoke-ClaudeSession).Opening | Should -Match 'cursor-chats-bridge: Installs, repairs or removes'
         Invoke-Claude 'plugin', 'validate', $skills | Should -Match 'passed'
         $skill = [IO.File]::ReadAllText((Join-Path $clone 'SKILL.md'))
         $skill | Should -Match '(?m)^name: cursor-chats-bridge$'

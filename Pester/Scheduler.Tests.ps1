@@ -20,7 +20,7 @@ BeforeAll {
 }
 
 Describe 'A job in <Name>' -ForEach $schedulers {
-    BeforeEach { $scratch = Enter-InstallScratch $Program }
+    BeforeEach { $scratch = Enter-InstallScratch $Program -NoClaude }
     AfterEach { Exit-Scratch $scratch }
 
     It 'is started with its arguments intact' {
@@ -77,7 +77,7 @@ Describe 'The task XML' {
 Describe 'The systemd units' -Skip:(-not $onLinux) {
     It 'pass systemd-analyze verify, with an awkward program path too' {
         $analyze = @(Get-Command systemd-analyze -CommandType Application -ErrorAction Stop)[0].Path
-        $scratch = Enter-InstallScratch systemctl
+        $scratch = Enter-InstallScratch systemctl -NoClaude
         try {
             Register-TestJob Systemd (@("/opt/$AwkwardName/python") + $awkward) 90
             $units = Get-ChildItem -LiteralPath (Join-Path $env:XDG_CONFIG_HOME 'systemd/user') | Copy-Item -Destination $scratch.Root -PassThru
@@ -90,7 +90,7 @@ Describe 'The systemd units' -Skip:(-not $onLinux) {
 }
 
 Describe 'The crontab' -Skip:(-not $onLinux) {
-    BeforeEach { $scratch = Enter-InstallScratch crontab }
+    BeforeEach { $scratch = Enter-InstallScratch crontab -NoClaude }
     AfterEach { Exit-Scratch $scratch }
 
     It 'is used where there is no systemd user session' {

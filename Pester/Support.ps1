@@ -36,7 +36,8 @@ function Enter-Scratch {
     $env:LOCALAPPDATA = [IO.Path]::Combine($scratch.Home, 'AppData', 'Local')
     $env:XDG_CONFIG_HOME = [IO.Path]::Combine($scratch.Home, '.config')
     $env:XDG_CACHE_HOME = [IO.Path]::Combine($scratch.Home, '.cache')
-    $env:XDG_DATA_HOME = [IO.Path]::Combine($scratch.Home, '.local', 'share')
+    # If this one does not exist, .NET gives an empty path for it, and PSResourceGet writes into the checkout.
+    $env:XDG_DATA_HOME = [IO.Directory]::CreateDirectory([IO.Path]::Combine($scratch.Home, '.local', 'share')).FullName
     $env:PATH = $scratch.Bin + [IO.Path]::PathSeparator + $env:PATH
     $env:CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC = $env:POWERSHELL_TELEMETRY_OPTOUT = '1'
     Push-Location -LiteralPath $scratch.Project

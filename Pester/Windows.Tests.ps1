@@ -39,8 +39,7 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         $env:PYTHONIOENCODING = 'cp1252'
         @(Search-CursorChat $japanese.Substring(0, 2) | Get-CursorMessage)[-1].Text | Should -BeExactly $japanese
         # Claude starts the hook with no -X utf8.
-        Invoke-TestProgram $TestPython $launcher, 'brief' -InputText '{"cwd": "c:\\src\\shop"}' | ForEach-Object { [regex]::Unescape($_.Replace('\s', '/s')) } |
-            Should -Match $japanese.Substring(0, 5)
+        Invoke-TestProgram $TestPython $launcher, 'brief' -InputText '{"cwd": "c:\\src\\shop"}' | Should -Match $japanese
     }
 
     It 'pythonw polls with no standard streams' {
@@ -71,7 +70,10 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         Invoke-Cursor 'cursor.prompt("c1", "m1")'
         $null = Sync-CursorJournal
         $reader = [IO.File]::Open((Join-Path $scratch.BridgeHome 'journal.ndjson'), 'Open', 'Read', $_)
-        try { 'm2', 'm3' | ForEach-Object { $null = Invoke-Cursor $poll $_ } }
+        try {
+            'm2', 'm3' | ForEach-Object { $null = Invoke-Cursor $poll $_ }
+            @(Get-CursorJournal -ErrorAction Stop -WarningAction SilentlyContinue)[-1].Text | Should -Be 'm3'
+        }
         finally { $reader.Dispose() }
         'm4', 'm5' | ForEach-Object { $null = Invoke-Cursor $poll $_ }
         Get-JournalText $scratch.BridgeHome | Should -Be 'm1', 'm2', 'm3', 'm4', 'm5'
@@ -83,13 +85,17 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         $name = Split-Path -Leaf $scratch.Root
         $stored = Join-Path $env:SystemRoot "System32\Tasks\$name"
         & $module { $script:TaskName = $args[0]; Register-BridgeTaskSchedulerJob 'C:\none\pythonw.exe', $args[1] 5 } $name $scratch.Home
-        try { ([xml][IO.File]::ReadAllText($stored)).Task.Actions.Exec.Arguments | Should -BeExactly "`"$($scratch.Home)`"" }
+        try {
+            # Wine keeps a task's settings and drops its action, which Scheduler.Tests.ps1 checks.
+            $settings = ([xml][IO.File]::ReadAllText($stored)).Task.Settings
+            $settings.DisallowStartIfOnBatteries, $settings.ExecutionTimeLimit | Should -Be 'false', 'PT10M'
+        }
         finally { & $module { Unregister-BridgeTaskSchedulerJob; $script:TaskName = 'ClaudeCursorChatPoller' } }
         $stored | Should -Not -Exist
     }
 
     It 'an install schedules pythonw and registers with Desktop, and an uninstall removes both' {
-        # conda-forge's mcp cannot be installed for Wine. Install.Tests.ps1 has the server.
+        # The Wine lane has no mcp: the native part of pydantic does not load there. Install.Tests.ps1 has the server.
         Mock -ModuleName CursorChatsBridge Get-BridgeUnmetRequirement { }
         Mock -ModuleName CursorChatsBridge Assert-BridgeServer { }
         Add-TestScheduler $scratch schtasks
@@ -107,9 +113,27 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         $desktop, $scratch.Job, $scratch.BridgeHome | Should -Not -Exist
     }
 
-    It 'a home folder that Task Scheduler would expand is refused' {
+    It 'an uninstall ends a server that holds the runtime open, and no other Python' {
         Add-TestScheduler $scratch schtasks
+        $venv = Join-Path $scratch.BridgeHome 'runtime\venv-1'
+        Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', $venv
+        $ours, $other = (Join-Path $venv 'Scripts\python.exe'), $TestPython |
+            ForEach-Object { Start-BridgeProcess $_ '-u', '-c', 'print("up"); input()' }
+        try {
+            $ours, $other | ForEach-Object { $_.StandardOutput.ReadLine() } | Should -Be 'up', 'up'
+            $null = Uninstall-CursorBridge -Force
+            $scratch.BridgeHome | Should -Not -Exist
+            $ours.HasExited, $other.HasExited | Should -Be $true, $false
+        }
+        finally { $ours, $other | ForEach-Object { Stop-BridgeProcess $_ } }
+    }
+
+    It 'a Python without pythonw.exe, and a home folder that Task Scheduler would expand, are refused together' {
+        Add-TestScheduler $scratch schtasks
+        $venv = Join-Path $scratch.Root 'venv'
+        Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', $venv
+        [IO.File]::Delete((Join-Path $venv 'Scripts\pythonw.exe'))
         $env:CURSOR_BRIDGE_HOME = Join-Path $scratch.Root '%TEMP%'
-        { Install-CursorBridge -NoClaude -WhatIf } | Should -Throw '*read as a variable*'
+        { Install-CursorBridge -NoClaude -WhatIf -Python (Join-Path $venv 'Scripts\python.exe') } | Should -Throw '*pythonw.exe is missing*read as a variable*'
     }
 }

@@ -1,8 +1,8 @@
 <#
 .SYNOPSIS
-Sets up the tools in .tools/ and runs every check and both test suites.
+Sets up the tools in .tools/ and runs ruff, mypy and both test suites.
 .PARAMETER Only
-Runs only these, separated by commas: ruff, mypy, analyzer, pytest, pester, wine.
+Runs only these, separated by commas: ruff, mypy, pytest, pester, wine, analyzer (which needs the PowerShell Gallery).
 .PARAMETER Filter
 Runs only the test files whose names contain this.
 .PARAMETER Wine
@@ -18,7 +18,7 @@ Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 . (Join-Path $PSScriptRoot 'Tools.ps1')
 
-# A check throws to fail. What it returns is shown in the summary in place of "passed".
+# A check throws to fail.
 $checks = [ordered]@{
     ruff     = {
         Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'check'
@@ -26,11 +26,7 @@ $checks = [ordered]@{
     }
     mypy     = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
     analyzer = {
-        try { Import-Module (Get-ToolModule PSScriptAnalyzer 1.24.0) }
-        catch {
-            if ($Only) { throw }
-            return 'NOT RUN: the PowerShell Gallery did not supply PSScriptAnalyzer'
-        }
+        Import-Module (Get-ToolModule PSScriptAnalyzer 1.24.0)
         $findings = @('CursorChatsBridge.psd1', 'CursorChatsBridge.psm1', 'powershell', 'scripts' |
                 ForEach-Object { Invoke-ScriptAnalyzer -Path $_ -Recurse -Severity Warning, Error })
         $findings | Out-Host
@@ -57,7 +53,7 @@ $checks = [ordered]@{
 }
 
 # powershell -File passes a list as one string.
-$names = if ($Only) { $Only -split ',' } else { @($checks.Keys) -ne 'wine' }
+$names = if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'pytest', 'pester' }
 if ($Wine -and 'wine' -notin $names) { $names = @($names) + 'wine' }
 foreach ($name in $names) {
     if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }
@@ -69,8 +65,8 @@ try {
     Use-ToolPython '-r', 'python/requirements.txt', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
-        $outcome = try { & $checks[$name] } catch { "FAILED: $_" }
-        '{0,-9}{1}' -f $name, $(if ($outcome) { $outcome } else { 'passed' })
+        $outcome = try { $null = & $checks[$name]; 'passed' } catch { "FAILED: $_" }
+        '{0,-9}{1}' -f $name, $outcome
     }
 }
 finally {

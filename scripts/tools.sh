@@ -4,7 +4,7 @@ project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # ensure_conda_packages PREFIX PACKAGE...: creates the environment or adds to it, unless it has them all already.
 ensure_conda_packages() {
-    local prefix=$1 installed=$1/requested.txt action=create conda
+    local prefix=$1 installed=$1/requested.txt action=create conda log
     shift
     if [ -f "$installed" ]; then
         [ -z "$(printf '%s\n' "$@" | grep -Fxv -f "$installed")" ] && return
@@ -15,7 +15,13 @@ ensure_conda_packages() {
         return 1
     }
     echo "Installing into $prefix: $*" >&2
-    "$conda" "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return
+    # What an interrupted attempt left would make every later one fail.
+    [ $action = install ] || rm -rf "$prefix"
+    # Not --quiet, which hides the reason for a failure too.
+    log=$("$conda" "$action" --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" 2>&1) || {
+        echo "$log" >&2
+        return 1
+    }
     printf '%s\n' "$@" >>"$installed"
 }
 

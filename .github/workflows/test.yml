@@ -31,7 +31,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - name: Run every check
+      - name: Run the checks
         # Not from pwsh, whose module path would hide the modules of Windows PowerShell.
         shell: bash
         env:
@@ -50,6 +50,5 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - name: Analyze
-        # Asked for by name, the analyzer fails when it cannot be installed.
         shell: pwsh
         run: ./scripts/test.ps1 -Only analyzer

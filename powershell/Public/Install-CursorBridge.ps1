@@ -42,6 +42,7 @@ function Install-CursorBridge {
 
     Installs for Claude Desktop alone, on an environment that has mcp and click.
     #>
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSShouldProcess', '', Justification = 'Invoke-BridgeStep asks for each step.')]
     [CmdletBinding(SupportsShouldProcess)]
     [OutputType('CursorChatsBridge.Installation')]
     param(

@@ -15,6 +15,7 @@ function Uninstall-CursorBridge {
 
     Disconnects Claude and stops the poller. Get-CursorJournal can still read the archive.
     #>
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSShouldProcess', '', Justification = 'Invoke-BridgeStep asks for each step.')]
     [CmdletBinding(SupportsShouldProcess)]
     [OutputType('CursorChatsBridge.Removal')]
     param([switch] $KeepData, [switch] $Force)
