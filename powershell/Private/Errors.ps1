@@ -18,3 +18,20 @@ function ConvertTo-BridgePrintable {
     param([string] $Text)
     ([pscustomobject]@{ PSTypeName = 'CursorChatsBridge.Item' }).ToPrintable($Text)
 }
+
+function Import-BridgePreference {
+    # A module sees only global preference variables, so a script's own $ErrorActionPreference or -WhatIf would be lost.
+    # This copies them into the function that calls it. A common parameter given to the cmdlet still wins.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
+    $variables = @{
+        ErrorAction = 'ErrorActionPreference'; WarningAction = 'WarningPreference'; Verbose = 'VerbosePreference'
+        ProgressAction = 'ProgressPreference'; WhatIf = 'WhatIfPreference'; Confirm = 'ConfirmPreference'
+    }
+    foreach ($parameter in $variables.Keys) {
+        if ($Cmdlet.MyInvocation.BoundParameters.ContainsKey($parameter)) { continue }
+        $name = $variables[$parameter]
+        Set-Variable -Name $name -Value $Cmdlet.GetVariableValue($name) -Scope 1 -WhatIf:$false -Confirm:$false
+    }
+}

@@ -8,6 +8,7 @@ function Invoke-BridgeWorker {
         [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet,
         [string] $Python
     )
+    Import-BridgePreference $Cmdlet
     if (-not $Python) {
         try { $Python = Find-BridgePython }
         catch { return $Cmdlet.WriteError([Management.Automation.ErrorRecord]::new($_.Exception, $_.FullyQualifiedErrorId, 'NotInstalled', $null)) }

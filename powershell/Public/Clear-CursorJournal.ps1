@@ -34,6 +34,7 @@ function Clear-CursorJournal {
     begin { $gathered = [Collections.Generic.List[string]]::new() }
     process { if ($ChatId) { $gathered.AddRange($ChatId) } }
     end {
+        Import-BridgePreference $PSCmdlet
         $null = $PSBoundParameters.Remove('Force')
         $chats = @(Invoke-BridgeQuery erasable $PSBoundParameters -Gathered @{ ChatId = $gathered } -Cmdlet $PSCmdlet)
         if (-not $chats) { return }

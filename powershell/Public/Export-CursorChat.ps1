@@ -28,6 +28,7 @@ function Export-CursorChat {
     begin { $gathered = [Collections.Generic.List[string]]::new() }
     process { $gathered.AddRange($ChatId) }
     end {
+        Import-BridgePreference $PSCmdlet
         $provider = $drive = $null
         try { $target = $PSCmdlet.SessionState.Path.GetUnresolvedProviderPathFromPSPath($Path, [ref]$provider, [ref]$drive) }
         catch { Write-Verbose $_.Exception.GetBaseException().Message }

@@ -17,13 +17,14 @@ function Set-CursorBridge {
 
     Reads a portable install too, and keeps client work out.
     #>
-    [CmdletBinding(SupportsShouldProcess)]
+    [CmdletBinding(SupportsShouldProcess, PositionalBinding = $false)]
     [OutputType('CursorChatsBridge.Settings')]
     param(
         [AllowEmptyCollection()] [string[]] $CursorPath,
         [AllowEmptyCollection()] [string[]] $ExcludeWorkspace,
         [bool] $Redact
     )
+    Import-BridgePreference $PSCmdlet
     if ($PSCmdlet.ShouldProcess([IO.Path]::Combine((Get-BridgeHome), 'config.json'), 'Change settings')) {
         Invoke-BridgeQuery configure $PSBoundParameters -Cmdlet $PSCmdlet
     }
