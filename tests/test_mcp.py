@@ -2,6 +2,7 @@
 
 import json
 import random
+import subprocess
 import threading
 import time
 
@@ -11,7 +12,7 @@ from cursor_chats_bridge.archive.connection import writer_lock
 from invented import base, exchange, write
 from mcp_client import ToolFailed, serving
 from simulator.profile import now
-from support import ROOT
+from support import ROOT, WORKER
 
 SNAPSHOT = ROOT / "tests" / "data" / "mcp-tools.json"
 TOKEN = "ghp_" + "Zq7x9" * 8
@@ -127,26 +128,44 @@ def test_long_japanese_chat_is_read_whole_by_following_tokens(cursor, server):
 
 def test_no_argument_breaks_the_limit_or_the_server(cursor, server):
     huge = "\x01語" * 30_000
-    cursor.chat("x" * 400, huge, "c:/" + "語" * 80, subtitle=huge, todos=[{"content": huge, "status": ""}] * 50)
+    cursor.chat("x" * 400, huge, "c:/" + "語" * 80)
     for number in range(60):
         cursor.prompt("x" * 400, f"{number} leak {huge[:3000]}")
         cursor.command("x" * 400, f"{number} {huge}", huge, 1)
         cursor.edit("x" * 400, f"{number}{huge[:3000]}/pool.py", "", huge)
+    cursor.amend("x" * 400, subtitle=huge, todos=[{"content": huge[:3000], "status": ""}] * 50)
     rng = random.Random(0)
     odd = {
         "string": ["", "", "", "*", "x", "leak", "pool.py", huge, "\0", "null", "[1]", "../..", "'; DROP", 5],
         "integer": [0, 1, 50, -1, 10**30, "x"],
         "boolean": [True, False, "perhaps"],
     }
-    outcomes = []
-    for tool in server.tools() * 12:
+    outcomes, sound = [], {"workspace": "*", "composer_id": "x", "query": "leak", "path": "pool.py"}
+    for tool in server.tools() * 15:
         properties = tool["inputSchema"]["properties"]
-        chosen = {name: rng.choice(odd[schema["type"]]) for name, schema in properties.items() if rng.random() < 0.5}
+        chosen = {name: rng.choice(odd[schema["type"]]) for name, schema in properties.items() if rng.random() < 0.3}
         try:
-            outcomes.append(server.call(tool["name"], **{"workspace": "*"} | chosen | {"timeout_seconds": 0}))
+            outcomes.append(server.call(tool["name"], **sound | chosen | {"timeout_seconds": 0}))
         except ToolFailed as error:
             assert "InternalError" not in str(error) and "fault in the bridge" not in str(error), tool["name"]
-    assert len(outcomes) > 30
+    assert len(outcomes) > 50
+
+
+def test_garbage_and_half_an_emoji_in_a_request_get_past_the_server(shop):
+    client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    search = {"name": "search_chats", "arguments": {"query": "fixed. \ud83d"}}
+    with subprocess.Popen([*WORKER, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=shop) as process:
+
+        def send(**message):
+            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n\xff not json\n")
+            process.stdin.flush()
+
+        replies = (reply for reply in map(json.loads, process.stdout) if reply.get("id"))
+        send(id=1, method="initialize", params=client)
+        next(replies)
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params=search)
+        assert json.loads(next(replies)["result"]["content"][0]["text"])["total"] == 1
 
 
 def test_errors_and_empty_answers_say_what_to_do(server):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import string
+from collections.abc import Iterator
 
 MASK = "[masked]"
 
@@ -27,7 +28,12 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/=]{16,}")
 _URL_PASSWORD = re.compile(r"(://[^\s:/@'\"]{0,200}:)(?![$<{%*\[])(?!\d+[/?#])[^\s/'\"]{1,200}(?=@[\w\[])")
 _JAPANESE_PASSWORD = re.compile(r"(パスワード ?[:：=＝は] ?「?)(?![\[$<])[!-~]{6,}")
 
-_HINTS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"bearer ", b"basic ", b"sig=")
+_HINTS = {
+    hint: re.compile(
+        hint + rb"""(?=\w{0,9}[\\"'\] \t]{0,23}[=:]|(?<=[ -]token) |(?<=--pass)word |(?<=-key) |(?<=[ =]))"""
+    )
+    for hint in (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"bearer ", b"basic ", b"sig=")
+}
 _SECRET_NAME = re.compile(
     rb"""(?:(?P<password>password|passwd|passphrase|pwd|_pass)|secret(?:_key_base)?|token|credentials?|[?&]sig
          |(?:api|access|secret|private|account|signing|encryption|master|license|subscription|auth)[_ -]?key)
@@ -49,8 +55,8 @@ def mask(text: str) -> str:
     # One byte a character, so that a position in it is a position in the text.
     lowered = text.encode("ascii", "replace").lower()
     has_long_word = b"x" * 20 in lowered.translate(_RUNS)
-    if (b"=" in lowered or b":" in lowered or has_long_word or b"--" in lowered) and any(map(lowered.count, _HINTS)):
-        text = _mask_assignments(text, lowered)
+    if hints := [hint for hint in _HINTS if hint in lowered]:
+        text = _mask_assignments(text, _secret_names(lowered, hints))
     if has_long_word or "eyJ" in text:
         text = _TOKEN.sub(MASK, text)
     if "PRIVATE KEY" in text:
@@ -70,9 +76,19 @@ def _mask_private_key(found: re.Match[str]) -> str:
     return header + _BASE64.sub(MASK, body[:8000]) + body[8000:] + (end or "")
 
 
-def _mask_assignments(text: str, lowered: bytes) -> str:
+def _secret_names(lowered: bytes, hints: list[bytes]) -> Iterator[re.Match[bytes]]:
+    """Looks only where a hint is followed by a sign: searching all of the text took a sixth of an import."""
+    for at in sorted(found.start() for hint in hints for found in _HINTS[hint].finditer(lowered)):
+        name = _SECRET_NAME.search(lowered, max(at - 20, 0), at + 80)
+        while name and name.end() <= at:
+            name = _SECRET_NAME.search(lowered, name.end(), at + 80)
+        if name and name.start() <= at:
+            yield name
+
+
+def _mask_assignments(text: str, names: Iterator[re.Match[bytes]]) -> str:
     pieces, done = [], 0
-    for name in _SECRET_NAME.finditer(lowered):
+    for name in names:
         value = _VALUE.match(text, name.end()) if name.end() > done else None
         if value and _is_secret(name, value):
             start, end = value.span("quoted" if value["quoted"] else "bare")

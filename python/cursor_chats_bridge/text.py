@@ -9,9 +9,14 @@ _ACCENTS = re.compile("[\u0300-\u036f]+")
 
 def fold(text: str) -> str:
     """Removes differences of case, accent and character width."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+    # Line by line, because most lines of code and output are ASCII even where the text is not.
+    return text.lower() if text.isascii() else "\n".join(map(_fold_line, text.split("\n")))
+
+
+def _fold_line(line: str) -> str:
+    if line.isascii():
+        return line.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", line).casefold()))
 
 
 def well_formed(text: str) -> str:

@@ -59,11 +59,12 @@ def mark_inherited(archive: Archive, family: int | None) -> None:
              WHERE chat = ? AND state IN ('current', 'rewound')"""
     for member in members:
         for message in archive.rows(sql, member["number"]):
-            content = (message["kind"], hash(message["text"]), None if message["estimated"] else message["time"])
-            owner = owners.setdefault((*content, message["record"]), message)
+            # The original may have been rewritten since it was copied, so a true time says more than the text.
+            mark = hash(message["text"]) if message["estimated"] else message["time"]
+            owner = owners.setdefault((message["kind"], mark, message["record"]), message)
             if not message["estimated"]:
                 # Older builds gave the copies new ids. A message older than its own chat was not written there.
-                twin = owners.setdefault(content, message)
+                twin = owners.setdefault((message["kind"], mark, hash(message["text"])), message)
                 owner = twin if owner is message and message["time"] < (member["created"] or 0) else owner
             if owner["chat"] != message["chat"] and not message["inherited"]:
                 archive.update("messages", "id", message["id"], inherited=True)

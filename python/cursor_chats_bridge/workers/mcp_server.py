@@ -1,8 +1,10 @@
 """The stdio server. This is the only module that knows the ``mcp`` SDK, and it keeps to what 1.28 and 2.x share."""
 
 import inspect
+import io
 import itertools
 import os
+import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -31,6 +33,7 @@ from ..sync.run import Options
 from ..text import well_formed
 from . import budget, mcp_tools
 from .budget import Item
+from .mcp_input import WellFormedRequests
 from .mcp_reply import Call
 
 T = TypeVar("T")
@@ -52,6 +55,7 @@ def serve(home: Path) -> None:
         description = " ".join((tool.__doc__ or "").split())
         server.tool(description=description, annotations=read_only, structured_output=False)(_handler(bridge, tool))
     bridge.import_in_background()
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(WellFormedRequests(sys.stdin.buffer)), encoding="utf-8")
     with suppress(KeyboardInterrupt):
         server.run()
 
@@ -97,7 +101,7 @@ def _run(tool: Tool, given: dict[str, Any], inquiry: Inquiry) -> Item:
             value = bounds[0][-1]
             inquiry.warn("Capped", f"{parameter.name} is at most {value}.")
         if value != parameter.default:
-            arguments[parameter.name] = well_formed(value) if isinstance(value, str) else value
+            arguments[parameter.name] = value
     inquiry.now = resumed.get("now", inquiry.now)
     inquiry.refresh()
     return tool(Call(inquiry, tool.__name__, arguments, resumed), **arguments)

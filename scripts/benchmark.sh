@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Sets up the tools from conda-forge and runs the benchmark. Takes the arguments of benchmark.py.
+set -euo pipefail
+source "$(dirname "$0")/tools.sh"
+
+use_conda_tools mcp
+exec python "$project_root/scripts/benchmark.py" "$@"

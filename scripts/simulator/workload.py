@@ -1,0 +1,79 @@
+"""The benchmark's profile: seeded, in the paged layout, with sizes as reported for heavy real profiles."""
+
+from __future__ import annotations
+
+import json
+import math
+import random
+import uuid
+from itertools import accumulate
+
+from .profile import Fields, Profile, iso, now
+
+WORKSPACES, DAYS = 20, 180
+# The share of bubbles in percent, and the median number of characters.
+KINDS = {
+    "prompt": (5, 150),
+    "reply": (21, 350),
+    "thought": (19, 400),
+    "read": (31, 9000),
+    "command": (12, 1200),
+    "edit": (11, 600),
+}
+_SPREAD = 0.8
+_EMPTY_LISTS = {f"attachedList{number:02}": list[str]() for number in range(64)}
+_CODE_WORDS = "def return self import if else = == () {} -> : token key password https://example.com/a 42 検索 設定"
+
+
+class Workload:
+    def __init__(self, cursor: Profile, with_blobs: bool = True) -> None:
+        self._cursor, self._with_blobs, self._rng = cursor, with_blobs, random.Random(0)
+        words = ["".join(self._rng.choices("etaoinshrdlucmfwyp", k=self._rng.randint(2, 9))) for _ in range(5000)]
+        words[40:40] = _CODE_WORDS.split()
+        weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+        lines = (" ".join(self._rng.choices(words, cum_weights=weights, k=10)) for _ in range(30_000))
+        self._corpus = "\n".join(lines)
+
+    def write(self, chats: int, bubbles: int) -> str:
+        """Spreads the chats evenly over the days up to now. Returns the id of the newest."""
+        end, step, chat_id = now() - bubbles * 5000 - 60_000, DAYS * 86_400_000 // chats, ""
+        for number in range(chats):
+            with self._cursor.together():
+                chat_id = self._chat(f"c:/src/project{number % WORKSPACES}", end - (chats - 1 - number) * step, bubbles)
+        return chat_id
+
+    def _chat(self, folder: str, start: int, bubbles: int) -> str:
+        cursor, rng, chat_id = self._cursor, self._rng, self._uuid()
+        cursor.chat(chat_id, self._text(30), folder, at=start, originalFileStates={"a.py": self._text(29_000)})
+        kinds = ["prompt", *rng.choices(list(KINDS), [share for share, _ in KINDS.values()], k=bubbles - 1)]
+        entries = []
+        for number, kind in enumerate(kinds):
+            bubble = self._bubble(kind, self._text(round(rng.lognormvariate(math.log(KINDS[kind][1]), _SPREAD))))
+            entry = {"bubbleId": f"{self._uuid()}/s:{number}", "type": bubble["type"]}
+            entries.append(entry | {"createdAt": iso(start + number * 5000)})
+            cursor.put(f"bubbleId:{chat_id}:{entry['bubbleId']}", {"_v": 3, **_EMPTY_LISTS, **entries[-1], **bubble})
+            if self._with_blobs:
+                cursor.put(f"agentKv:blob:{rng.randbytes(32).hex()}", rng.randbytes(4096))
+        cursor.set_order(chat_id, entries, status="completed", lastUpdatedAt=start + bubbles * 5000)
+        return chat_id
+
+    def _bubble(self, kind: str, text: str) -> Fields:
+        if kind in ("prompt", "reply"):
+            return {"type": 1 if kind == "prompt" else 2, "text": text}
+        if kind == "thought":
+            return {"type": 2, "text": "", "capabilityType": 30, "thinking": {"text": text}}
+        path, diff = f"src/module{self._rng.randrange(200)}.py", "+" + text.replace("\n", "\n+")
+        name, params, result = {
+            "read": ("read_file_v2", {"targetFile": path}, {"contents": text}),
+            "command": ("run_terminal_command_v2", {"command": f"pytest {path}"}, {"output": text, "rejected": False}),
+            "edit": ("search_replace", {"relativeWorkspacePath": path}, {"diff": {"chunks": [{"diffString": diff}]}}),
+        }[kind]
+        call = {"name": name, "status": "completed", "params": json.dumps(params), "result": json.dumps(result)}
+        return {"type": 2, "text": "", "capabilityType": 15, "toolFormerData": call}
+
+    def _text(self, length: int) -> str:
+        start = self._rng.randrange(max(len(self._corpus) - length, 1))
+        return self._corpus[start : start + length]
+
+    def _uuid(self) -> str:
+        return str(uuid.UUID(int=self._rng.getrandbits(128)))

@@ -1,0 +1,123 @@
+"""Kills, races and a full disk, while Cursor goes on writing."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cursor_chats_bridge.archive import journal_file
+from cursor_chats_bridge.when import DAY
+from live_writer import LiveWriter
+from mcp_client import serving
+from support import ROOT
+
+KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
+# The real poller, over and over, so that a kill lands in a sync and not in Python's start-up.
+RESTLESS_POLLER = f"""
+import sys
+sys.path.insert(0, {str(ROOT / "python")!r})
+from cursor_chats_bridge.archive import journal_file
+from cursor_chats_bridge.queries import inquiry
+from cursor_chats_bridge.workers.cli import main
+journal_file.ROTATE_BYTES = 5000
+print(flush=True)
+while True:
+    main(["sync"], standalone_mode=False)
+"""
+
+
+@pytest.fixture
+def writer(cursor, bridge):
+    bridge.sync()
+    live = LiveWriter(cursor, seed=7)
+    for _ in range(10):
+        live.turn()
+    return live
+
+
+def test_poller_killed_at_random_moments(bridge, writer):
+    rng = random.Random(1)
+    for _ in range(KILLS // 4):
+        with writer.typing():
+            for _ in range(4):
+                with subprocess.Popen([sys.executable, "-c", RESTLESS_POLLER], stdout=subprocess.PIPE) as poller:
+                    poller.stdout.readline()
+                    time.sleep(rng.uniform(0, 0.15))
+                    assert poller.poll() is None
+                    poller.kill()
+        writer.check(bridge)
+        writer.upset()
+    writer.check(bridge)
+
+
+@pytest.mark.parametrize("written", [0, 0.3, 1])
+def test_death_in_the_middle_of_an_append(bridge, writer, monkeypatch, written):
+    def die(archive):
+        if lines := b"".join(row["line"] for row in archive.rows("SELECT line FROM outbox ORDER BY id")):
+            with (archive.home / "journal.ndjson").open("ab") as file:
+                file.write(lines[: int(len(lines) * written)])
+            raise KeyboardInterrupt
+        return 0
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(journal_file, "flush", die)
+        bridge.sync()
+    writer.check(bridge)
+
+
+def test_pollers_servers_and_cmdlets_at_once(user, bridge, writer):
+    def poll():
+        assert bridge.worker("sync").returncode == 0
+
+    def cmdlet():
+        replies = bridge.worker("pipe", input=b'{"operation": "journal"}').stdout.splitlines()
+        events = [json.loads(reply)["event"] for reply in replies]
+        assert "error" not in events and events[-1] == "end"
+
+    with serving(user) as one, serving(user) as other, ThreadPoolExecutor(6) as pool:
+        jobs = [poll, cmdlet, lambda: one.call("get_journal"), lambda: other.call("get_handoff")] * 3
+        for _ in range(2):
+            with writer.typing():
+                list(pool.map(lambda job: job(), jobs))
+            writer.check(bridge)
+            writer.upset()
+    writer.check(bridge)
+
+
+def test_first_syncs_at_once(cursor, bridge):
+    writer = LiveWriter(cursor, seed=3)
+    for _ in range(20):
+        writer.turn()
+    with ThreadPoolExecutor(6) as pool:
+        assert [(r.returncode, r.stderr) for r in pool.map(bridge.worker, ["sync"] * 6)] == [(0, b"")] * 6
+    assert (len(bridge.entries()), bridge.journaled()) == (40, [])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
+def test_full_disk(bridge, writer):
+    """No file may grow past a limit, which strikes the archive at some limits and the journal at others."""
+    import resource
+
+    writer.check(bridge)
+    with (bridge.home / "journal.ndjson").open("ab") as journal:
+        journal.write(json.dumps({"event": "padding", "of": "x" * 2_000_000}).encode() + b"\n")
+    for room in (0, 40_000, 150_000, None, None):
+        limit = (bridge.home / "journal.ndjson").stat().st_size + 150 if room is None else room
+        for _ in range(3):
+            writer.turn()
+        result = bridge.worker("sync", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))  # noqa: B023
+        assert result.returncode == 1 and b"disk has room" in result.stderr
+        assert bridge.journal()
+    writer.check(bridge)
+
+
+def test_clock_that_steps_back(bridge, writer):
+    for bridge.ahead in (0, -DAY, 0, -400 * DAY, 0):
+        writer.turn(bridge.sync)
+        writer.check(bridge)
+        writer.upset()
