@@ -42,7 +42,7 @@ function Show-OwnChat {
     [CmdletBinding()]
     [OutputType([void])]
     param()
-    Write-Host "Reading your own Cursor data, which is never written to. A copy of the chats is kept in $(& $module { Get-BridgeHome })."
+    Write-Host "Reading your own Cursor data, which is never written to.`nA copy of the chats is kept in $(& $module { Get-BridgeHome })."
     Show-Step 'Take in what is new.' { Sync-CursorJournal }
     if (Get-CursorJournal -Since 09:00 -Last 1 -WarningAction SilentlyContinue) {
         Show-Step 'The latest of what was said since 09:00.' { Get-CursorJournal -Since 09:00 -Last 20 }
@@ -57,15 +57,15 @@ function Show-Tour {
     param([Parameter(Mandatory)] [string] $Folder)
     $simulator = '-m', 'simulator.demo', $Folder
     Invoke-DemoPython $simulator
-    Show-Step 'What was said, in every project. The token in the first prompt was masked before it was stored.' { Get-CursorJournal -Since 4h }
+    Show-Step 'What was said, in every project. A pasted token was masked before storing.' { Get-CursorJournal -Since 4h }
     Show-Step 'The agent says "fixed". The handoff leads with the test that failed.' { Get-CursorHandoff shop }
     Show-Step 'Who changed this file, and why?' { Get-CursorFileHistory db/pool.py }
 
-    Write-Host "`n# What Claude is told when a session starts in this project, after Install-CursorBridge -SessionBrief." -ForegroundColor DarkGreen
+    Write-Host "`n# What Claude is told at a session's start (Install-CursorBridge -SessionBrief)." -ForegroundColor DarkGreen
     Write-Host (Invoke-DemoPython (Join-Path $ProjectRoot 'python/run_worker.py'), 'brief' -Environment @{ CLAUDE_PROJECT_DIR = 'c:/src/shop' })
 
     Invoke-DemoPython ($simulator + 'delete', 'ask')
-    Show-Step 'The backfill chat has just been deleted in Cursor. It can still be found and read.' { Search-CursorChat backfill | Get-CursorMessage }
+    Show-Step 'The backfill chat has just been deleted in Cursor. It can still be read.' { Search-CursorChat backfill | Get-CursorMessage }
     $agent = Start-BridgeProcess $python ($simulator + 'finish') -WorkingDirectory $PSScriptRoot
     try { Show-Step 'The agent has been asked to try again. Wait for the end of its turn.' { Wait-CursorAgent shop -Timeout 1m } }
     finally { Stop-BridgeProcess $agent }
@@ -111,7 +111,7 @@ try {
     $status = if (-not $Invented) { & $module { Invoke-BridgeOperation status -ErrorAction Stop } }
     if ($status -and ($status.ChatCount -or @($status.Locations | Where-Object Exists).Count)) { Show-OwnChat }
     else {
-        Write-Host "$(if ($status) { 'No Cursor data was found, so this' } else { 'This' }) is an invented demo profile, in a temporary folder that is removed at the end."
+        Write-Host "$(if ($status) { 'No Cursor data was found, so this' } else { 'This' }) is an invented demo profile.`nIt is in a temporary folder that is removed at the end."
         Show-InventedChat
     }
     Write-Host "`nTo go on by yourself, start $([Diagnostics.Process]::GetCurrentProcess().MainModule.FileName) and run:"
