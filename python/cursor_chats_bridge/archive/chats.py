@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from ..text import one_line
-from .connection import Archive, Row
+from .connection import Archive, Row, number_list
 
 
 def number_of(text: str) -> int:
@@ -23,8 +23,10 @@ def activity(chat: Row) -> tuple[bool, int, int]:
 
 def active(archive: Archive) -> list[Row]:
     """The active chat of each workspace id."""
-    rows = archive.rows("SELECT * FROM chats WHERE NOT excluded AND NOT is_subagent AND NOT deleted")
-    return list({chat["workspace_id"]: chat for chat in sorted(rows, key=activity)}.values())
+    sql = """SELECT workspace_id, number FROM chats WHERE NOT excluded AND NOT is_subagent AND NOT deleted
+             ORDER BY last_time, changed, rowid"""
+    latest = dict(map(tuple, archive.rows(sql))).values()
+    return archive.rows(f"SELECT * FROM chats WHERE number IN {number_list(latest)} ORDER BY last_time")
 
 
 def recount(archive: Archive, number: int) -> None:

@@ -80,6 +80,8 @@ def chats_of(archive: Archive, selection: Selection) -> list[int]:
 def search(archive: Archive, selection: Selection, phrase: str) -> list[int]:
     """Prose before the rest, then newest first."""
     where, parameters = selection.where()
+    # A search touches most of the file, and mapping it saves copying every page.
+    archive.rows("PRAGMA mmap_size = 2000000000")
     sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE instr(folded.text, ?) AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), sort_time DESC, m.id DESC"""
     return [message_id for (message_id,) in archive.db.execute(sql, [fold(phrase).encode(), *parameters])]

@@ -9,27 +9,26 @@ from . import diffs, envelope, tool_calls, values
 from .values import Fields
 
 _USER, _ASSISTANT = (1, "1", "user"), (2, "2", "ai", "assistant")
+_AUTHORS = _ASSISTANT + _USER
 _CONTENT_FIELDS = frozenset(
     ("text", "rawText", "richText", "initText", "delegate", "thinking", "toolFormerData", "codeBlocks", "errorDetails")
 )
 
 
-def time_of(bubble: Fields, entry_time: int | None = None) -> int | None:
+def time_of(bubble: Fields, entry_time: Any = None) -> int | None:
     if found := values.instant(bubble.get("createdAt"), bubble.get("startedAtMs"), bubble.get("completedAtMs")):
         return found
     # clientStartTime is left out: it can be an uptime.
     timing = values.fields(bubble.get("timingInfo"))
     sent = (timing.get(name) for name in ("clientRpcSendTime", "clientSettleTime", "clientEndTime"))
-    return entry_time or values.instant(*sent, bubble.get("timestamp"))
+    return values.instant(entry_time, *sent, bubble.get("timestamp"))
 
 
-def read(
-    bubble_id: str, digest: int, bubble: Any, contents: diffs.Contents, entry_type: Any = None, time: int | None = None
-) -> Record:
+def read(bubble_id: str, digest: int, bubble: Any, contents: diffs.Contents, entry_type: Any, time: Any) -> Record:
     """``entry_type`` and ``time`` come from the order list, and stand in for what the bubble lacks."""
     if not isinstance(bubble, dict):
         return Record(bubble_id, gap="unreadable")
-    author = bubble.get("type") if bubble.get("type") in _USER + _ASSISTANT else entry_type
+    author = bubble.get("type") if bubble.get("type") in _AUTHORS else entry_type
     if author in _USER:
         messages = _from_user(bubble)
     elif author in _ASSISTANT:
@@ -72,20 +71,22 @@ def _editor_text(tree: Any) -> str:
 
 def _from_assistant(bubble: Fields, contents: diffs.Contents) -> list[Message]:
     text = values.first_text(bubble, "text", "rawText")
-    call = tool_calls.from_bubble(values.fields(bubble.get("toolFormerData")), contents)
+    stored_call = bubble.get("toolFormerData")
+    call = tool_calls.from_bubble(values.fields(stored_call), contents) if stored_call else None
     thought = _thought(bubble)
     if bubble.get("isThought") is True:
         thought, text = thought or text, ""
-    if not call and not text.strip():
-        text = "\n\n".join(filter(None, map(_code_block, values.objects(bubble.get("codeBlocks")))))
+    if not call and not text.strip() and (blocks := bubble.get("codeBlocks")):
+        text = "\n\n".join(filter(None, map(_code_block, values.objects(blocks))))
 
     reply = Message("reply", text) if text.strip() else None
     thinking = Message("thinking", thought) if thought.strip() else None
     notice = _error(bubble.get("errorDetails"))
-    # The most telling message keeps the bubble's own id.
-    for extra in [message for message in (reply, call, thinking, notice) if message][1:]:
-        extra.part = "#" + extra.kind
-    messages = [message for message in (thinking, reply, call, notice) if message]
+    messages = list(filter(None, (thinking, reply, call, notice)))
+    for message in messages:
+        # The most telling message keeps the bubble's own id.
+        if message is not (reply or call or thinking or notice):
+            message.part = "#" + message.kind
     if messages:
         messages[-1].progress = "ends_in_error" if notice else _progress(bubble)
     return messages
@@ -93,10 +94,10 @@ def _from_assistant(bubble: Fields, contents: diffs.Contents) -> list[Message]:
 
 def _thought(bubble: Fields) -> str:
     thinking = bubble.get("thinking")
-    if text := values.text(thinking.get("text") if isinstance(thinking, dict) else thinking):
+    text = values.text(thinking.get("text") if isinstance(thinking, dict) else thinking) if thinking else ""
+    if text or not (blocks := bubble.get("allThinkingBlocks")):
         return text
-    blocks = values.objects(bubble.get("allThinkingBlocks"))
-    return "\n\n".join(values.first_text(block, "text", "thinking") for block in blocks)
+    return "\n\n".join(values.first_text(block, "text", "thinking") for block in values.objects(blocks))
 
 
 def _code_block(block: Fields) -> str:

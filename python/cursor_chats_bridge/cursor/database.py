@@ -7,6 +7,7 @@ import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -65,7 +66,7 @@ class Database:
         location = quote(os.fsencode(self._path.absolute().as_posix()), safe="/:")
         uri = f"file://{'' if location.startswith('/') else '/'}{location}?{options}"
         self._connection = sqlite3.connect(uri, uri=True, timeout=0.5, isolation_level=None)
-        self._connection.text_factory = lambda raw: raw.decode("utf-8", "replace")
+        self._connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
             names = self._connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         except sqlite3.Error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Callable
 
 from . import values
@@ -12,6 +13,7 @@ from .values import Fields
 Contents = Callable[[str], "str | None"]
 
 _CONTEXT = 2
+_FILE_HEADER = re.compile(r"--- .*\n\+\+\+ .*")
 # difflib is quadratic at worst; past this, the changed region is shown as replaced whole.
 _MAX_LINE_PAIRS = 4_000_000
 
@@ -30,11 +32,9 @@ def of_edit(arguments: Fields, result: Fields, extra: Fields, contents: Contents
 
 def count_lines(diff: str) -> tuple[int | None, int | None]:
     """Lines added and removed; unknown where the tool recorded new text rather than a diff."""
-    lines = diff.split("\n")
-    if lines[0].startswith("--- ") and lines[1:2] and lines[1].startswith("+++ "):
-        del lines[:2]
-    signs = [line[:1] for line in lines]
-    added, removed = signs.count("+"), signs.count("-")
+    header = _FILE_HEADER.match(diff)
+    lines = diff[header.end() :] if header else "\n" + diff
+    added, removed = lines.count("\n+"), lines.count("\n-")
     return (added, removed) if added or removed else (None, None)
 
 

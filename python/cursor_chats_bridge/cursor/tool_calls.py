@@ -40,6 +40,12 @@ def _action(name: str) -> Action:
     return next((action for action, names in _NAMES.items() if plain in names.split()), "other")
 
 
+@lru_cache(maxsize=1024)
+def _native_path(given: str) -> str | None:
+    located = workspaces.locate(given)
+    return located[2] if located else None
+
+
 def from_bubble(call: Fields, contents: diffs.Contents) -> Message | None:
     name = values.identifier(call.get("name"))
     if not name:
@@ -68,9 +74,8 @@ def describe(
 ) -> Message:
     """The message's text is left whole here: it is cut to one line only after secrets are masked."""
     call = ToolCall(name, _action(name), status)
-    if call.action != "command" and (located := workspaces.locate(values.first_text(arguments, *_PATH_FIELDS))):
-        call.path = located[2]
-    subject = values.first_text(arguments, *_SUBJECT_FIELDS)
+    if call.action != "command":
+        call.path = _native_path(values.first_text(arguments, *_PATH_FIELDS)[:5000])
     if call.action == "command":
         _fill_command(call, arguments, result)
         text = f"Ran {call.command or 'a command'}"
@@ -81,9 +86,10 @@ def describe(
         text = f"Deleted {call.path or 'a file'}"
     elif call.action == "read":
         # Results of reads and searches are the text of files, which is not kept.
-        text = f"Read {call.path or subject}" if call.path or subject else f"Called {name}"
+        subject = call.path or values.first_text(arguments, *_SUBJECT_FIELDS)
+        text = f"Read {subject}" if subject else f"Called {name}"
     elif call.action == "search":
-        text = f"Searched for {subject}"
+        text = f"Searched for {values.first_text(arguments, *_SUBJECT_FIELDS)}"
     else:
         text = _fill_other(call, arguments, result)
     if call.status in ("error", "cancelled", "rejected"):

@@ -16,6 +16,7 @@ MAX_ROW_BYTES = 32 * 1024 * 1024
 MAX_ID_LENGTH = 500
 # A number outside 2001 to 2099 is an uptime, a duration or damage.
 _EARLIEST, _LATEST = 10**12, 4_102_444_800_000
+_decode = json.JSONDecoder().decode
 
 
 def parse(raw: bytes | str | None) -> Any:
@@ -23,7 +24,7 @@ def parse(raw: bytes | str | None) -> Any:
     if not raw:
         return None
     try:
-        return json.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff") if isinstance(raw, bytes) else raw)
+        return _decode(raw.decode("utf-8", "replace").removeprefix("\ufeff") if isinstance(raw, bytes) else raw)
     except (ValueError, RecursionError):
         return None
 
@@ -67,7 +68,7 @@ def first_text(source: Fields, *names: str) -> str:
 
 
 def identifier(value: Any) -> str:
-    return text(value) if isinstance(value, str) and len(value) <= MAX_ID_LENGTH else ""
+    return well_formed(value) if isinstance(value, str) and len(value) <= MAX_ID_LENGTH else ""
 
 
 def identifiers(value: Any) -> list[str]:
@@ -88,9 +89,8 @@ def instant(*candidates: Any) -> int | None:
         if value is None:
             continue
         number = _iso(value) if isinstance(value, str) and "-" in value else integer(value)
-        for scaled in (number, number * 1000) if number else ():
-            if _EARLIEST <= scaled < _LATEST:
-                return scaled
+        if number and _EARLIEST <= (number := number if number >= _EARLIEST else number * 1000) < _LATEST:
+            return number
     return None
 
 

@@ -18,7 +18,7 @@ _TAIL = 1000
 class Entry(NamedTuple):
     id: str
     type: Any = None
-    time: int | None = None
+    time: Any = None
     # The bubble itself, in layouts that keep it in the document.
     body: Any = None
 
@@ -54,7 +54,7 @@ OrderReader = Callable[[StoredChat], "Order | None"]
 
 def listed_entries(headers: list[Any]) -> list[Entry]:
     return [
-        Entry(bubble_id, header.get("type"), bubbles.time_of(header) if len(header) > 2 else None)
+        Entry(bubble_id, header.get("type"), header.get("createdAt") or header.get("startedAtMs"))
         for header in values.objects(headers)
         if (bubble_id := values.identifier(header.get("bubbleId")))
     ]

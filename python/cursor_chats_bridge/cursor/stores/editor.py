@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +14,8 @@ from ..formats.bubble_rows import Order, StoredChat
 from ..values import Fields
 from ..workspaces import STRAY_FIELD, Linker
 from . import Store, editor_shape
+
+_TIME_FIELD = re.compile(rb'edAt": ?(\d{13})')
 
 
 class EditorStore(Store):
@@ -63,8 +66,9 @@ class EditorStore(Store):
         }
 
     def last_active(self, chat_id: str) -> int:
-        document = values.fields(values.parse(self.database.value(f"composerData:{chat_id}")))
-        return max(chat_fields.last_active(source) or 0 for source in [document, *self._listed.get(chat_id, [])])
+        # Parsing every document for this would delay the first answer.
+        times = _TIME_FIELD.findall(self.database.value(f"composerData:{chat_id}") or b"")
+        return values.latest(*map(int, times), *map(chat_fields.last_active, self._listed.get(chat_id, []))) or 0
 
     def unclaimed(self) -> list[str]:
         return editor_shape.unclaimed(self.database)
