@@ -10,7 +10,7 @@ import pytest
 from cursor_chats_bridge.cursor.values import MAX_ROW_BYTES
 from cursor_chats_bridge.errors import BridgeError
 from invented import BASE_TEXTS, base, exchange, transcript, turn
-from simulator import Profile
+from simulator.profile import Profile, now
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_swap_for_the_backup_and_back(user, cursor, bridge, synced):
     cursor.db.execute("VACUUM INTO ?", (str(backup),))
     cursor.prompt("c1", "after the backup")
     cursor.chat("c2")
-    cursor.prompt("c2", "new chat")
+    cursor.prompt("c2", "new chat", at=now() + 1)
     bridge.sync()
     cursor.close()
     cursor.path.rename(newer)
@@ -110,6 +110,7 @@ def fill_with_deleted_chats(cursor, bridge):
     for number in range(100):
         exchange(cursor, f"old{number}", f"only copy {number} " + "x" * 3000)
     shutil.rmtree(bridge.home)
+    bridge.ahead = 2000  # The journal's times are whole seconds, and all of the above is to be older than they are.
     bridge.sync()
     cursor.chat("told")
     cursor.prompt("told", "only in the journal")

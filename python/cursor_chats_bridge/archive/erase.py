@@ -71,19 +71,23 @@ def without_erased(archive: Archive, store: str, copy: ChatCopy) -> ChatCopy:
     return replace(copy, records=records, subtitle="", todos=[], looks_used=False)
 
 
-def mask_stored(archive: Archive, mask: Mask) -> None:
-    """For what was stored while masking was off, or by the earlier scripts."""
-
+def mask_journal(archive: Archive, mask: Mask) -> None:
     def masked(line: bytes, event: dict[str, Any] | None) -> bytes:
         if event is None:
             return mask(line.decode("latin-1")).encode("latin-1")
         clean = event | {name: mask(event[name]) for name in _TEXT_FIELDS if isinstance(event.get(name), str)}
         return line if clean == event else journal_file.encode(clean)
 
+    journal_file.rewrite(archive, masked)
+
+
+def mask_stored(archive: Archive, mask: Mask) -> None:
+    """For what was stored while masking was off, or by the earlier scripts."""
+
     def todos(stored: str | None) -> str | None:
         return messages.encode_todos(messages.decode_todos(stored), mask)
 
-    journal_file.rewrite(archive, masked)
+    mask_journal(archive, mask)
     with archive.transaction():
         for (message_id,) in archive.rows("SELECT id FROM messages"):
             old = Content(

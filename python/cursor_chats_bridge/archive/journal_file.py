@@ -36,8 +36,7 @@ def encode(event: Event) -> bytes:
 def enqueue(archive: Archive, events: Iterable[Event]) -> None:
     """Inside the transaction that marks these events as told, with the outbox empty."""
     archive.db.executemany("INSERT INTO outbox (line) VALUES (?)", ((encode(event),) for event in events))
-    path = archive.home / FILE_NAME
-    archive.note("journal_length", path.stat().st_size if path.exists() else 0)
+    archive.note("journal_length", length(archive.home))
 
 
 def flush(archive: Archive) -> int:
@@ -46,8 +45,8 @@ def flush(archive: Archive) -> int:
     if not lines:
         return 0
     with (archive.home / FILE_NAME).open("a+b", buffering=0) as file:
-        length = file.seek(0, os.SEEK_END)
-        start = min(archive.recall("journal_length") or 0, length)
+        end = file.seek(0, os.SEEK_END)
+        start = min(archive.recall("journal_length") or 0, end)
         file.seek(max(start - 1, 0))
         # An editor, or the earlier scripts when killed, may have left the last line without its end.
         payload = (b"" if not start or file.read(1) == b"\n" else b"\n") + b"".join(lines)
@@ -63,7 +62,7 @@ def flush(archive: Archive) -> int:
                 payload = payload[file.write(payload) :]
             os.fsync(file.fileno())
         except OSError:
-            file.truncate(length)
+            file.truncate(end)
             raise
     archive.run("DELETE FROM outbox")
     return len(lines)
@@ -94,9 +93,15 @@ def files(home: Path) -> list[Path]:
     return [path for path in (*rotated, home / FILE_NAME) if path.exists()]
 
 
-def lines(path: Path) -> Iterator[tuple[bytes, Event | None]]:
+def length(home: Path) -> int:
+    path = home / FILE_NAME
+    return path.stat().st_size if path.exists() else 0
+
+
+def lines(path: Path, start: int = 0) -> Iterator[tuple[bytes, Event | None]]:
     """Each line with its event, or with None if it holds none."""
     with _open(path, path.suffix == ".gz", "rb") as file:
+        file.seek(start)
         for line in file:
             try:
                 event = json.loads(line.decode("utf-8-sig", "replace"))

@@ -71,7 +71,7 @@ def _salvage(path: Path, fresh: Archive) -> None:
     messages.fold_all(fresh)
     for chat in fresh.rows("SELECT number FROM chats"):
         chats.recount(fresh, chat["number"])
-    fresh.run("DELETE FROM meta WHERE name IN ('adopted', 'claims_settled')")
+    fresh.run("DELETE FROM meta WHERE name IN ('adopted_length', 'claims_settled')")
     fresh.note("recovered", fresh.value("SELECT count(*) FROM messages"))
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from gzip import BadGzipFile
 
-from ..archive import chats, journal_file, messages, write
+from ..archive import chats, erase, journal_file, messages, write
 from ..archive.connection import Archive
 from ..archive.journal_file import Event
 from ..archive.messages import Mask
@@ -32,22 +33,23 @@ class _Found:
 
 
 def adopt_journal(archive: Archive, places: Places, mask: Mask, now: int) -> list[Note]:
-    """Runs once, before the first sync."""
-    if archive.recall("adopted"):
-        return []
+    """All of it before the first sync. After that, what the earlier poller adds until an install replaces it."""
+    occasion = Occasion(now, 0, mask, history_until=2**62, file_time=now)
+    seen, length = archive.recall("adopted_length"), journal_file.length(archive.home)
+    notes = _adopt_all(archive, places, occasion) if seen is None else []
+    if seen is not None and length not in (0, seen):
+        _adopt_appended(archive, places, occasion, seen if seen < length else 0)
+    if length != seen:
+        archive.note("adopted_length", journal_file.length(archive.home))
+    return notes
+
+
+def _adopt_all(archive: Archive, places: Places, occasion: Occasion) -> list[Note]:
     journal_file.flush(archive)
-    with archive.transaction():
-        # Staged in SQLite, so that memory does not grow with the journal.
-        archive.run("CREATE TABLE staged (chat_id TEXT, record TEXT, event TEXT, PRIMARY KEY (chat_id, record))")
-        found = _stage(archive)
-        archive.note("first_sync", archive.recall("first_sync") or found.first_own_line or now)
-        for (chat_id,) in archive.rows("SELECT DISTINCT chat_id FROM staged"):
-            sql = "SELECT record, event FROM staged WHERE chat_id = ? ORDER BY rowid"
-            events = {record: json.loads(event) for record, event in archive.rows(sql, chat_id)}
-            _save(archive, places, chat_id, events, Occasion(now, 0, mask, history_until=2**62, file_time=now))
-            archive.note("needs_wipe", True)
-        archive.run("DROP TABLE staged")
-        archive.note("adopted", True)
+    with _staging(archive, places, occasion):
+        found = _stage_files(archive)
+        archive.note("first_sync", archive.recall("first_sync") or found.first_own_line or occasion.now)
+        archive.note("adopted_length", 0)
     if not found.unreadable:
         return []
     text = (
@@ -57,6 +59,37 @@ def adopt_journal(archive: Archive, places: Places, mask: Mask, now: int) -> lis
     return [Note("UnreadableJournal", text)]
 
 
+def _adopt_appended(archive: Archive, places: Places, occasion: Occasion, start: int) -> None:
+    def is_news(event: Event) -> bool:
+        sql = "SELECT 1 FROM messages WHERE chat = ? AND record = ?"
+        chat, record = chats.number_of(values.identifier(event.get("composer_id"))), _record_id(event)
+        return event.get("event") == "message" and not archive.value(sql, chat, record)
+
+    appended = journal_file.lines(archive.home / journal_file.FILE_NAME, start)
+    theirs = [event for _, event in appended if event and "text" in event and "message_time" not in event]
+    if news := list(filter(is_news, theirs)):
+        with _staging(archive, places, occasion):
+            for event in news:
+                _stage_message(archive, event)
+    if theirs:
+        erase.mask_journal(archive, occasion.mask)
+
+
+@contextmanager
+def _staging(archive: Archive, places: Places, occasion: Occasion) -> Iterator[None]:
+    """Saves what was staged inside it. The staging is in SQLite, so that memory does not grow with the journal."""
+    with archive.transaction():
+        archive.run("CREATE TABLE staged (chat_id TEXT, record TEXT, event TEXT, PRIMARY KEY (chat_id, record))")
+        yield
+        for (chat_id,) in archive.rows("SELECT DISTINCT chat_id FROM staged"):
+            sql = "SELECT record, event FROM staged WHERE chat_id = ? ORDER BY rowid"
+            events = {record: json.loads(event) for record, event in archive.rows(sql, chat_id)}
+            _save(archive, places, chat_id, events, occasion)
+            archive.note("needs_wipe", True)
+            archive.note("claims_settled", False)
+        archive.run("DROP TABLE staged")
+
+
 def mark_unclaimed_as_deleted(archive: Archive) -> None:
     """Once every store has been read, a chat that none of them holds is gone from Cursor."""
     if not archive.recall("claims_settled"):
@@ -64,7 +97,7 @@ def mark_unclaimed_as_deleted(archive: Archive) -> None:
         archive.note("claims_settled", True)
 
 
-def _stage(archive: Archive) -> _Found:
+def _stage_files(archive: Archive) -> _Found:
     found = _Found()
     for path in journal_file.files(archive.home):
         try:
@@ -79,13 +112,14 @@ def _stage(archive: Archive) -> _Found:
     return found
 
 
+def _record_id(event: Event) -> str:
+    checksum = messages.checksum(values.text(event.get("text")))
+    return values.identifier(event.get("bubbleId")) or f"{values.integer(event.get('index'))}-{checksum}"
+
+
 def _stage_message(archive: Archive, event: Event) -> None:
-    chat_id, text = values.identifier(event.get("composer_id")), values.text(event.get("text"))
-    if chat_id and text.strip():
-        record = (
-            values.identifier(event.get("bubbleId"))
-            or f"{values.integer(event.get('index'))}-{messages.checksum(text)}"
-        )
+    chat_id, record = values.identifier(event.get("composer_id")), _record_id(event)
+    if chat_id and values.text(event.get("text")).strip():
         # Of duplicates, the last has the fullest text and the first the truest time.
         sql = "SELECT event FROM staged WHERE chat_id = ? AND record = ?"
         first = json.loads(archive.value(sql, chat_id, record) or "{}")
@@ -104,9 +138,11 @@ def _save(archive: Archive, places: Places, chat_id: str, events: dict[str, Even
         )
     chat = chats.find(archive, chat_id)
     if chat:
-        # What was salvaged from a damaged archive stays; the journal only fills its holes.
+        # What the archive holds stays; the journal only fills its holes.
         archive.update("chats", "number", chat["number"], store=SOURCE, rank=Rank.JOURNAL)
-    copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events), order_is_whole=not chat)
+    sql = "SELECT record FROM messages WHERE chat = ? AND state = 'current' GROUP BY record ORDER BY min(position)"
+    held = [record for (record,) in archive.rows(sql, chats.number_of(chat_id))]
+    copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events, held), order_is_whole=not chat)
     write.save(archive, places, SOURCE, copy, occasion)
     for record, event in events.items():
         estimated = "message_time" not in event or event.get("time_is_estimated") is True
@@ -114,7 +150,9 @@ def _save(archive: Archive, places: Places, chat_id: str, events: dict[str, Even
         archive.run(sql, estimated, chats.number_of(chat_id), record)
 
 
-def _records(events: dict[str, Event], known: Mapping[str, int], thorough: bool) -> Iterator[Record]:
+def _records(events: dict[str, Event], held: list[str], known: Mapping[str, int], thorough: bool) -> Iterator[Record]:
+    if set(held).isdisjoint(events):
+        yield from map(Record, held)  # The lines carry on from where the archive stops.
     for record, event in sorted(events.items(), key=lambda pair: values.integer(pair[1].get("index")) or 0):
         message = Message(_KINDS.get(values.text(event.get("role")).lower(), "reply"), values.text(event["text"]))
         time = values.instant(event.get("message_time"), event.get("ts"))

@@ -13,6 +13,8 @@ from ..model import Note
 from ..text import counted
 
 _DRIFT_ADVICE = "Recent chats may be missing. Run Test-CursorSchema, and update the module or report what it prints."
+_AWAY_ADVICE = "Its chats are as last seen. If it has moved, name the new place with Set-CursorBridge -CursorPath."
+_UNREADABLE_ADVICE = "Its chats are as last seen. Every sync tries again; if it lasts, run Test-CursorSchema."
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,7 @@ def problems(archive: Archive, searched: list[Searched]) -> list[Note]:
             if change := tally.drift(location["kind"], _newest_verdicts(archive, path)):
                 found.append(Note("FormatDrift", f"Cursor's format was not understood: {change}. {_DRIFT_ADVICE}"))
         elif location["problem"] or location["kind"] == "chosen" or _newest_verdicts(archive, path):
-            text = (
-                f"The source {path} is unavailable ({location['problem'] or 'not found'}). Its chats are as last seen."
-            )
+            text = f"The source {path} is unavailable ({location['problem'] or 'not found'}). {_AWAY_ADVICE}"
             found.append(Note("SourceUnavailable", text))
     if not found and not any(rows[key]["present"] for key in keys if key in rows):
         places = ", ".join(place.key for place in searched if place.kind in ("editor", "transcripts"))
@@ -77,7 +77,7 @@ def _store_problems(archive: Archive, location: str) -> list[Note]:
         if code == "FormatDrift":
             found.append(Note(code, f"Cursor's format was not understood in {where}: {detail}. {_DRIFT_ADVICE}"))
         else:
-            found.append(Note(code, f"Could not read {where}: {detail}. Its chats are as last seen."))
+            found.append(Note(code, f"Could not read {where}: {detail}. {_UNREADABLE_ADVICE}"))
     return found
 
 
