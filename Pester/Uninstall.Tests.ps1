@@ -52,6 +52,15 @@ Describe 'Uninstall-CursorBridge' {
         $scratch.Job | Should -Exist
     }
 
+    It 'changes nothing when the calling script was given -WhatIf' {
+        Install-CursorBridge -Quiet -NoClaude
+        $before = Get-TestFile $scratch.BridgeHome
+        $script = '[CmdletBinding(SupportsShouldProcess)] param() Uninstall-CursorBridge -Force; Install-CursorBridge -SessionBrief'
+        Invoke-TestPowerShell "Import-Module '$Manifest'; & { $script } -WhatIf" | Should -Match '(?s)archive.*settings\.json'
+        Get-TestFile $scratch.BridgeHome | Should -Be $before
+        Join-Path $scratch.Home '.claude/settings.json' | Should -Not -Exist
+    }
+
     It 'deletes only its own files from a folder that holds others' {
         $env:CURSOR_BRIDGE_HOME = $scratch.Project
         $theirs = 'archive.db.mine', 'notes.txt', 'runtime/node/x.js'

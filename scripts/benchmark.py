@@ -69,7 +69,7 @@ def conversation(command: list[str]) -> Iterator[Callable[[str], str]]:
         def ask(lines: str) -> str:
             assert process.stdin and process.stdout
             print(lines, file=process.stdin, flush=True)
-            return process.stdout.readline()
+            return str(process.stdout.readline())
 
         yield ask
 

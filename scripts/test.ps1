@@ -1,8 +1,8 @@
 <#
 .SYNOPSIS
-Sets up the tools in .tools/ and runs ruff, mypy and both test suites.
+Sets up the tools in .tools/ and runs ruff, mypy, PSScriptAnalyzer and both test suites.
 .PARAMETER Only
-Runs only these, separated by commas: ruff, mypy, pytest, pester, wine, analyzer (which needs the PowerShell Gallery).
+Runs only these, separated by commas: ruff, mypy, analyzer, pytest, pester, wine.
 .PARAMETER Filter
 Runs only the test files whose names contain this.
 .PARAMETER Wine
@@ -18,7 +18,7 @@ Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 . (Join-Path $PSScriptRoot 'Tools.ps1')
 
-# A check throws to fail.
+# A check throws to fail. The analyzer alone may instead return why it did not run, unless it was asked for by name.
 $checks = [ordered]@{
     ruff     = {
         Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'check'
@@ -26,7 +26,12 @@ $checks = [ordered]@{
     }
     mypy     = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
     analyzer = {
-        Import-Module (Get-ToolModule PSScriptAnalyzer 1.24.0)
+        try { $analyzer = Get-ToolModule PSScriptAnalyzer 1.24.0 }
+        catch {
+            if ($Only) { throw }
+            return 'not run: PSScriptAnalyzer could not be installed from the PowerShell Gallery'
+        }
+        Import-Module $analyzer
         $findings = @('CursorChatsBridge.psd1', 'CursorChatsBridge.psm1', 'powershell', 'scripts' |
                 ForEach-Object { Invoke-ScriptAnalyzer -Path $_ -Recurse -Severity Warning, Error })
         $findings | Out-Host
@@ -53,7 +58,7 @@ $checks = [ordered]@{
 }
 
 # powershell -File passes a list as one string.
-$names = if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'pytest', 'pester' }
+$names = if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'analyzer', 'pytest', 'pester' }
 if ($Wine -and 'wine' -notin $names) { $names = @($names) + 'wine' }
 foreach ($name in $names) {
     if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }
@@ -65,7 +70,7 @@ try {
     Use-ToolPython '-r', 'python/requirements.txt', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
-        $outcome = try { $null = & $checks[$name]; 'passed' } catch { "FAILED: $_" }
+        $outcome = try { @(& $checks[$name]; 'passed')[0] } catch { "FAILED: $_" }
         '{0,-9}{1}' -f $name, $outcome
     }
 }

@@ -41,7 +41,7 @@ jobs:
           python -m pip install -r python/requirements.txt "$MCP" pytest pytest-xdist ruff mypy
           CURSOR_BRIDGE_PYTHON=$(python -c 'import sys; print(sys.executable, end="")')
           export CURSOR_BRIDGE_PYTHON
-          "$POWERSHELL" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File scripts/test.ps1
+          "$POWERSHELL" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File scripts/test.ps1 -Only ruff,mypy,pytest,pester
 
   analyzer:
     name: PSScriptAnalyzer

@@ -55,6 +55,7 @@ function Install-CursorBridge {
         [switch] $SessionBrief,
         [switch] $ClaudeDesktop
     )
+    Import-BridgePreference $PSCmdlet
     if ($Quiet) { $ProgressPreference = $WarningPreference = 'SilentlyContinue' }
     $record = Read-BridgeInstallRecord
     # An upgrade or a repair must not add the folder that it happens to run in to an install for all projects.

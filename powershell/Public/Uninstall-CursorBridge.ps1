@@ -19,6 +19,7 @@ function Uninstall-CursorBridge {
     [CmdletBinding(SupportsShouldProcess)]
     [OutputType('CursorChatsBridge.Removal')]
     param([switch] $KeepData, [switch] $Force)
+    Import-BridgePreference $PSCmdlet
     $record = Read-BridgeInstallRecord
     $started = [Collections.Generic.List[psobject]]::new()
     try {
