@@ -61,6 +61,7 @@ class Archive:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 migrations.migrate(self.db)
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute("PRAGMA cache_size = -16000")
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return self.db.execute(sql, parameters).fetchall()
@@ -94,6 +95,23 @@ class Archive:
             self.db.commit()
         finally:
             self.db.rollback()
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """A part of a transaction that happens wholly or not at all."""
+        self.db.execute("SAVEPOINT step")
+        try:
+            yield
+        except BaseException:
+            # A full disk has undone the whole transaction already.
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK TO step")
+            raise
+        self.db.execute("RELEASE step")
+
+    def commit_so_far(self) -> None:
+        self.db.commit()
+        self.db.execute("BEGIN IMMEDIATE")
 
 
 def number_list(numbers: Iterable[int]) -> str:

@@ -89,6 +89,11 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
+def searchable(text: str) -> str:
+    """GLOB stops at a NUL."""
+    return fold(text).replace("\0", "\ufffd")
+
+
 def insert(archive: Archive, place: Place, content: Content) -> int:
     message_id = archive.db.execute(_INSERT, place + content).lastrowid or 0
     _index(archive, message_id, content.text, content.command, content.output)
@@ -122,5 +127,5 @@ def fold_all(archive: Archive) -> None:
 def _index(archive: Archive, message_id: int, text: str, command: str | None, output: str | None) -> None:
     if command and command not in text:
         text += "\n" + command
-    folded = fold(f"{text}\n{output}" if output else text).encode()
+    folded = searchable(f"{text}\n{output}" if output else text)
     archive.db.execute("INSERT OR REPLACE INTO folded VALUES (?, ?)", (message_id, folded))

@@ -106,7 +106,7 @@ CREATE INDEX messages_waiting ON messages (chat) WHERE waiting IS NOT NULL;
 CREATE INDEX messages_changing_files ON messages (path, sort_time) WHERE action IN ('edit', 'delete');
 
 -- Apart from messages, so that a search scans nothing else.
-CREATE TABLE folded (id INTEGER PRIMARY KEY, text BLOB NOT NULL);
+CREATE TABLE folded (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
 -- Journal lines that are decided on, and not yet known to be in the file.
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, line BLOB NOT NULL);

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..text import fold
 from .connection import Archive, Row, number_list
+from .messages import searchable
 
 _ORDERS = {
     # A cut branch comes before the messages that replaced it.
@@ -80,11 +81,11 @@ def chats_of(archive: Archive, selection: Selection) -> list[int]:
 def search(archive: Archive, selection: Selection, phrase: str) -> list[int]:
     """Prose before the rest, then newest first."""
     where, parameters = selection.where()
-    # A search touches most of the file, and mapping it saves copying every page.
-    archive.rows("PRAGMA mmap_size = 2000000000")
-    sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE instr(folded.text, ?) AND {where}
+    # GLOB scans twice as fast as instr().
+    pattern = "*" + re.sub(r"[*?\[]", r"[\g<0>]", searchable(phrase)) + "*"
+    sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE folded.text GLOB ? AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), sort_time DESC, m.id DESC"""
-    return [message_id for (message_id,) in archive.db.execute(sql, [fold(phrase).encode(), *parameters])]
+    return [message_id for (message_id,) in archive.db.execute(sql, [pattern, *parameters])]
 
 
 def file_changes(archive: Archive, selection: Selection) -> list[Row]:

@@ -13,6 +13,19 @@ _AUTHORS = _ASSISTANT + _USER
 _CONTENT_FIELDS = frozenset(
     ("text", "rawText", "richText", "initText", "delegate", "thinking", "toolFormerData", "codeBlocks", "errorDetails")
 )
+_RESULT = b'"result":"'
+_FILE_TEXT = _RESULT + b'{\\"contents\\"'
+
+
+def parse(raw: bytes) -> Any:
+    """Steps over the text of a file that was merely read. That is most of a database, and is not kept."""
+    start = raw.find(_FILE_TEXT)
+    # Inside a JSON string every quote follows a backslash, so this pair can only be the string's end.
+    if start > 0 and (end := raw.find(b'}"', start)) > 0:
+        bubble = values.parse(raw[: start + len(_RESULT)] + raw[end + 1 :])
+        if isinstance(bubble, dict) and tool_calls.is_emptied_read(bubble.get("toolFormerData")):
+            return bubble
+    return values.parse(raw)
 
 
 def time_of(bubble: Fields, entry_time: Any = None) -> int | None:

@@ -46,6 +46,12 @@ def _native_path(given: str) -> str | None:
     return located[2] if located else None
 
 
+def is_emptied_read(call: Any) -> bool:
+    return (
+        isinstance(call, dict) and call.get("result") == "" and _action(values.identifier(call.get("name"))) == "read"
+    )
+
+
 def from_bubble(call: Fields, contents: diffs.Contents) -> Message | None:
     name = values.identifier(call.get("name"))
     if not name:

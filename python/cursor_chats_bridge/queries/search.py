@@ -43,9 +43,9 @@ def search(
     first: int | None = None,
 ) -> Loadable[SearchHit]:
     """Titles, then prompts and replies, then the rest; the newest first within each."""
-    if len(query) > MAX_QUERY:
+    # Folding spells out ligatures, and so can lengthen it.
+    if len(query) > MAX_QUERY or len(phrase := fold(query.strip())) > 5 * MAX_QUERY:
         raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
-    phrase = fold(query.strip())
     if not phrase:
         raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
     start, _ = when.parse_range(since, None, inquiry.now)

@@ -23,8 +23,8 @@ def publish(archive: Archive, now: int) -> int:
     count = journal_file.flush(archive)
     sql = """SELECT id, chat, kind, state, position, progress, time, estimated, waiting,
                     signal, updated, deleted, last_position
-             FROM messages JOIN chats ON number = chat WHERE waiting IS NOT NULL AND NOT excluded
-             ORDER BY sort_time, chat, position"""
+             FROM messages INDEXED BY messages_waiting JOIN chats ON number = chat
+             WHERE waiting IS NOT NULL AND NOT excluded ORDER BY sort_time, chat, position"""
     settled = [row["id"] for row in archive.rows(sql) if has_settled(row, now)]
     switches = _switches(archive)
     for start in range(0, max(len(settled), bool(switches)), _BATCH):

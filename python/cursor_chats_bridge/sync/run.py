@@ -22,7 +22,9 @@ from . import adopt, feed, health, snapshot
 from .plan import Planner, StorePlan, Task
 
 # A query about recent times goes on to older history only for this long.
-_SECONDS_FOR_OLDER_CHATS = 1.0
+_SECONDS_FOR_OLDER_CHATS = 0.3
+# A commit for each chat took a fifth of an import.
+_SECONDS_PER_COMMIT = 0.3
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class _Sync:
         plans = [plan for location in locations for plan in planner.plan(location)]
         total = sum(len(plan.tasks) for plan in plans)
         for plan in plans:
-            with closing(plan.store):
+            with closing(plan.store), archive.transaction():
                 self._carry_out(plan, total)
         options.on_progress(total, total)
         self._places.settle_all()
@@ -118,13 +120,16 @@ class _Sync:
             for store in location.stores() or []:
                 copy = copies.get(store.key)
                 if copy and (found := store.fingerprint())[0] != copy["fingerprint"]:
-                    with closing(store):
+                    with closing(store), self._archive.transaction():
                         plan = StorePlan(store, None, found[1])
                         self._read(plan, Task(chat_id, copy["stamp"], copy))
 
     def _carry_out(self, plan: StorePlan, total: int) -> None:
-        outcome, is_locked = self._outcome, False
+        outcome, is_locked, committed = self._outcome, False, time.monotonic()
         for task in plan.tasks:
+            if time.monotonic() > committed + _SECONDS_PER_COMMIT:
+                self._archive.commit_so_far()
+                committed = time.monotonic()
             if is_locked or self._is_out_of_time(task):
                 plan.fingerprint = plan.fingerprint if task.is_audit else None
                 outcome.pending_chats += not is_locked and task.is_due
@@ -151,7 +156,7 @@ class _Sync:
         try:
             copy = plan.store.read(task.chat_id)
             if copy:
-                with self._archive.transaction():
+                with self._archive.step():
                     self._save(plan, task, copy)
             elif not task.is_audit:
                 plan.fingerprint = None

@@ -87,5 +87,5 @@ def _read(chat: StoredChat, entry: Entry, raw: bytes | None, cached: Fields, kno
     digest = values.digest(values.dump(body).encode() if raw is None else raw)
     if known.get(entry.id) == digest:
         return Record(entry.id)
-    bubble = body if raw is None else values.parse(raw)
+    bubble = body if raw is None else bubbles.parse(raw)
     return bubbles.read(entry.id, digest, bubble, chat.file_text, entry.type, entry.time)

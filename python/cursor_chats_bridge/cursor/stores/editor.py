@@ -33,16 +33,16 @@ class EditorStore(Store):
         if "cursorDiskKV" not in self.database.tables:
             drift = editor_shape.without_main_table(self.database, bool(self._listed))
             return Survey(problems=[Note("FormatDrift", drift)] if drift else [], whole=False)
-        rows, pages, documents = self._row_stamps(), self._checksums("composerConvHeaders"), self._documents()
+        pages, documents = self._checksums("composerConvHeaders"), self._documents()
         # A NULL document is a deleted chat. One that is listed and has rows is alive even without a document.
         alive = [chat_id for chat_id, checksum in documents.items() if checksum is not None]
-        alive += [chat_id for chat_id in self._listed if chat_id in rows and chat_id not in documents]
+        alive += [chat_id for chat_id in self._listed if chat_id not in documents and self._row_stamp(chat_id)]
         stamps = {
-            chat_id: f"{documents.get(chat_id)} {pages.get(chat_id)} {rows.get(chat_id)} "
+            chat_id: f"{documents.get(chat_id)} {pages.get(chat_id)} {self._row_stamp(chat_id)} "
             f"{zlib.crc32(ascii(self._listed.get(chat_id)).encode())}"
             for chat_id in alive
         }
-        drift = editor_shape.renamed(self.database, set(documents), set(rows), self._listed)
+        drift = editor_shape.renamed(self.database, set(documents), self._listed)
         return Survey(stamps, problems=[Note("FormatDrift", drift)] if drift else [], whole=not drift)
 
     def _documents(self) -> dict[str, int | None]:
@@ -57,13 +57,11 @@ class EditorStore(Store):
             checksums[chat_id] = zlib.crc32(raw or b"", checksums.get(chat_id, 0))
         return checksums
 
-    def _row_stamps(self) -> dict[str, object]:
+    def _row_stamp(self, chat_id: str) -> tuple[int, float] | None:
         """Shows rows that came or went, from the index alone. A row rewritten in place does not show here."""
         sql = "SELECT count(*), total(rowid) FROM cursorDiskKV WHERE key >= ? AND key < ?"
-        return {
-            chat_id: self.database.rows(sql, f"bubbleId:{chat_id}:", f"bubbleId:{chat_id};")[0]
-            for chat_id in self.database.groups("bubbleId:")
-        }
+        count, total = self.database.rows(sql, f"bubbleId:{chat_id}:", f"bubbleId:{chat_id};")[0]
+        return (count, total) if count else None
 
     def last_active(self, chat_id: str) -> int:
         # Parsing every document for this would delay the first answer.

@@ -35,13 +35,12 @@ def without_main_table(database: Database, has_listed_chats: bool) -> str | None
     return None
 
 
-def renamed(
-    database: Database, documents: set[str], with_rows: set[str], listed: dict[str, list[Fields]]
-) -> str | None:
+def renamed(database: Database, documents: set[str], listed: dict[str, list[Fields]]) -> str | None:
     tables = sorted(database.tables - _TABLES)
     if chat_lists.TABLE not in database.tables and any("composerId" in database.columns(name) for name in tables):
         return f"the table {chat_lists.TABLE} is missing (other tables: {_shapes(tables)})"
     prefixes = _unknown_prefixes(database)
+    with_rows = set(database.groups("bubbleId:") if prefixes or not documents else ())
     if not documents and (prefixes or (tables and (with_rows or listed))):
         return f"there are no composerData keys (other keys and tables: {_shapes(prefixes + tables)})"
     if not prefixes:
