@@ -66,6 +66,10 @@ class Message:
     # Added to the record's id when one record holds several messages.
     part: str = ""
 
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.tool.output or "" if self.tool else "")
+
 
 @dataclass(slots=True)
 class Record:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..model import Message, Todo
@@ -53,6 +53,7 @@ class Place(NamedTuple):
 
 _COLUMNS = Place._fields + Content._fields
 _INSERT = f"INSERT INTO messages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_INDEX = "INSERT OR REPLACE INTO folded VALUES (?, ?)"
 
 
 def content_of(message: Message, mask: Mask) -> Content:
@@ -94,15 +95,21 @@ def searchable(text: str) -> str:
     return fold(text).replace("\0", "\ufffd")
 
 
-def insert(archive: Archive, place: Place, content: Content) -> int:
-    message_id = archive.db.execute(_INSERT, place + content).lastrowid or 0
-    _index(archive, message_id, content.text, content.command, content.output)
-    return message_id
+def insert(archive: Archive, places: list[Place], contents: list[Content]) -> Sequence[int]:
+    """Returns the new ids."""
+    if not places:
+        return ()
+    archive.db.executemany(_INSERT, [place + content for place, content in zip(places, contents, strict=True)])
+    end = archive.value("SELECT last_insert_rowid()") + 1
+    ids = range(end - len(places), end)
+    texts = [_all_text(content.text, content.command, content.output) for content in contents]
+    archive.db.executemany(_INDEX, zip(ids, texts, strict=True))
+    return ids
 
 
 def rewrite(archive: Archive, message_id: int, content: Content, **columns: Any) -> None:
     archive.update("messages", "id", message_id, **content._asdict(), **columns)
-    _index(archive, message_id, content.text, content.command, content.output)
+    archive.run(_INDEX, message_id, _all_text(content.text, content.command, content.output))
 
 
 def keep_earlier_version(archive: Archive, message_id: int) -> None:
@@ -111,7 +118,7 @@ def keep_earlier_version(archive: Archive, message_id: int) -> None:
     number = archive.value("SELECT max(id) FROM messages")
     place = Place(*(old[name] for name in Place._fields))
     place = place._replace(record=f"{place.record}~{number}", state="unlisted", waiting=None, revision=0)
-    insert(archive, place, Content(*(old[name] for name in Content._fields)))
+    insert(archive, [place], [Content(*(old[name] for name in Content._fields))])
 
 
 def delete(archive: Archive, condition: str, *parameters: object) -> None:
@@ -120,12 +127,11 @@ def delete(archive: Archive, condition: str, *parameters: object) -> None:
 
 
 def fold_all(archive: Archive) -> None:
-    for row in archive.db.execute("SELECT id, text, command, output FROM messages"):
-        _index(archive, *row)
+    for message_id, *texts in archive.db.execute("SELECT id, text, command, output FROM messages"):
+        archive.run(_INDEX, message_id, _all_text(*texts))
 
 
-def _index(archive: Archive, message_id: int, text: str, command: str | None, output: str | None) -> None:
+def _all_text(text: str, command: str | None, output: str | None) -> str:
     if command and command not in text:
         text += "\n" + command
-    folded = searchable(f"{text}\n{output}" if output else text)
-    archive.db.execute("INSERT OR REPLACE INTO folded VALUES (?, ?)", (message_id, folded))
+    return searchable(f"{text}\n{output}" if output else text)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -12,6 +12,9 @@ from ..model import PROSE, ChatCopy, Message, Record
 from . import messages
 from .connection import Archive
 from .messages import Mask, Place
+
+# In characters.
+_RUN_SIZE, _RECORD_SIZE = 500_000, 1000
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Reconciler:
         self._position, self._time, self._sort_time = 0, 0, 0
         self._sort_times: list[int] = []
         self._undated_turn: int | None = None
+        self._arrivals: list[tuple[Record, Message, int, int, int]] = []
         self.entered: list[int] = []
         self.left: list[int] = []
         self.added = self.updated = self.moved = 0
@@ -64,17 +68,30 @@ class Reconciler:
         return {record_id: held[0].digest for record_id, held in self._held.items()}
 
     def apply(self, records: Iterable[Record]) -> None:
-        for record, following in pairwise(chain(records, [Record("")])):
+        for record, following in pairwise(chain(self._in_runs(records), [Record("")])):
             held = self._held.get(record.id, [])
             if record.listed:
                 self._take(record, following, held)
             elif not held:
                 self._take_leftover(record)
+        self._insert_arrivals()
         if self._copy.order_is_whole or self._new_supplier:
             self._mark_rewound()
         self._date_last_turn()
         if self._occasion.history_until is not None:
             self._await_unfinished_reply()
+
+    def _in_runs(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Reading, masking and inserting a run at a time is a quarter faster than doing all three for each record."""
+        run, size = [], 0
+        for record in records:
+            run.append(record)
+            size += _RECORD_SIZE + sum(message.size for message in record.messages)
+            if size > _RUN_SIZE:
+                yield from run
+                self._insert_arrivals()
+                run, size = [], 0
+        yield from run
 
     def _take(self, record: Record, following: Record, held: list[_Held]) -> None:
         by_part = {row.part: row for row in held}
@@ -127,22 +144,30 @@ class Reconciler:
             )
             self.moved += 1
         if row.state in ("unlisted", "superseded"):
+            self._insert_arrivals()
             self.entered.append(row.id)
             sql = """UPDATE messages SET revision = ?, waiting = CASE WHEN kind IN ('prompt', 'reply') THEN ? END
                      WHERE id = ? AND told IS NULL"""
             self._archive.run(sql, self._occasion.revision, self._occasion.now, row.id)
 
     def _add(self, record: Record, message: Message, time: int) -> None:
-        occasion, content = self._occasion, messages.content_of(message, self._occasion.mask)
-        position, is_prose = self._advance(time), message.kind in PROSE
-        if occasion.history_until is not None and time <= occasion.history_until:
-            revision, told, waiting = 0, messages.checksum(content.text) if is_prose else 0, None
-        else:
-            revision, told, waiting = occasion.revision, None, occasion.now if is_prose else None
-        where = (self._chat, record.id, message.part, position, "current", time, not record.time, self._sort_time)
-        place = Place(*where, record.inherited, revision, told, waiting, record.digest)
-        self.entered.append(messages.insert(self._archive, place, content))
+        position = self._advance(time)
+        self._arrivals.append((record, message, position, time, self._sort_time))
         self.added += 1
+
+    def _insert_arrivals(self) -> None:
+        occasion, places = self._occasion, []
+        contents = [messages.content_of(message, occasion.mask) for _, message, *_ in self._arrivals]
+        for (record, message, position, time, sort_time), content in zip(self._arrivals, contents, strict=True):
+            is_prose = message.kind in PROSE
+            if occasion.history_until is not None and time <= occasion.history_until:
+                revision, told, waiting = 0, messages.checksum(content.text) if is_prose else 0, None
+            else:
+                revision, told, waiting = occasion.revision, None, occasion.now if is_prose else None
+            where = (self._chat, record.id, message.part, position, "current", time, not record.time, sort_time)
+            places.append(Place(*where, record.inherited, revision, told, waiting, record.digest))
+        self.entered += messages.insert(self._archive, places, contents)
+        self._arrivals = []
 
     def _change(self, row: _Held, record: Record, message: Message, time: int) -> None:
         content = messages.content_of(message, self._occasion.mask)
@@ -170,7 +195,7 @@ class Reconciler:
             position = bisect_right(self._sort_times, time)
             where = (self._chat, record.id, message.part, position, "unlisted", time, not record.time, time)
             place = Place(*where, False, 0, None, None, record.digest)
-            messages.insert(self._archive, place, messages.content_of(message, self._occasion.mask))
+            messages.insert(self._archive, [place], [messages.content_of(message, self._occasion.mask)])
             self.moved += 1
 
     def _mark_rewound(self) -> None:
