@@ -25,7 +25,10 @@ LINES = [
 TEXT = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in LINES)
 
 
-@pytest.mark.parametrize("saved", [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n\r\n"), TEXT.rstrip()])
+@pytest.mark.parametrize(
+    "saved",
+    [TEXT, "\ufeff" + TEXT, TEXT.replace("\n", "\r\n\r\n"), TEXT.rstrip(), TEXT.replace('"message"', '"Message "')],
+)
 def test_earlier_journal_is_adopted_without_its_duplicates(cursor, bridge, saved):
     base(cursor)
     path = write(bridge.home / "journal.ndjson", saved)

@@ -86,6 +86,12 @@ def test_long_output_is_cut_in_the_middle_and_read_files_are_not_stored(cursor, 
     assert read.text == "Read a.py" and b"text of the file" not in bridge.stored_bytes()
 
 
+def test_result_that_only_looks_like_a_read_file_is_kept(cursor, bridge):
+    cursor.chat("c")
+    cursor.tool("c", "mcp_wiki_page", {}, {"contents": "the page"})
+    assert bridge.entries(kind=["tool"]).of("output") == ['{"contents":"the page"}']
+
+
 def test_undated_bubble_gets_an_estimate_that_never_changes(cursor, bridge):
     timed = {"type": 2, "text": "a", "timingInfo": {"clientStartTime": 1234.5, "clientRpcSendTime": 1740000000000}}
     listed_chat(cursor, "c", {"b1": {"type": 1, "text": "q"}, "b2": timed})
@@ -136,6 +142,14 @@ def test_search_takes_any_script_and_punctuation(cursor, bridge):
         assert len(bridge.search(query)) == 1
     for query in ("カイト", "shop-api", "%", "' OR 1 --"):
         assert "NothingFound" in bridge.search(query).warnings
+
+
+def test_search_has_no_wildcards(cursor, bridge):
+    cursor.chat("c", "Title")
+    cursor.prompt("c", "abc")
+    cursor.prompt("c", "x\0 a*c a?c a[b]c")
+    for query in ("a*c", "a?c", "a[b]c", "[", "x\0"):
+        assert len(bridge.search(query)) == 1
 
 
 def test_search_ranks_titles_and_prose_above_tool_output(cursor, bridge):

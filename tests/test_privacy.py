@@ -109,6 +109,22 @@ def test_excluded_project_stays_out_altogether(user, cursor, bridge, pattern):
     assert len(bridge.chats(include_subagent=True)) == 4
 
 
+@pytest.mark.parametrize("name", ["Exclude_Workspaces", "ExcludeWorkspace", "exclude-workspaces"])
+def test_exclusion_written_by_hand_is_obeyed(cursor, bridge, name):
+    cursor.chat("c", folder="c:/src/payroll")
+    cursor.prompt("c", "confidential")
+    write(bridge.home / "config.json", f'{{"{name}": "payroll"}}')
+    assert not bridge.entries() and not holds(bridge, "confidential")
+
+
+def test_mistyped_exclusion_is_pointed_out(cursor, bridge):
+    cursor.chat("c", folder="c:/src/payroll")
+    cursor.prompt("c", "confidential")
+    bridge.sync()
+    assert "payrol'" in bridge.ask("configure", exclude_workspace=["payrol"]).warnings["UnmatchedExclusion"]
+    assert "UnmatchedExclusion" not in bridge.ask("configure", exclude_workspace=["Payroll", "c:/src"]).warnings
+
+
 def test_excluding_later_hides_and_says_how_to_erase(cursor, bridge):
     base(cursor)
     bridge.sync()

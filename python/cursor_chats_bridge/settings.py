@@ -69,7 +69,13 @@ def _read(home: Path) -> dict[str, Any]:
         raise _bad(home, f"it is not valid JSON ({error}); a backslash in a path must be doubled") from error
     if not isinstance(stored, dict):
         raise _bad(home, "it must hold one JSON object")
-    return {name.lower(): value for name, value in stored.items()}
+    # People also write the names as Set-CursorBridge spells them.
+    known = {_bare(name): name for name in (*_LISTS, "redact")}
+    return {known.get(_bare(name), name): value for name, value in stored.items()}
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalpha, name.lower())).removesuffix("s")
 
 
 def _bad(home: Path, reason: str) -> BridgeError:

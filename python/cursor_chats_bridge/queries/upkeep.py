@@ -11,7 +11,8 @@ from pathlib import Path
 from .. import paths, settings, when
 from ..archive import erase, recovery
 from ..archive.connection import FILE_NAME, Archive, writer_lock
-from ..cursor import locate
+from ..archive.places import Exclusions
+from ..cursor import locate, workspaces
 from ..errors import BridgeError
 from ..model import Note
 from ..sync import health
@@ -82,7 +83,16 @@ def configure(
                 f"{counted(hidden, 'chat')} stored earlier will be hidden. Clear-CursorJournal -Workspace erases them."
             )
             inquiry.warn("ExcludedButStored", text)
+        _warn_of_idle_exclusions(inquiry, now.exclude_workspaces if exclude_workspace else ())
     return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact)]
+
+
+def _warn_of_idle_exclusions(inquiry: Inquiry, patterns: tuple[str, ...]) -> None:
+    """A mistyped name would let the project in without a sign."""
+    for pattern in patterns:
+        if not Exclusions([pattern], workspaces.aliases).cover("", list(inquiry.workspaces.values())):
+            text = f"'{pattern}' matches no workspace seen so far. It must be an exact name, an id or a path."
+            inquiry.warn("UnmatchedExclusion", text)
 
 
 def _anchored(inquiry: Inquiry, pattern: str) -> str:

@@ -17,12 +17,11 @@ from ..archive.messages import Mask
 from ..archive.places import Places
 from ..archive.reconcile import Occasion
 from ..cursor import values, workspaces
-from ..model import ChatCopy, Kind, Link, Mention, Message, Note, Rank, Record
+from ..model import ChatCopy, Link, Mention, Message, Note, Rank, Record
 from ..text import counted
 
 SOURCE = "journal"
 NO_WORKSPACE = "_no_workspace"
-_KINDS: dict[str, Kind] = {"user": "prompt", "assistant": "reply"}
 
 
 @dataclass
@@ -54,7 +53,7 @@ def _adopt_all(archive: Archive, places: Places, occasion: Occasion) -> list[Not
         return []
     text = (
         f"{counted(found.unreadable, 'line')} of {archive.home / journal_file.FILE_NAME} could not be taken into the "
-        "archive: not JSON in UTF-8 (cut short, or saved as UTF-16). They are still in that file."
+        "archive: not one JSON object in UTF-8 (cut short, edited, or saved as UTF-16). They are still in that file."
     )
     return [Note("UnreadableJournal", text)]
 
@@ -63,7 +62,7 @@ def _adopt_appended(archive: Archive, places: Places, occasion: Occasion, start:
     def is_news(event: Event) -> bool:
         sql = "SELECT 1 FROM messages WHERE chat = ? AND record = ?"
         chat, record = chats.number_of(values.identifier(event.get("composer_id"))), _record_id(event)
-        return event.get("event") == "message" and not archive.value(sql, chat, record)
+        return not archive.value(sql, chat, record)
 
     appended = journal_file.lines(archive.home / journal_file.FILE_NAME, start)
     theirs = [event for _, event in appended if event and "text" in event and "message_time" not in event]
@@ -103,7 +102,7 @@ def _stage_files(archive: Archive) -> _Found:
         try:
             for line, event in journal_file.lines(path):
                 found.unreadable += event is None and bool(line.strip(b"\xef\xbb\xbf \t\r\n"))
-                if event and event.get("event") in ("message", "message_updated"):
+                if event and "text" in event:
                     _stage_message(archive, event)
                     if "message_time" in event:
                         found.first_own_line = found.first_own_line or values.instant(event.get("ts"))
@@ -154,6 +153,7 @@ def _records(events: dict[str, Event], held: list[str], known: Mapping[str, int]
     if set(held).isdisjoint(events):
         yield from map(Record, held)  # The lines carry on from where the archive stops.
     for record, event in sorted(events.items(), key=lambda pair: values.integer(pair[1].get("index")) or 0):
-        message = Message(_KINDS.get(values.text(event.get("role")).lower(), "reply"), values.text(event["text"]))
+        is_prompt = values.text(event.get("role")).strip().lower() == "user"
+        message = Message("prompt" if is_prompt else "reply", values.text(event["text"]))
         time = values.instant(event.get("message_time"), event.get("ts"))
         yield Record(record, 0, time, [] if record in known else [message])
