@@ -9,6 +9,10 @@ project = cursor.home / "shop"
 cursor.chat("12345e67-here", "Here", project.as_posix(), at=1750000000000)
 cursor.prompt("12345e67-here", "add a route", 1750000000000)
 cursor.edit("12345e67-here", str(project / "src" / "[id].py"), "", "pass\n", 1750000001000)
+cursor.chat("nowhere", "Nowhere", at=1740000000000)
+cursor.prompt("nowhere", "first wording", 1740000000000)
+cursor.rewind("nowhere", 0)
+cursor.prompt("nowhere", "second wording", 1740000001000)
 '@
     $shop = Get-CursorWorkspace c:/src/shop
     $leak = Get-CursorChat -Last 1
@@ -31,6 +35,16 @@ Describe 'Piping' {
 
     It 'a chat into Get-CursorHandoff takes that chat, not the active one of its workspace' {
         ($shop | Get-CursorChat | Select-Object -Last 1 | Get-CursorHandoff).ChatName | Should -Be 'Backfill order totals'
+    }
+
+    It 'a chat that has no workspace does not lose it' {
+        (Get-CursorChat | Get-CursorJournal).Text | Should -Be (Get-CursorJournal).Text
+        (Get-CursorMessage nowhere | Get-CursorChat).ChatName | Should -Be 'Nowhere'
+    }
+
+    It 'a rewound hit shows the message that was found' {
+        (Search-CursorChat 'first wording' | Get-CursorMessage).Text | Should -Be 'first wording', 'second wording'
+        (Search-CursorChat 'second wording' | Get-CursorMessage).Text | Should -Be 'second wording'
     }
 
     It 'several hits in one chat reads it once' {
@@ -64,6 +78,14 @@ Describe 'An argument' {
 
     It 'can be an id that PowerShell takes for a number' {
         (Get-CursorMessage 12345e67).Text | Should -Be 'add a route'
+    }
+
+    It 'can be the id that a view shows, where a handoff takes a workspace' {
+        (Get-CursorHandoff 3f9b20c4).ChatName | Should -Be 'Backfill order totals'
+    }
+
+    It 'can be a path with a wildcard' {
+        (Get-CursorFileHistory src/*.py).ChatName | Should -Be 'Here'
     }
 
     It 'can be a path from the current location or from ~' {

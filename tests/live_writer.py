@@ -16,6 +16,7 @@ class LiveWriter:
         self._order = {}  # The bubble ids that each chat lists.
         self._texts = {}  # By (chat id, bubble id), for all that was ever written.
         self._inherited, self._deleted = set(), set()
+        self._replaced = []
 
     def _living(self):
         return [chat_id for chat_id in self._order if chat_id not in self._deleted]
@@ -51,6 +52,7 @@ class LiveWriter:
         for chat_id in rng.sample(self._living(), min(2, len(self._living()))):
             order, action = self._order[chat_id], rng.choice(["rewrite", "rewind", "fork", "fork", "delete"])
             if action == "rewrite" and order and (chat_id, order[-1]) not in self._inherited:
+                self._replaced.append((chat_id, order[-1], self._texts[chat_id, order[-1]], "rewound"))
                 self._texts[chat_id, order[-1]] = self._texts[chat_id, order[-1]].swapcase()
                 cursor.rewrite(chat_id, order[-1], text=self._texts[chat_id, order[-1]])
             elif action == "rewind" and len(order) > 2:
@@ -103,8 +105,8 @@ class LiveWriter:
         as_written = self._checksum()
         bridge.sync()
         found = bridge.ask("messages", chat_id=list(self._order), include_rewound=True)
-        assert sorted((m.chat_id, m.message_id, m.text, m.state) for m in found) == sorted(
-            (*key, text, self._state(*key)) for key, text in self._texts.items()
+        assert sorted((m.chat_id, m.message_id.partition("~")[0], m.text, m.state) for m in found) == sorted(
+            [(*key, text, self._state(*key)) for key, text in self._texts.items()] + self._replaced
         )
         for chat_id, order in self._order.items():
             assert [m.message_id for m in found if m.chat_id == chat_id and m.state != "rewound"] == order

@@ -9,6 +9,8 @@ from cursor_chats_bridge.when import HOUR, MINUTE
 from invented import transcript, turn
 from simulator.profile import now
 
+PASSED = {"output": "", "rejected": False}
+
 
 @pytest.fixture(autouse=True)
 def asked(cursor):
@@ -43,7 +45,13 @@ def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
         ([("pytest", 1), ("ls", 0)], "FAILED (exit 1)"),
         ([("npm run test", 0), edit], "Edited after the last test run: 1 file (pool.py)"),
         ([edit, ("cat tests/test_pool.py", 0)], "No test run was seen"),
-        ([("pytest | tail -5", 0)], "not known to have passed"),
+        ([("cd api && npm test", 1), ("cd web && npm test", 0)], "FAILED (exit 1)"),
+        ([("cd api; npm test", 1), ('cd "C:\\src\\shop\\api" && npm test', 0)], None),
+        ([("npm test", 1), lambda c: c.tool("c", "Shell", {"command": "npm test", "cwd": "web"}, PASSED)], "FAILED"),
+        *[([(f"pytest {rest}", 0)], "not known") for rest in ("| tail", "|| true", "; echo $?", ">log\ntail log")],
+        ([("pytest | tail", 0), ("npm test", 0)], "not known to have passed (exit code hidden): pytest"),
+        ([("pytest | tail", 0), edit, ("timeout 60 pytest -k 'a|b' && echo done", 0), ("grep -r TODO .", 1)], None),
+        *[([edit, (line, 0)], "No test run") for line in ("pytest --version", 'git commit -m "a\npytest passes"')],
     ],
 )
 def test_alerts(cursor, bridge, steps, alert):
@@ -79,6 +87,19 @@ def test_state_weighs_the_messages_against_the_status(cursor, bridge, state, hap
     happen(cursor)
     found = handoff(bridge)
     assert found.state == state and found.evidence
+
+
+@pytest.mark.parametrize("status", ["aborted", "completed"])
+def test_status_left_over_from_the_turn_before_does_not_end_this_one(cursor, bridge, status):
+    cursor.reply("c", "First answer.")
+    cursor.amend("c", status=status)
+    bridge.sync()
+    cursor.bubble("c", {"type": 1, "text": "again"})
+    reply = cursor.say("c", "Let me", startedAtMs=now())
+    cursor.amend("c", conversationCheckpointLastUpdatedAt=now() + 10)
+    assert handoff(bridge).state == "working"
+    cursor.rewrite("c", reply, turnDurationMs=5)
+    assert handoff(bridge).state == "done"
 
 
 def test_turn_that_never_ended_becomes_unknown(bridge):

@@ -98,6 +98,14 @@ def test_search_hit_opens_the_messages_around_it(cursor, server):
     assert server.call("get_chat", page=around["earlier_page"])["messages"][-1]["text"] == "m10."
 
 
+def test_row_written_before_its_order_entry_is_news_once_it_is_listed(cursor, server):
+    cursor.put("bubbleId:d:late", {"type": 1, "text": "row first"})
+    token = server.call("get_journal")["after_token"]
+    cursor.set_order("d", [*cursor.order("d"), {"bubbleId": "late", "type": 1}])
+    (entry,) = server.call("get_journal", after=token)["entries"]
+    assert entry["text"] == "row first" and "updated" not in entry
+
+
 def test_journal_token_gives_only_what_is_new(cursor, server):
     first = server.call("get_journal")
     assert column(first["entries"], "composer_id") == ["d", "c", "c"]
@@ -144,8 +152,9 @@ def test_no_argument_breaks_the_limit_or_the_server(cursor, server):
     for tool in server.tools() * 15:
         properties = tool["inputSchema"]["properties"]
         chosen = {name: rng.choice(odd[schema["type"]]) for name, schema in properties.items() if rng.random() < 0.3}
+        given = (sound | chosen | {"timeout_seconds": 0}).items()
         try:
-            outcomes.append(server.call(tool["name"], **sound | chosen | {"timeout_seconds": 0}))
+            outcomes.append(server.call(tool["name"], **{name: value for name, value in given if name in properties}))
         except ToolFailed as error:
             assert "InternalError" not in str(error) and "fault in the bridge" not in str(error), tool["name"]
     assert len(outcomes) > 50
@@ -174,6 +183,7 @@ def test_errors_and_empty_answers_say_what_to_do(server):
         ("get_journal", {"since": "soon"}, "09:00"),
         ("get_journal", {"after": "made up"}, "without it"),
         ("search_chats", {}, "Give a word"),
+        ("get_handoff", {"chat_id": "c"}, "It takes: workspace, composer_id"),
     ]:
         with pytest.raises(ToolFailed, match=advice):
             server.call(tool, **arguments)

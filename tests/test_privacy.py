@@ -1,5 +1,7 @@
 """Secrets, excluded projects and erased chats are in no byte of the home folder."""
 
+from datetime import datetime, timezone
+
 import pytest
 
 from cursor_chats_bridge.archive import journal_file
@@ -150,6 +152,44 @@ def test_erased_chat_leaves_no_byte_and_does_not_come_back(user, cursor, bridge,
     assert not holds(bridge, "doomed's")
     cursor.prompt("doomed", "written afterwards", now() + 1000)
     assert bridge.messages("doomed").texts == ["written afterwards"]
+
+
+def test_erased_chats_are_not_taken_for_unreadable_ones(cursor, bridge):
+    cursor.chat("c")
+    cursor.reply("c", "erase me")
+    bridge.sync()
+    bridge.ask("erase", chat_id=["c"])
+    bridge.sync(full=True)
+    warnings = bridge.entries().warnings
+    assert list(warnings) == ["NothingFound"] and "could not be read" not in warnings["NothingFound"]
+
+
+def test_erasing_names_a_fork_and_lets_a_resent_prompt_in(cursor, bridge):
+    cursor.chat("c", at=now() - 9000)
+    prompt = cursor.prompt("c", "erase me", now() - 9000)
+    cursor.fork("c", "fork")
+    assert "in fork." in bridge.ask("erasable", chat_id=["c"]).warnings["ForkKeepsCopy"]
+    bridge.ask("erase", chat_id=["c"])
+    cursor.rewrite("c", prompt, text="clean", createdAt=now())
+    cursor.amend("c", lastUpdatedAt=now())
+    assert bridge.messages("c").texts == ["clean"]
+
+
+def test_erased_transcript_goes_on_within_the_minute_and_its_last_reply_stays_out(user, bridge):
+    transcript(user, "s", turn("old", "the salaries are"))
+    bridge.sync()
+    bridge.ask("erase", chat_id=["s"])
+    stamp = f"<timestamp>{datetime.now(timezone.utc):%A, %b %d, %Y, %I:%M %p} (UTC+0)</timestamp>"
+    transcript(user, "s", turn("old", "the salaries are 1, 2") + turn(f"{stamp}<user_query>new</user_query>", "yes"))
+    assert bridge.messages("s").texts == ["new", "yes"]
+
+
+def test_folder_that_is_excluded_can_be_erased_and_lifting_it_is_said(cursor, bridge):
+    base(cursor)
+    assert bridge.ask("erasable", workspace=["C:/src"]) == []
+    bridge.ask("configure", exclude_workspace=["c:\\src"])
+    assert bridge.ask("erasable", workspace=["C:/src"]).of("chat_id") == ["c1"]
+    assert "c:\\src" in bridge.ask("configure", exclude_workspace=["blog"]).warnings["ExclusionLifted"]
 
 
 def test_erasing_by_workspace_takes_no_near_match(cursor, bridge):

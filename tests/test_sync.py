@@ -109,6 +109,36 @@ def test_prompt_edited_in_place_stays_searchable(cursor, bridge, live):
     assert (bridge.messages("c").texts, bridge.search("redis").of("state")) == (["use postgres"], ["rewound"])
 
 
+def test_what_cursor_takes_back_from_a_message_is_kept(cursor, bridge, live):
+    run, edit = cursor.command("c", "pytest", "3 failed", 1), cursor.edit("c", "a.py", "old\n", "new\n")
+    reply = cursor.reply("c", "The cause is the cookie.")
+    before = bridge.messages("c", kind=["tool"])
+    cursor.rewrite("c", run, toolFormerData={"name": "run_terminal_cmd", "status": "loading"})
+    cursor.db.execute("DELETE FROM cursorDiskKV WHERE key LIKE 'composer.content.%'")
+    cursor.rewrite("c", edit, isAgentic=True)
+    cursor.rewrite("c", reply, text="The cau")
+    assert bridge.messages("c", kind=["tool"]) == before and all(before.of("output"))
+    assert bridge.search("cookie").of("state") == ["rewound"]
+
+
+def test_diff_whose_contents_come_late_is_filled_in(cursor, bridge, live):
+    result = {"beforeContentId": "composer.content.a", "afterContentId": "composer.content.b"}
+    cursor.tool("c", "edit_file_v2", {"relativeWorkspacePath": "a.py"}, result)
+    bridge.sync()
+    cursor.put("composer.content.a", "old\n")
+    cursor.put("composer.content.b", "new\n")
+    assert bridge.messages("c", kind=["tool"])[0].output.endswith("-old\n+new")
+
+
+def test_fork_whose_parent_starts_over_at_once_is_not_news(cursor, bridge, live):
+    cursor.prompt("c", "q1")
+    bridge.sync()
+    cursor.fork("c", "f", now() + 5)
+    cursor.rewind("c", 0)
+    cursor.prompt("c", "q2", now() + 10)
+    assert bridge.entries().texts == bridge.journaled() == ["q1", "q2"]
+
+
 def test_fork_tells_of_inherited_messages_once(cursor, bridge, live):
     cursor.prompt("c", "q")
     cursor.reply("c", "a")

@@ -58,6 +58,19 @@ def test_ambiguous_date_names_both_readings():
         when.parse("01/02/2026", when.now())
 
 
+def test_capital_m_is_not_guessed():
+    with pytest.raises(BridgeError, match="minutes or months"):
+        when.parse("6M", when.now())
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "end"), [("2026-05-20", "2026/5/20", "23:59:59.999"), ("2026-05-20 09:00", "17:00", "17:00")]
+)
+def test_period_within_one_day(zone, since, until, end):
+    zone(TOKYO)
+    assert when.parse_range(since, until, instant("2026-06-02T09:30+09:00"))[1] == instant(f"2026-05-20T{end}+09:00")
+
+
 def test_period_of_clock_times_that_is_still_running(zone):
     zone(TOKYO)
     period = when.parse_range("09:00", "10:00", instant("2026-06-02T09:30+09:00"))

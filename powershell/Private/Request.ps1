@@ -17,6 +17,15 @@ function Invoke-BridgeQuery {
     Invoke-BridgeWorker $Operation (ConvertTo-BridgeRequest $values) -Cmdlet $Cmdlet
 }
 
+function Add-BridgeWorkspace {
+    # A piped chat that has no workspace stands for all those that have none.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Collections.Generic.List[string]] $Gathered, [string[]] $Workspace, [Management.Automation.InvocationInfo] $Invocation)
+    if ($Workspace) { $Gathered.AddRange($Workspace) }
+    elseif ($Invocation.ExpectingInput) { $Gathered.Add('_no_workspace') }
+}
+
 function ConvertTo-BridgeRequest {
     # A cmdlet's parameters are its query's arguments: -IncludeRewound is include_rewound.
     [CmdletBinding()]

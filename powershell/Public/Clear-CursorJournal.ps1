@@ -42,7 +42,8 @@ function Clear-CursorJournal {
         # A script block, because "ForEach-Object ChatName" would itself obey -WhatIf and -Confirm.
         $names = (ConvertTo-BridgePrintable (@($chats | Select-Object -First 5 | ForEach-Object { $_.ChatName }) -join '; ')) -replace '\n', ' '
         if ($chats.Count -gt 5) { $names += '; ...' }
-        if ($PSCmdlet.ShouldProcess("$($chats.Count) chat$(if ($chats.Count -gt 1) { 's' }): $names", 'Erase for good')) {
+        $latest = $chats[0].LastActivity.ToString('yyyy-MM-dd HH:mm', [cultureinfo]::InvariantCulture)
+        if ($PSCmdlet.ShouldProcess("$($chats.Count) chat$(if ($chats.Count -gt 1) { 's' }): $names (last active $latest)", 'Erase for good')) {
             Invoke-BridgeWorker erase @{ chat_id = [string[]]@($chats | ForEach-Object { $_.ChatId }) } -Cmdlet $PSCmdlet
         }
     }

@@ -4,6 +4,7 @@ function Export-CursorChat {
     Saves chats as Markdown, JSON or a self-contained HTML page.
     .DESCRIPTION
     Writes one file a chat, named from its title and id, with tool calls and thoughts folded. Returns the files.
+    Messages that edit-and-resend cut from the chat are left out.
     .PARAMETER ChatId
     A chat's id, or a prefix of it that is unique.
     .PARAMETER Path

@@ -29,6 +29,6 @@ function Get-CursorChat {
         [switch] $IncludeSubagent
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
-    process { if ($Workspace) { $gathered.AddRange($Workspace) } }
+    process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }
     end { Invoke-BridgeQuery chats $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet }
 }

@@ -5,7 +5,7 @@ function Get-CursorFileHistory {
     .DESCRIPTION
     Each edit comes with the prompt that led to it and its diff, oldest first. A folder stands for all files under it.
     .PARAMETER Path
-    A file or folder, relative or absolute, with either slash. It need not exist any more.
+    A file or folder, relative or absolute, with either slash; * is a wildcard. It need not exist any more.
     .PARAMETER Workspace
     A workspace's name, path or id; '.' is the current folder. The default is every workspace.
     .PARAMETER Since

@@ -41,6 +41,6 @@ function Get-CursorJournal {
         [switch] $Wait
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
-    process { if ($Workspace) { $gathered.AddRange($Workspace) } }
+    process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }
     end { Invoke-BridgeQuery journal $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet }
 }

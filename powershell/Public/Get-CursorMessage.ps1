@@ -13,7 +13,7 @@ function Get-CursorMessage {
     .PARAMETER Last
     Only the newest so many messages of each chat.
     .PARAMETER IncludeRewound
-    Also shows the messages that edit-and-resend cut from the chat.
+    Also shows the messages that edit-and-resend cut from the chat. A rewound search hit in the pipeline turns it on.
     .EXAMPLE
     Search-CursorChat backfill | Get-CursorMessage
 
@@ -29,6 +29,10 @@ function Get-CursorMessage {
         [switch] $IncludeRewound
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
-    process { if ($ChatId) { $gathered.AddRange($ChatId) } }
+    process {
+        if ($ChatId) { $gathered.AddRange($ChatId) }
+        $isRewound = $MyInvocation.ExpectingInput -and $_.PSObject.Properties['State'] -and $_.State -eq 'rewound'
+        if ($isRewound -and -not $PSBoundParameters.ContainsKey('IncludeRewound')) { $PSBoundParameters['IncludeRewound'] = $true }
+    }
     end { Invoke-BridgeQuery messages $PSBoundParameters -Gathered @{ ChatId = $gathered } -Cmdlet $PSCmdlet }
 }

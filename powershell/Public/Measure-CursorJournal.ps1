@@ -24,6 +24,6 @@ function Measure-CursorJournal {
         [Parameter(ValueFromPipelineByPropertyName)] [Alias('WorkspaceId')] [string[]] $Workspace
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
-    process { if ($Workspace) { $gathered.AddRange($Workspace) } }
+    process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }
     end { Invoke-BridgeQuery summary $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet }
 }

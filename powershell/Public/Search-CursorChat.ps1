@@ -31,6 +31,6 @@ function Search-CursorChat {
         [ValidateRange(1, [int]::MaxValue)] [int] $First
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
-    process { if ($Workspace) { $gathered.AddRange($Workspace) } }
+    process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }
     end { Invoke-BridgeQuery search $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet }
 }

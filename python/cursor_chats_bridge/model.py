@@ -135,6 +135,8 @@ class ChatCopy:
     created: int | None = None
     updated: int | None = None
     signal: Signal = ""
+    # Whether the signal can be left over from the turn before.
+    signal_may_lag: bool = False
     todos: list[Todo] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
     # False when the order may lack entries, so that an absent message proves no rewind.

@@ -71,7 +71,7 @@ def _read(home: Path) -> dict[str, Any]:
         raise _bad(home, "it must hold one JSON object")
     # People also write the names as Set-CursorBridge spells them.
     known = {_bare(name): name for name in (*_LISTS, "redact")}
-    return {known.get(_bare(name), name): value for name, value in stored.items()}
+    return {known.get(_bare(name)) or name: value for name, value in stored.items()}
 
 
 def _bare(name: str) -> str:

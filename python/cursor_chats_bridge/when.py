@@ -58,6 +58,8 @@ def ago(span: int) -> str:
 
 def parse(text: str, at: int) -> int:
     """The instant that the text means when it is said at ``at``."""
+    if re.fullmatch(r"\d+ ?M", text.strip()):
+        raise BridgeError("BadTime", "M could be minutes or months. Write 6min for minutes, or 180d for six months.")
     try:
         instant = _instant(_tidy(text), at)
         return max(instant, DAY)  # Windows has no local time before 1970.
@@ -69,17 +71,22 @@ def parse(text: str, at: int) -> int:
 def parse_range(since: str | None, until: str | None, at: int) -> tuple[int | None, int | None]:
     start = parse(since, at) if since else None
     end = parse(until, at) if until else None
-    if start and end and until and end < start:
-        # At 09:30, "from 09:00 to 10:00" ends today, although the last 10:00 was yesterday.
-        end = parse(until, start + DAY) if re.fullmatch(_CLOCK, _tidy(until)) else end
-        if end < start:
-            raise BridgeError("BadTime", "The end of the period lies before its start. Swap the two times.")
+    if not (since and until and start and end):
+        return start, end
+    day, clock = _split_date(_tidy(since), local(at).date())
+    if day and not clock and end == start:
+        return start, _on(day, "23:59:59.999")[1]
+    # At 09:30, "from 09:00 to 10:00" ends today, although the last 10:00 was yesterday.
+    if re.fullmatch(_CLOCK, _tidy(until)) and (end < start or (day and clock)):
+        end = parse(until, start + DAY)
+    if end < start:
+        raise BridgeError("BadTime", "The end of the period lies before its start. Swap the two times.")
     return start, end
 
 
 def parse_span(text: str) -> int:
     """A length of time; a bare number is seconds."""
-    tidy = _tidy(text)
+    tidy = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _tidy(text))
     span = _span(tidy + "s" if tidy[-1:].isdigit() else tidy)
     if span is None:
         raise BridgeError("BadTime", f"Cannot read '{one_line(text, 60)}' as a length of time. Use 90, 90s, 5m or 1h.")

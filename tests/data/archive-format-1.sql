@@ -23,6 +23,7 @@ CREATE TABLE chats (
     updated INTEGER,
     changed INTEGER,                        -- when we last saw a message arrive or change
     signal TEXT NOT NULL DEFAULT '',
+    signal_turn INTEGER NOT NULL DEFAULT 0, -- the number of prompts when the signal was seen to change
     gaps INTEGER NOT NULL DEFAULT 0,
     prompts INTEGER NOT NULL DEFAULT 0,
     prose INTEGER NOT NULL DEFAULT 0,
@@ -32,7 +33,7 @@ CREATE TABLE chats (
     family INTEGER,                         -- shared by chats that open with the same message, as forks do
     todos TEXT
 );
-INSERT INTO "chats" VALUES(13085476922151034,'c','/home/user/.config/Cursor/User/globalStorage/state.vscdb',4,'paged','Fix cart','日本語で','','eb6d15b92855f1f42765dc92e5a07a3c','["eb6d15b92855f1f42765dc92e5a07a3c"]',NULL,0,0,1,0,1780308000000,1780308060000,1798229013136,'working',0,2,2,1,1,1780308070000,61072020252057303,NULL);
+INSERT INTO "chats" VALUES(13085476922151034,'c','/home/user/.config/Cursor/User/globalStorage/state.vscdb',4,'paged','Fix cart','日本語で','','eb6d15b92855f1f42765dc92e5a07a3c','["eb6d15b92855f1f42765dc92e5a07a3c"]',NULL,0,0,1,0,1780308000000,1780308060000,1798229013136,'working',1,0,2,2,1,1,1780308070000,61072020252057303,NULL);
 CREATE TABLE copies (
     store TEXT NOT NULL,
     chat_id TEXT NOT NULL,

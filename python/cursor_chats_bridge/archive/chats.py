@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 
 from ..text import one_line
 from .connection import Archive, Row, number_list
@@ -48,12 +49,19 @@ def recount(archive: Archive, number: int) -> None:
     family = number_of(f"{first['record' if first['estimated'] else 'time']} {first['text']}") if first else None
     opening_line = one_line(first["text"], 60) if first else ""
     archive.update("chats", "number", number, **dict(totals), family=family, opening_line=opening_line)
-    mark_inherited(archive, family)
+    mark_inherited(archive, family, _former_kin(archive, first) if first else [])
 
 
-def mark_inherited(archive: Archive, family: int | None) -> None:
+def _former_kin(archive: Archive, first: Row) -> list[int]:
+    """Chats that opened with this message until they were rewound."""
+    sql = "SELECT chat FROM messages WHERE sort_time = ? AND state = 'rewound' AND NOT estimated AND text = ?"
+    return [chat for (chat,) in archive.rows(sql, first["time"], first["text"])]
+
+
+def mark_inherited(archive: Archive, family: int | None, others: Iterable[int] = ()) -> None:
     """A fork copies its parent's messages. The oldest chat owns them, and the journal tells of them once."""
-    members = archive.rows("SELECT number, created FROM chats WHERE family = ? ORDER BY created, rowid", family)
+    sql = f"SELECT number, created FROM chats WHERE family = ? OR number IN {number_list(others)}"
+    members = archive.rows(f"{sql} ORDER BY created, rowid", family)
     if len(members) < 2:
         return
     owners: dict[tuple[object, ...], Row] = {}

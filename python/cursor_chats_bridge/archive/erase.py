@@ -9,9 +9,10 @@ from typing import Any
 
 from ..errors import BridgeError
 from ..model import ChatCopy, Record
+from ..when import MINUTE
 from . import chats, journal_file, messages
 from .connection import Archive, Row
-from .messages import Content, Mask
+from .messages import Mask
 
 _CHAT_FIELDS = ("composer_id", "from_composer_id", "to_composer_id")
 _TEXT_FIELDS = ("text", "composer_name", "to_name", "to_subtitle")
@@ -45,9 +46,10 @@ def erase_chats(archive: Archive, doomed: list[Row], now: int) -> None:
 
 def _leave_tombstone(archive: Archive, chat: Row, now: int) -> None:
     rows = archive.rows("SELECT record, time, estimated FROM messages WHERE chat = ?", chat["number"])
-    earlier = archive.value("SELECT records FROM erased WHERE chat_id = ?", chat["chat_id"])
-    records = sorted({row["record"] for row in rows}.union(json.loads(earlier or "[]")))
-    through = max((max(row["time"], now) if row["estimated"] else row["time"] for row in rows), default=now)
+    earlier = archive.row("SELECT records, through FROM erased WHERE chat_id = ?", chat["chat_id"]) or ("[]", 0)
+    records = sorted({row["record"] for row in rows}.union(json.loads(earlier[0])))
+    times = [max(row["time"], now) if row["estimated"] else row["time"] for row in rows]
+    through = max(earlier[1], *times or [now])
     tombstone = (chat["chat_id"], f"{chat['rank']} {chat['store']}", through, json.dumps(records))
     archive.run("INSERT OR REPLACE INTO erased VALUES (?, ?, ?, ?)", *tombstone)
 
@@ -57,15 +59,18 @@ def without_erased(archive: Archive, store: str, copy: ChatCopy) -> ChatCopy:
     tombstone = archive.row("SELECT * FROM erased WHERE chat_id = ?", copy.about.chat_id)
     if not tombstone:
         return copy
-    erased, same_ids = set(json.loads(tombstone["records"])), tombstone["source"] == f"{copy.rank:d} {store}"
+    erased, through = set(json.loads(tombstone["records"])), tombstone["through"]
+    same_ids = tombstone["source"] == f"{copy.rank:d} {store}"
 
     def records(known: Mapping[str, int], thorough: bool) -> Iterator[Record]:
         has_resumed = False
-        for record in copy.records(known, thorough):
-            is_later = record.id in known or (record.time or 0) > tombstone["through"]
+        # Naming the erased ids lets a reader see that a reply which has grown is still the erased one.
+        for record in copy.records({**dict.fromkeys(erased, -1), **known}, thorough):
+            is_later = record.id in known or (record.time or 0) > through
             has_resumed = has_resumed or is_later
-            is_new = is_later or (record.listed and not record.time and (same_ids or has_resumed))
-            if is_new and record.id not in erased:
+            # A transcript gives times to the minute.
+            may_be_new = same_ids and record.time > through - MINUTE if record.time else same_ids or has_resumed
+            if is_later or (may_be_new and record.listed and record.id not in erased):
                 yield record
 
     return replace(copy, records=records, subtitle="", todos=[], looks_used=False)
@@ -90,9 +95,7 @@ def mask_stored(archive: Archive, mask: Mask) -> None:
     mask_journal(archive, mask)
     with archive.transaction():
         for (message_id,) in archive.rows("SELECT id FROM messages"):
-            old = Content(
-                *archive.rows(f"SELECT {', '.join(Content._fields)} FROM messages WHERE id = ?", message_id)[0]
-            )
+            _, old = messages.stored(archive, message_id)
             texts = {name: mask(text) for name in ("text", "path", "command", "output") if (text := getattr(old, name))}
             new = old._replace(**texts, todos=todos(old.todos))  # type: ignore[arg-type]
             if new != old:

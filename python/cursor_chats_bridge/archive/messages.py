@@ -112,13 +112,9 @@ def rewrite(archive: Archive, message_id: int, content: Content, **columns: Any)
     archive.run(_INDEX, message_id, _all_text(content.text, content.command, content.output))
 
 
-def keep_earlier_version(archive: Archive, message_id: int) -> None:
-    """An edited prompt may keep its id. What it said before stays searchable."""
-    old = archive.rows("SELECT * FROM messages WHERE id = ?", message_id)[0]
-    number = archive.value("SELECT max(id) FROM messages")
-    place = Place(*(old[name] for name in Place._fields))
-    place = place._replace(record=f"{place.record}~{number}", state="unlisted", waiting=None, revision=0)
-    insert(archive, [place], [Content(*(old[name] for name in Content._fields))])
+def stored(archive: Archive, message_id: int) -> tuple[Place, Content]:
+    row = archive.rows(f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE id = ?", message_id)[0]
+    return Place(*row[: len(Place._fields)]), Content(*row[len(Place._fields) :])
 
 
 def delete(archive: Archive, condition: str, *parameters: object) -> None:

@@ -65,6 +65,7 @@ CREATE TABLE chats (
     updated INTEGER,
     changed INTEGER,                        -- when we last saw a message arrive or change
     signal TEXT NOT NULL DEFAULT '',
+    signal_turn INTEGER NOT NULL DEFAULT 0, -- the number of prompts when the signal was seen to change
     gaps INTEGER NOT NULL DEFAULT 0,
     prompts INTEGER NOT NULL DEFAULT 0,
     prose INTEGER NOT NULL DEFAULT 0,

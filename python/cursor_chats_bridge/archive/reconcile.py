@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..model import PROSE, ChatCopy, Message, Record
-from . import messages
+from . import messages, versions
 from .connection import Archive
 from .messages import Mask, Place
 
@@ -145,10 +145,18 @@ class Reconciler:
             self.moved += 1
         if row.state in ("unlisted", "superseded"):
             self._insert_arrivals()
-            self.entered.append(row.id)
-            sql = """UPDATE messages SET revision = ?, waiting = CASE WHEN kind IN ('prompt', 'reply') THEN ? END
-                     WHERE id = ? AND told IS NULL"""
-            self._archive.run(sql, self._occasion.revision, self._occasion.now, row.id)
+            self.entered.append(self._announce(row.id))
+
+    def _announce(self, message_id: int) -> int:
+        """A row can be written before the order names it. It arrives only now, so it gets a new id."""
+        place, content = messages.stored(self._archive, message_id)
+        if place.told is not None:
+            return message_id
+        waiting = self._occasion.now if content.kind in PROSE else None
+        messages.delete(self._archive, "id = ?", message_id)
+        self.added += 1
+        place = place._replace(revision=self._occasion.revision, waiting=waiting)
+        return messages.insert(self._archive, [place], [content])[0]
 
     def _add(self, record: Record, message: Message, time: int) -> None:
         position = self._advance(time)
@@ -170,19 +178,21 @@ class Reconciler:
         self._arrivals = []
 
     def _change(self, row: _Held, record: Record, message: Message, time: int) -> None:
-        content = messages.content_of(message, self._occasion.mask)
-        old = self._archive.rows("SELECT * FROM messages WHERE id = ?", row.id)[0]
+        place, old = messages.stored(self._archive, row.id)
+        content = versions.with_known_result(messages.content_of(message, self._occasion.mask), old)
+        if (content, record.digest, time) == (old, row.digest, row.time) and not self._new_supplier:
+            return
         columns: dict[str, object] = {"digest": record.digest, "time": time}
         columns["estimated"] = row.estimated and not record.time
         if self._new_supplier or row.digest == record.digest:
             # We read it differently; the user did not write it differently.
-            columns["told"] = None if old["told"] is None else messages.checksum(content.text)
-        elif (old["text"], old["output"], old["status"]) != (content.text, content.output, content.status):
-            if old["kind"] == "prompt":
-                messages.keep_earlier_version(self._archive, row.id)
+            columns["told"] = None if place.told is None else messages.checksum(content.text)
+        elif (old.text, old.output, old.status) != (content.text, content.output, content.status):
+            if versions.loses_text(old, content, has_settled=place.told is not None):
+                versions.keep_earlier(self._archive, place, old)
             columns["revision"] = self._occasion.revision
             columns["waiting"] = self._occasion.now if message.kind in PROSE else None
-            columns["told"] = old["told"] if old["kind"] == content.kind else None
+            columns["told"] = place.told if old.kind == content.kind else None
             columns["inherited"] = False
             self.updated += 1
         messages.rewrite(self._archive, row.id, content, **columns)

@@ -17,6 +17,7 @@ from .supplier import Richness
 @dataclass(frozen=True)
 class Saved:
     tally: Tally
+    verdict: str
     added: int = 0
     updated: int = 0
 
@@ -35,7 +36,7 @@ def save(archive: Archive, places: Places, store: str, copy: ChatCopy, occasion:
     if chat and new_supplier:
         tally = Tally.of(copy.records({}, True))
         if not _takes_over(chat, copy, tally):
-            return Saved(tally)
+            return Saved(tally, tally.verdict(copy))
 
     number, tally = chats.number_of(chat_id), Tally()
     reconciler = Reconciler(archive, number, copy, occasion, new_supplier)
@@ -54,7 +55,9 @@ def save(archive: Archive, places: Places, store: str, copy: ChatCopy, occasion:
     if has_changed:
         chats.recount(archive, number)
         places.settle(chat_id)
-    return Saved(tally, reconciler.added, reconciler.updated)
+    if not chat or chat["signal"] != copy.signal or not copy.signal_may_lag:
+        archive.run("UPDATE chats SET signal_turn = prompts WHERE number = ?", number)
+    return Saved(tally, tally.verdict(copy), reconciler.added, reconciler.updated)
 
 
 def _takes_over(chat: Row, copy: ChatCopy, tally: Tally) -> bool:

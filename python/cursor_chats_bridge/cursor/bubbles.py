@@ -50,6 +50,8 @@ def read(bubble_id: str, digest: int, bubble: Any, contents: diffs.Contents, ent
         return Record(bubble_id, gap="unrecognised")
     if not messages and author in _ASSISTANT and _CONTENT_FIELDS.isdisjoint(bubble) and _has_prose(bubble):
         return Record(bubble_id, gap="unrecognised")
+    if any(message.tool and message.tool.action == "edit" and not message.tool.output for message in messages):
+        digest = 0  # The file's contents are in rows of their own, which may come later.
     return Record(bubble_id, digest, time_of(bubble, time), messages)
 
 

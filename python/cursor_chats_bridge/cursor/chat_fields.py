@@ -52,6 +52,7 @@ def chat_copy(about: Mention, sources: list[Fields], layout: str, rank: Rank, re
         created=values.instant(merged.get("createdAt")),
         updated=values.latest(*map(last_active, sources)),
         signal=signal,
+        signal_may_lag=True,
         todos=tool_calls.todos(merged.get("todos")),
         children=values.identifiers(merged.get("subagentComposerIds"))
         + values.identifiers(merged.get("subComposerIds")),

@@ -31,6 +31,7 @@ _STATUSES: dict[str, ToolStatus] = {
     "cancelled": "cancelled",
 }
 _PATH_FIELDS = ("relativeWorkspacePath", "targetFile", "target_file", "file_path", "path", "target_notebook")
+_FOLDER_FIELDS = ("cwd", "working_directory")
 _SUBJECT_FIELDS = ("pattern", "query", "globPattern", "glob_pattern", "search_term", "searchTerm", "url")
 
 
@@ -47,9 +48,9 @@ def _native_path(given: str) -> str | None:
 
 
 def is_emptied_read(call: Any) -> bool:
-    return (
-        isinstance(call, dict) and call.get("result") == "" and _action(values.identifier(call.get("name"))) == "read"
-    )
+    """And one that still has its other fields, which follow a result that was cut short."""
+    is_whole = isinstance(call, dict) and "status" in call and (call.get("params") or call.get("rawArgs"))
+    return bool(is_whole) and call.get("result") == "" and _action(values.identifier(call.get("name"))) == "read"
 
 
 def from_bubble(call: Fields, contents: diffs.Contents) -> Message | None:
@@ -80,8 +81,8 @@ def describe(
 ) -> Message:
     """The message's text is left whole here: it is cut to one line only after secrets are masked."""
     call = ToolCall(name, _action(name), status)
-    if call.action != "command":
-        call.path = _native_path(values.first_text(arguments, *_PATH_FIELDS)[:5000])
+    path_fields = _FOLDER_FIELDS if call.action == "command" else _PATH_FIELDS
+    call.path = _native_path(values.first_text(arguments, *path_fields)[:5000])
     if call.action == "command":
         _fill_command(call, arguments, result)
         text = f"Ran {call.command or 'a command'}"

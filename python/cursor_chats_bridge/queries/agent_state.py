@@ -41,9 +41,11 @@ def _judge(chat: Row, last: Row, idle: int, marks_turn_ends: bool) -> AgentState
         return AgentState("failed", last["text"])
     if signal == "waiting":
         return AgentState("waiting", "Cursor marks the chat as needing the user")
-    # A status saved after the last message began is this turn's.
-    is_fresh = (chat["updated"] or 0) > last["time"] or idle > _PAUSE
-    if signal in ("stopped", "failed") and (is_fresh or last["status"] == "cancelled" or last["kind"] == "reply"):
+    # A status saved after the last message began is this turn's, unless we saw it there before the prompt.
+    is_left_over = chat["signal_turn"] < chat["prompts"]
+    is_fresh = idle > _PAUSE or ((chat["updated"] or 0) > last["time"] and not is_left_over)
+    was_cut_off = last["status"] == "cancelled" or (last["kind"] == "reply" and not is_left_over)
+    if signal in ("stopped", "failed") and (is_fresh or was_cut_off):
         return AgentState(signal, f"Cursor marks the run as {'aborted' if signal == 'stopped' else 'failed'}")
     if last["status"] == "waiting":
         return AgentState("waiting", f"a tool call awaits the user: {last['text']}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from fnmatch import fnmatchcase
 
 from .. import paths, when
 from ..archive import read
@@ -57,6 +58,11 @@ def history(
 def _matching(inquiry: Inquiry, path: str, edited: set[str]) -> list[str]:
     """A relative path is taken from the caller's folder if that finds anything, and is otherwise an ending."""
     full, own = paths.resolve(path, inquiry.folder), paths.key(path)
+    if "*" in own:
+        # Brackets are common in file names, so only the star is special.
+        patterns = [pattern.lower().replace("[", "[[]") for pattern in (full, "*/" + own)]
+        matches = ([key for key in edited if fnmatchcase(key.lower(), pattern)] for pattern in patterns)
+        return next(filter(None, matches), [])
     found = [key for key in edited if paths.contains(full, key)]
     found = found or [key for key in edited if paths.contains(full.lower(), key.lower())]
     if paths.is_absolute(own):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -45,8 +44,16 @@ def handoff(inquiry: Inquiry, *, workspace: list[str] | None = None, chat_id: li
 def chosen_chats(inquiry: Inquiry, workspace: list[str] | None, chat_id: list[str] | None) -> list[Row]:
     if chat_id:
         return inquiry.find_chats(chat_id)
-    latest = (latest_chat(inquiry, [one] if one else None) for one in workspace or [""])
+    latest = (_named_or_latest(inquiry, one) for one in workspace or [""])
     return list({chat["number"]: chat for chat in latest if chat}.values())
+
+
+def _named_or_latest(inquiry: Inquiry, name: str) -> Row | None:
+    """The views show eight characters of a chat's id, and people type them where the workspace goes."""
+    is_chat = len(name) >= 8 and any(chat["chat_id"].startswith(name) for chat in inquiry.chats.values())
+    if is_chat and not scope.match(inquiry, name, [], exact=True)[0]:
+        return inquiry.find_chat(name)
+    return latest_chat(inquiry, [name] if name else None)
 
 
 def build(inquiry: Inquiry, chat: Row) -> Handoff:
@@ -55,14 +62,14 @@ def build(inquiry: Inquiry, chat: Row) -> Handoff:
     state = agent_state.of_chat(inquiry.archive, chat, inquiry.clock())
     goal, request, reply, plan = _texts(inquiry, chat, calls)
     runs = [call for call in calls if call["action"] == "command" and call["command"]]
-    failures = commands.unresolved_failures(runs)
-    shown_runs = [run for run in runs if run in failures[:_FAILURES] or run in runs[-_COMMANDS:]]
+    failures, doubtful = commands.unresolved_failures(runs, place[3]), commands.doubtful_test(calls, place[3])
+    shown_runs = [run for run in runs if run in [*failures[:_FAILURES], doubtful, *runs[-_COMMANDS:]]]
     files, todos = results.file_changes(calls, place[3]), _open_todos(chat, calls)
     counts = {"earlier file": len(files) - _FILES, "earlier command": len(runs) - len(shown_runs)}
     counts |= {"more open to-do": len(todos) - _TODOS, "earlier unresolved failure": len(failures) - _FAILURES}
     return Handoff(
         *place,
-        alerts=_alerts(state, calls, failures[:_FAILURES], place[3]),
+        alerts=_alerts(state, calls, failures[:_FAILURES], doubtful, place[3]),
         state=state.state,
         evidence=state.evidence,
         last_activity=when.local(chat["last_time"]),
@@ -72,7 +79,7 @@ def build(inquiry: Inquiry, chat: Row) -> Handoff:
         plan=plan,
         open_todos=todos[:_TODOS],
         files=files[-_FILES:],
-        commands=[commands.describe(inquiry, run, with_output=run in failures[:2]) for run in shown_runs],
+        commands=[commands.describe(inquiry, run, with_output=run in [*failures, doubtful][:2]) for run in shown_runs],
         other_chats=_other_chats(inquiry, chat),
         left_out=[counted(count, noun) for noun, count in counts.items() if count > 0],
     )
@@ -111,24 +118,19 @@ def _texts(inquiry: Inquiry, chat: Row, calls: list[Row]) -> tuple[str | None, .
     )
 
 
-def _alerts(state: agent_state.AgentState, calls: list[Row], failures: list[Row], folder: str | None) -> list[str]:
+def _alerts(
+    state: agent_state.AgentState, calls: list[Row], failures: list[Row], doubtful: Row | None, folder: str | None
+) -> list[str]:
     alerts = [
         f"FAILED ({commands.outcome(run)}), with no passing run since: {one_line(run['command'], 120)}"
         for run in failures
     ]
     if state.state in ("failed", "stopped"):
         alerts.append(f"The agent's last turn {'failed' if state.state == 'failed' else 'was stopped'} before its end.")
-    tests = [
-        n for n, call in enumerate(calls) if call["command"] and call["status"] != "rejected" and commands.is_test(call)
-    ]
-    if tests and not commands.has_failed(calls[tests[-1]]):
-        last = calls[tests[-1]]
-        # After a pipe, the exit code is that of the last program.
-        outcome = "its exit code is a pipe's" if re.search(r"[^|]\|[^|]", last["command"]) else commands.outcome(last)
-        if outcome != "ok":
-            alerts.append(
-                f"The last test run is not known to have passed ({outcome}): {one_line(last['command'], 120)}"
-            )
+    if doubtful:
+        shown = one_line(doubtful["command"], 120)
+        alerts.append(f"A test run is not known to have passed ({commands.outcome(doubtful)}): {shown}")
+    tests = [number for number, call in enumerate(calls) if call["command"] and commands.is_test(call)]
     untested = results.file_changes(calls[tests[-1] :] if tests else calls, folder)
     if untested:
         names = ", ".join(one_line(paths.last_part(file.path), 40) for file in untested[:4])
@@ -154,7 +156,8 @@ def _open_todos(chat: Row, calls: list[Row]) -> list[str]:
 
 def _other_chats(inquiry: Inquiry, chat: Row) -> list[Chat]:
     """The project's chats that were active within a day of this one, or since."""
-    nearby = scope.within(inquiry, list(inquiry.chats.values()), scope.of_chat(inquiry, chat))
+    project = [workspace for workspace in scope.of_chat(inquiry, chat) if workspace != scope.NO_WORKSPACE]
+    nearby = scope.within(inquiry, list(inquiry.chats.values()), project)
     others = [
         c for c in nearby if c["last_time"] > chat["last_time"] - when.DAY and not c["is_subagent"] and not c["deleted"]
     ]

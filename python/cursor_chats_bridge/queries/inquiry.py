@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -121,6 +122,8 @@ class Inquiry:
         if self.archive.value("SELECT 1 FROM erased WHERE chat_id = ?", chat_id):
             return "it was erased with Clear-CursorJournal."
         copy = self.archive.row("SELECT stamp, verdict FROM copies WHERE chat_id = ?", chat_id)
+        if not copy and re.fullmatch(r"[\d.]+(E\+\d+)?", chat_id):
+            return "in a list, PowerShell reads some ids as numbers. Put them in quotes."
         if not copy:
             return "take an id from Get-CursorChat, list_chats or a search."
         reasons = {"excluded": "its workspace is excluded.", "draft": "it is a draft with no messages."}
@@ -153,7 +156,7 @@ class Inquiry:
 def _shown(name: str, value: object) -> str:
     if name in ("since", "until", "before") and isinstance(value, int):
         return f"{when.local(value):%Y-%m-%d %H:%M}"
-    return one_line(", ".join(value) if isinstance(value, list | tuple) else str(value), 120)
+    return one_line(", ".join(dict.fromkeys(value)) if isinstance(value, list | tuple) else str(value), 120)
 
 
 def answer(home: Path, work: Callable[[Inquiry], T], options: Options, folder: str | None = None) -> T:

@@ -102,9 +102,12 @@ def _by_path(
         for spelling in map(normal, spellings):
             if same := [w for w in known if spelling in map(normal, w.folders)]:
                 return same, "is" if len(set(map(identity, same))) == 1 else "matches"
-    if exact:
-        return [], "is"
     folders = [(folder.lower(), workspace) for workspace in known for folder in workspace.folders]
+    inside = [w for folder, w in folders if paths.contains(wanted.lower(), folder) and w in used]
+    if exact:
+        # What one path keeps out, the same path erases.
+        is_excluded = wanted.lower() in (paths.key(one).lower() for one in inquiry.settings.exclude_workspaces)
+        return inside if is_excluded else [], "contains"
     enclosing = [(len(f), w) for f, w in folders if any(paths.contains(f, s.lower()) for s in spellings)]
     if enclosing:
         nearest = max(length for length, _ in enclosing)
@@ -112,7 +115,7 @@ def _by_path(
     ending = "/" + paths.key(pattern).lower()
     if ends := [w for folder, w in folders if folder.endswith(ending) and w in used]:
         return ends, "is the end of"
-    return [w for folder, w in folders if paths.contains(wanted.lower(), folder) and w in used], "contains"
+    return inside, "contains"
 
 
 def _some(labels: list[str]) -> str:

@@ -17,7 +17,7 @@ from ..errors import BridgeError
 from ..model import Note
 from ..sync import health
 from ..sync.health import Location
-from ..text import counted
+from ..text import counted, one_line
 from . import results, scope
 from .inquiry import Inquiry
 from .results import Chat
@@ -74,7 +74,11 @@ def configure(
         changes["exclude_workspaces"] = [_anchored(inquiry, pattern.strip()) for pattern in exclude_workspace]
     if remember_locations:
         changes["remembered_paths"] = [str(folder) for folder in locate.default_folders()]
-    inquiry.settings = now = settings.save(inquiry.settings.home, **changes)
+    before = inquiry.settings
+    inquiry.settings = now = settings.save(before.home, **changes)
+    if lifted := [pattern for pattern in before.exclude_workspaces if pattern not in now.exclude_workspaces]:
+        text = f"No longer excluded: {', '.join(lifted)}. A list replaces the earlier one."
+        inquiry.warn("ExclusionLifted", text)
     if inquiry.archive.recall("last_sync") and (exclude_workspace is not None or redact is not None):
         # What is already stored is masked or hidden now, not at some later sync.
         inquiry.sync(**_UNHURRIED)
@@ -155,6 +159,10 @@ def erasable(
         ids |= children
     if not ids:
         inquiry.explain_empty("chats to erase", {"workspace": workspace, "before": end})
+    families = {chat["family"] for chat in every if chat["chat_id"] in ids} - {None}
+    if forks := [one_line(c["chat_id"], 50) for c in every if c["family"] in families and c["chat_id"] not in ids]:
+        text = f"Through a fork, some of these messages are also in {', '.join(forks[:5])}. Erase that too."
+        inquiry.warn("ForkKeepsCopy", text)
     return [results.chat_of(inquiry, chat) for chat in every if chat["chat_id"] in ids]
 
 

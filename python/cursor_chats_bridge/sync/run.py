@@ -183,7 +183,7 @@ class _Sync:
             progress |= {"verdict": "excluded", "history": True, "size": 0}
         else:
             tally, has_news = saved.tally, bool(saved.added or saved.updated)
-            progress |= {"verdict": tally.verdict(copy), "size": tally.records, "unreadable": tally.bad_rows(copy)}
+            progress |= {"verdict": saved.verdict, "size": tally.records, "unreadable": tally.bad_rows(copy)}
             seen = self._now if has_news and not is_history else 0
             progress["recency"] = max(task.copy["recency"], copy.updated or 0, tally.last_time, seen)
             progress["history"] = bool(task.copy["history"]) and progress["verdict"] in ("misread", "silent")

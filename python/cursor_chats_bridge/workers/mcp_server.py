@@ -47,9 +47,19 @@ _PAGE = inspect.Parameter(
 )
 
 
+class _StrictServer(Server):  # type: ignore[misc, unused-ignore]
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        """The SDK drops an unknown argument, so that ``chat_id`` would get the answer for another chat."""
+        for tool in mcp_tools.TOOLS:
+            known = [parameter.name for parameter in (*_own(tool), _PAGE)] if tool.__name__ == name else arguments
+            if unknown := [given for given in arguments if given not in known]:
+                raise ToolError(f"{name} has no argument {unknown[0][:80]!r}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *rest, **options)
+
+
 def serve(home: Path) -> None:
     bridge = _Bridge(home)
-    server = Server("cursor-chats", instructions=mcp_tools.INSTRUCTIONS, log_level="WARNING")
+    server = _StrictServer("cursor-chats", instructions=mcp_tools.INSTRUCTIONS, log_level="WARNING")
     read_only = ToolAnnotations.model_validate({"readOnlyHint": True, "openWorldHint": False})
     for tool in mcp_tools.TOOLS:
         description = " ".join((tool.__doc__ or "").split())
@@ -96,6 +106,8 @@ def _run(tool: Tool, given: dict[str, Any], inquiry: Inquiry) -> Item:
     arguments = {}
     for parameter in _own(tool):
         value = resumed.get("arguments", {}).get(parameter.name, given[parameter.name])
+        if isinstance(value, str) and not value.startswith(given[parameter.name]):
+            inquiry.warn("PageWins", f"page continues a call with another {parameter.name}. Leave it out to ask anew.")
         bounds = get_args(parameter.annotation)[1:]
         if bounds and isinstance(bounds[0], range) and value > bounds[0][-1]:
             value = bounds[0][-1]

@@ -28,6 +28,7 @@ def entries(chat_id: str, conversation: list[Any], calls: Fields) -> list[Entry]
         bubble_id = bubble_id or f"{values.digest(content.encode()):x}"
         repeats[bubble_id] += 1
         suffix = f"-{repeats[bubble_id]}" if repeats[bubble_id] > 1 else ""
+        repeats[bubble_id + suffix] += bool(suffix)
         found.append(Entry(bubble_id + suffix, body=bubble))
     return found
 

@@ -41,7 +41,7 @@ def folded(message: Message) -> tuple[str, str, bool]:
     if message.kind == "thinking":
         return "Thinking", printable(message.text), False
     body = "\n".join(filter(None, [message.command and f"$ {message.command}", message.output]))
-    return printable(message.text), printable(body).rstrip("\n"), bool(message.path)
+    return printable(message.text), printable(body).rstrip("\n"), bool(message.path and not message.command)
 
 
 def blocks(text: str) -> Iterator[tuple[str | None, list[str]]]:
