@@ -35,6 +35,16 @@ TOKEN = "ghp_" + BODY
         ("Authorization: Bearer ", BODY, ""),
         ("mysql --password ", "s3cretpw", " shop"),
         ("パスワード：", "s3cretpw", " です"),
+        *[(before, f"eyJ{BODY}.eyJ{BODY}.{BODY}", "") for before in ("a\n-", "key:\\n", "\x1b[32m")],
+        *[("DB_PASSWORD=", secret, "\n") for secret in ("MyPassword1", "k9(Xv2m,Q7", "$uperS3cret!")],
+        *[(name, BODY, "") for name in ("API_KEY_2=", "AZURE_OPENAI_KEY=", "**Password:** ", "my password is ")],
+        ("VAULT_TOKEN=", f"hvs.{BODY}", ""),
+        ("postgres://app:", "%40dm1n", "@db"),
+        ("<password>", "s3cretpw", "</password>"),
+        ("CREATE USER a WITH PASSWORD '", "s3cretpw", "';"),
+        ('$password = ConvertTo-SecureString "', "P@ssw0rd", '" -AsPlainText'),
+        ("curl -s -u admin:", "s3cretpw", " https://example.com"),
+        ("mysql -u root -p", "s3cretpw", " shop"),
     ],
 )
 def test_secret_is_masked_and_its_surroundings_are_not(before, secret, after):
@@ -50,13 +60,32 @@ def test_secret_is_masked_and_its_surroundings_are_not(before, secret, after):
         "def login(user, password: str, token=None): return check(password=password, api_key=self.api_key)",
         "max_tokens = 4096; if token == expected: ...; API_KEY=${API_KEY}; password: <your password>",
         "https://example.com:8080/a@b git@example.com:team/repo.git task-management-for-large-teams-guide",
+        """print("Password: " + typed + "!"); type={hide ? 'password' : 'text'}; {password: "Password is required"}""",
+        'secret: Uint8Array, first_pass = "lexer", "jsonwebtoken": "^9.0.2-beta", PWD=/workspace',
+        'API_KEY=get_key()\nSORT_KEY=created_at\nSECRET_KEY=os.environ["KEY"]\nThe password is wrong.',
     ],
 )
 def test_hashes_and_ordinary_code_are_left_alone(text):
     assert mask(text) == text
 
 
-@pytest.mark.parametrize("unit", ["eyJ", "a", "://a:@", "password=", 'token="', "sk-", "-----BEGIN PRIVATE KEY", "1"])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "eyJ",
+        "a",
+        "://a:@",
+        "password=",
+        'token="',
+        "sk-",
+        "-----BEGIN PRIVATE KEY",
+        "1",
+        "[1meyJ",
+        "PWD=a(",
+        "curl -u ",
+        "mysql ",
+    ],
+)
 def test_repetitive_text_is_masked_to_its_end(unit):
     """A pattern that was not linear would not finish."""
     assert mask(unit * (600_000 // len(unit)) + "\n\n. " + TOKEN).endswith(MASK)
