@@ -61,7 +61,6 @@ class Archive:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 migrations.migrate(self.db)
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.db.execute("PRAGMA cache_size = -16000")
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return self.db.execute(sql, parameters).fetchall()

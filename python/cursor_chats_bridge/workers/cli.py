@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -23,6 +25,9 @@ from .. import VERSION, settings
 @click.pass_context
 def main(context: click.Context, home: str | None) -> None:
     """The workers of the CursorChatsBridge PowerShell module."""
+    # Searching freshly imported modules for garbage, and again on exit, would be a sixth of a quiet sync.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     context.obj = settings.find_home(home)
     for stream in (sys.stdout, sys.stderr):
         # A path in a message may not fit the console's code page. Under pythonw there is no stream at all.
