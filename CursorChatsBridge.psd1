@@ -8,7 +8,17 @@
     PowerShellVersion    = '5.1'
     CompatiblePSEditions = @('Desktop', 'Core')
     TypesToProcess       = @('powershell/Types.ps1xml')
-    FormatsToProcess     = @('powershell/Chats.Format.ps1xml', 'powershell/Bridge.Format.ps1xml')
+    FormatsToProcess     = @(
+        'powershell/Formats/Messages.Format.ps1xml'
+        'powershell/Formats/Chats.Format.ps1xml'
+        'powershell/Formats/Search.Format.ps1xml'
+        'powershell/Formats/Recap.Format.ps1xml'
+        'powershell/Formats/Handoff.Format.ps1xml'
+        'powershell/Formats/Review.Format.ps1xml'
+        'powershell/Formats/Archive.Format.ps1xml'
+        'powershell/Formats/Schema.Format.ps1xml'
+        'powershell/Formats/Install.Format.ps1xml'
+    )
     FunctionsToExport    = @(
         'Clear-CursorJournal'
         'Export-CursorChat'

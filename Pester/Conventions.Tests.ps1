@@ -49,8 +49,8 @@ Describe 'Every query cmdlet' {
     BeforeAll {
         $keywords = ConvertFrom-Json (Invoke-TestPython @'
 import inspect, json
-from cursor_chats_bridge.workers import pipe
-print(json.dumps({op: inspect.getfullargspec(pipe.find(name)).kwonlyargs for op, name in (pipe.QUERIES | pipe.INSPECTIONS).items()}))
+from cursor_chats_bridge.workers.pipe import protocol
+print(json.dumps({op: inspect.getfullargspec(protocol.find(name)).kwonlyargs for op, name in (protocol.QUERIES | protocol.INSPECTIONS).items()}))
 '@)
     }
 

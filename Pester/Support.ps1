@@ -9,7 +9,7 @@ if (-not $TestPython) { throw 'Run the tests through scripts/test.ps1, or set CU
 
 # Programs are run the way the module runs them, which is the one way that is right on 5.1 too.
 $script:ModuleRoot = $ProjectRoot
-. (Join-Path $ProjectRoot 'powershell/Private/Process.ps1')
+. (Join-Path $ProjectRoot 'powershell/Private/Worker/Process.ps1')
 
 function Enter-Scratch {
     # Empties the environment and gives it a new user folder. Hand the result to Exit-Scratch.

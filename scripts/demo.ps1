@@ -15,7 +15,7 @@ param([switch] $Invented)
 Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 . (Join-Path $PSScriptRoot 'Tools.ps1')
-. (Join-Path $ProjectRoot 'powershell/Private/Process.ps1')
+. (Join-Path $ProjectRoot 'powershell/Private/Worker/Process.ps1')
 
 function Show-Step {
     # Prints a command as it would be typed, then what it gives.

@@ -6,10 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cursor_chats_bridge import settings, when
-from cursor_chats_bridge.queries.inquiry import answer
+from cursor_chats_bridge.home import settings
+from cursor_chats_bridge.queries.query_context import answer
 from cursor_chats_bridge.sync.run import Options
-from cursor_chats_bridge.workers import pipe
+from cursor_chats_bridge.text import when
+from cursor_chats_bridge.workers.pipe import protocol
 
 ROOT = Path(__file__).resolve().parent.parent
 WORKER = [sys.executable, str(ROOT / "python" / "run_worker.py")]
@@ -18,10 +19,10 @@ WORKER = [sys.executable, str(ROOT / "python" / "run_worker.py")]
 class Answer(list):
     """A query's results, with what it said beside them."""
 
-    def __init__(self, results, inquiry):
+    def __init__(self, results, context):
         super().__init__(results)
-        self.warnings = {note.code: note.text for note in inquiry.warnings}
-        self.errors = {error.id: str(error) for error in inquiry.errors}
+        self.warnings = {note.code: note.text for note in context.warnings}
+        self.errors = {error.id: str(error) for error in context.errors}
 
     def of(self, field):
         return [getattr(result, field) for result in self]
@@ -41,16 +42,16 @@ class Bridge:
         self.ahead = 0
 
     def run(self, work):
-        def with_clock(inquiry):
-            inquiry.clock = lambda: when.now() + self.ahead
-            return work(inquiry)
+        def with_clock(context):
+            context.clock = lambda: when.now() + self.ahead
+            return work(context)
 
         return answer(self.home, with_clock, self.options, self.folder)
 
     def ask(self, operation, **arguments):
-        """Runs the query behind a cmdlet. The operations are those of ``pipe.QUERIES``."""
-        query = pipe.find(pipe.QUERIES[operation])
-        return self.run(lambda inquiry: Answer(query(inquiry, **arguments), inquiry))
+        """Runs the query behind a cmdlet. The operations are those of ``protocol.QUERIES``."""
+        query = protocol.find(protocol.QUERIES[operation])
+        return self.run(lambda context: Answer(query(context, **arguments), context))
 
     def sync(self, **arguments):
         return self.ask("sync", **arguments)[0]
@@ -68,10 +69,10 @@ class Bridge:
         return self.ask("search", query=query, **arguments)
 
     def schema(self):
-        return pipe.find(pipe.INSPECTIONS["schema"])(self.home)[0]
+        return protocol.find(protocol.INSPECTIONS["schema"])(self.home)[0]
 
     def status(self):
-        return pipe.find(pipe.INSPECTIONS["status"])(self.home)[0]
+        return protocol.find(protocol.INSPECTIONS["status"])(self.home)[0]
 
     def save_settings(self, **changes):
         settings.save(self.home, **changes)

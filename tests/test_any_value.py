@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 import invented
-from cursor_chats_bridge.workers import batches
+from cursor_chats_bridge.workers.pipe import batches
 from invented import answered, said, transcript, typed, write
 
 ODD = [

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cursor_chats_bridge.errors import BridgeError
-from cursor_chats_bridge.workers.claude_config import (
+from cursor_chats_bridge.workers.install.claude_config import (
     Registration,
     desktop_config_file,
     edit_registration,

@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "queries": {"cursor", "archive", "sync"},
     "workers": {"archive", "sync", "queries"},
 }
-THIRD_PARTY = {"click": "cli.py", "mcp": "mcp_server.py", "anyio": "mcp_server.py", "pydantic": "mcp_server.py"}
+THIRD_PARTY = {"click": "cli.py", "mcp": "server.py", "anyio": "server.py", "pydantic": "server.py"}
 
 
 def layer(parts):

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cursor_chats_bridge.archive import journal_file
-from cursor_chats_bridge.when import DAY
+from cursor_chats_bridge.text.when import DAY
 from live_writer import LiveWriter
 from mcp_client import serving
 from support import ROOT
@@ -22,7 +22,7 @@ RESTLESS_POLLER = f"""
 import sys
 sys.path.insert(0, {str(ROOT / "python")!r})
 from cursor_chats_bridge.archive import journal_file
-from cursor_chats_bridge.queries import inquiry
+from cursor_chats_bridge.queries import query_context
 from cursor_chats_bridge.workers.cli import main
 journal_file.ROTATE_BYTES = 5000
 print(flush=True)

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from cursor_chats_bridge.queries import journal
-from cursor_chats_bridge.when import HOUR, MINUTE
+from cursor_chats_bridge.text.when import HOUR, MINUTE
 from invented import transcript, turn
 from simulator.profile import now
 
@@ -148,8 +148,8 @@ def test_wait_says_still_working_at_the_timeout(bridge):
 def test_following_shows_each_message_once_and_whole(cursor, bridge, monkeypatch):
     monkeypatch.setattr(journal, "_FOLLOW_SECONDS", 0)
 
-    def follow(inquiry):
-        stream = journal.entries(inquiry, wait=True)
+    def follow(context):
+        stream = journal.entries(context, wait=True)
 
         def news():
             return [message.text for message in iter(stream.__next__, None)]

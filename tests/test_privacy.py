@@ -6,7 +6,7 @@ import pytest
 
 from cursor_chats_bridge.archive import journal_file
 from cursor_chats_bridge.errors import BridgeError
-from cursor_chats_bridge.redact import MASK, mask
+from cursor_chats_bridge.masking.redact import MASK, mask
 from invented import base, transcript, turn, write
 from simulator.profile import now
 

@@ -15,7 +15,7 @@ from cursor_chats_bridge.cursor.stores.editor import EditorStore
 from cursor_chats_bridge.errors import UnreadableStore
 from cursor_chats_bridge.sync import plan, run
 from cursor_chats_bridge.sync.run import Options
-from cursor_chats_bridge.when import DAY, MINUTE
+from cursor_chats_bridge.text.when import DAY, MINUTE
 from invented import BASE_TEXTS, JUNE_1, base, exchange, said, transcript, turn
 from simulator.profile import now
 from support import ROOT
@@ -219,10 +219,10 @@ def many_chats(cursor, count):
 def test_later_sync_does_not_read_unchanged_history(cursor, bridge):
     many_chats(cursor, 200)
     bridge.ahead = MINUTE
-    assert bridge.run(lambda inquiry: inquiry.sync()).chats_read == 200
-    assert bridge.run(lambda inquiry: inquiry.sync()).chats_read == 0
+    assert bridge.run(lambda context: context.sync()).chats_read == 200
+    assert bridge.run(lambda context: context.sync()).chats_read == 0
     cursor.prompt("c0003", "news")
-    outcome = bridge.run(lambda inquiry: inquiry.sync())
+    outcome = bridge.run(lambda context: context.sync())
     assert outcome.chats_read < 15 and outcome.new_by_chat["c0003"] == 1
 
 

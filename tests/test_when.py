@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pytest
 
-from cursor_chats_bridge import when
 from cursor_chats_bridge.errors import BridgeError
+from cursor_chats_bridge.text import when
 
 TOKYO, NEW_YORK = "JST-9", "EST5EDT,M3.2.0,M11.1.0"
 

@@ -13,7 +13,11 @@ class BridgeError(Exception):
 class UnreadableStore(Exception):
     """One of Cursor's files cannot be read just now. The message gives the reason and no path."""
 
+    def __init__(self, message: str, is_locked: bool = False) -> None:
+        super().__init__(message)
+        self.is_locked = is_locked
+
 
 def reason(error: Exception) -> str:
-    """Without the path that an OSError would add."""
+    """Why an operation failed, without the path that an OSError would add."""
     return getattr(error, "strerror", None) or str(error)

@@ -14,7 +14,12 @@ ToolStatus = Literal["running", "waiting", "completed", "error", "cancelled", "r
 Progress = Literal["", "streaming", "finished", "ends_turn", "ends_in_error"]
 # What a chat claims about its agent. It can be stale, so it is evidence and never the verdict.
 Signal = Literal["", "working", "waiting", "done", "stopped", "failed"]
-Gap = Literal["", "missing", "unreadable", "unrecognised"]
+Gap = Literal["", "missing", "unreadable", "unrecognised", "oversized"]
+
+# A row or a line past this size is skipped, as an "oversized" gap.
+MAX_RECORD_BYTES = 32 * 1024 * 1024
+# The version key of a file that is empty or does not exist: the SHA-256 of no text.
+EMPTY_VERSION = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 ROLE_OF_KIND: dict[str, str] = {
     "prompt": "user",
@@ -55,6 +60,13 @@ class ToolCall:
     lines_added: int | None = None
     lines_removed: int | None = None
     todos: list[Todo] | None = None
+    # As JSON, for a tool of which nothing else says what it was asked to do.
+    arguments: str | None = None
+    # The SHA-256 of the whole file on each side of an edit or a deletion. The text stays in Cursor.
+    before_version: str | None = None
+    after_version: str | None = None
+    # Whether an edit made its file. None where Cursor does not say.
+    creates_file: bool | None = None
 
 
 @dataclass(slots=True)
@@ -65,6 +77,11 @@ class Message:
     progress: Progress = ""
     # Added to the record's id when one record holds several messages.
     part: str = ""
+    model: str | None = None
+    # The paths or names of attached pictures and files.
+    attachments: list[str] = field(default_factory=list)
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
     @property
     def size(self) -> int:
@@ -137,6 +154,17 @@ class ChatCopy:
     signal: Signal = ""
     # Whether the signal can be left over from the turn before.
     signal_may_lag: bool = False
+    # When the run that Cursor marks as unfinished began. The mark survives a crash.
+    run_started: int | None = None
+    # A time that Cursor advances every minute or so while its agent works.
+    heartbeat: int | None = None
+    # Cursor's flag that a question or a plan awaits the user. It goes stale.
+    needs_user: bool = False
+    model: str | None = None
+    branch: str | None = None
+    mode: str | None = None
+    # How full the model's context is, from 0 to 100.
+    context_percent: float | None = None
     todos: list[Todo] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
     # False when the order may lack entries, so that an absent message proves no rewind.
@@ -146,6 +174,14 @@ class ChatCopy:
     damaged: bool = False
     # Part of it stands where no reader looks.
     misread: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class FileRead:
+    """The text that an agent got when it read a file."""
+
+    text: str
+    is_whole: bool
 
 
 @dataclass(slots=True)

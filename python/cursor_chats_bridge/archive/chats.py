@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 
-from ..text import one_line
+from ..text.strings import one_line
 from .connection import Archive, Row, number_list
 
 

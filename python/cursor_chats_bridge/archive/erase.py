@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import BridgeError
 from ..model import ChatCopy, Record
-from ..when import MINUTE
+from ..text.when import MINUTE
 from . import chats, journal_file, messages
 from .connection import Archive, Row
 from .messages import Mask

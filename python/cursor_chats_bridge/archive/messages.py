@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..model import Message, Todo
-from ..text import cut_middle, fold, one_line
+from ..text.strings import cut_middle, fold, one_line
 from .connection import Archive
 
 Mask = Callable[[str], str]

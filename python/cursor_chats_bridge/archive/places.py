@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from .. import paths
 from ..model import Mention, Workspace
-from ..text import fold, one_line
+from ..text import paths
+from ..text.strings import fold, one_line
 from .connection import Archive, Row
 from .messages import Mask
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..model import ChatCopy, Mention, Rank
-from ..tally import Tally
-from ..text import one_line
-from . import chats, erase, messages, supplier
+from ..text.strings import one_line
+from . import chats, erase, messages, source_priority
 from .connection import Archive, Row
 from .places import MAX_NAME, Places
+from .read_stats import ReadStats
 from .reconcile import Occasion, Reconciler
-from .supplier import Richness
+from .source_priority import Richness
 
 
 @dataclass(frozen=True)
 class Saved:
-    tally: Tally
+    tally: ReadStats
     verdict: str
     added: int = 0
     updated: int = 0
@@ -34,16 +34,16 @@ def save(archive: Archive, places: Places, store: str, copy: ChatCopy, occasion:
     chat = chats.find(archive, chat_id)
     new_supplier = chat is not None and (chat["store"], chat["rank"]) != (store, copy.rank)
     if chat and new_supplier:
-        tally = Tally.of(copy.records({}, True))
+        tally = ReadStats.of(copy.records({}, True))
         if not _takes_over(chat, copy, tally):
             return Saved(tally, tally.verdict(copy))
 
-    number, tally = chats.number_of(chat_id), Tally()
+    number, tally = chats.number_of(chat_id), ReadStats()
     reconciler = Reconciler(archive, number, copy, occasion, new_supplier)
     known = reconciler.known
     reconciler.apply(tally.watch(copy.records(known, occasion.thorough), known))
     if reconciler.left and reconciler.entered and (new_supplier or occasion.reread):
-        supplier.hand_over(archive, reconciler.left, reconciler.entered)
+        source_priority.hand_over(archive, reconciler.left, reconciler.entered)
     has_changed = bool(reconciler.added or reconciler.moved or reconciler.left)
     if chat or has_changed:
         archive.run("INSERT OR IGNORE INTO chats (number, chat_id) VALUES (?, ?)", number, chat_id)
@@ -60,7 +60,7 @@ def save(archive: Archive, places: Places, store: str, copy: ChatCopy, occasion:
     return Saved(tally, tally.verdict(copy), reconciler.added, reconciler.updated)
 
 
-def _takes_over(chat: Row, copy: ChatCopy, tally: Tally) -> bool:
+def _takes_over(chat: Row, copy: ChatCopy, tally: ReadStats) -> bool:
     if not tally.understood:
         return False
     # A transcript outlives Delete, and does not bring the chat back. A chat that moved to another profile lives on.
@@ -68,10 +68,10 @@ def _takes_over(chat: Row, copy: ChatCopy, tally: Tally) -> bool:
         return True
     holder = Richness(chat["rank"], chat["prompts"], chat["prose"], chat["gaps"], chat["last_time"])
     last_time = tally.last_time or copy.updated or 0
-    return supplier.is_richer(Richness(copy.rank, tally.prompts, tally.prose, tally.gaps, last_time), holder)
+    return source_priority.is_richer(Richness(copy.rank, tally.prompts, tally.prose, tally.gaps, last_time), holder)
 
 
-def _columns(store: str, copy: ChatCopy, tally: Tally, occasion: Occasion) -> dict[str, object]:
+def _columns(store: str, copy: ChatCopy, tally: ReadStats, occasion: Occasion) -> dict[str, object]:
     return {
         "chat_id": copy.about.chat_id,
         "store": store,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from .. import when
 from ..errors import BridgeError
+from ..text import when
 from . import values
 
 _OPENING = re.compile(r"\s*(?:\[Image\]\s*)*<([a-z_]{1,60})(?: [^<>]{0,500})?>")

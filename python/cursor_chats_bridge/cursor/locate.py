@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..settings import Settings
-from ..text import well_formed
+from ..home.settings import Settings
+from ..text.strings import well_formed
 from .stores import Store, transcript
 from .stores.agent_host import AgentHostStore
 from .stores.agent_session import AgentSessionStore

@@ -8,7 +8,7 @@ import zlib
 from datetime import datetime, timezone
 from typing import Any
 
-from ..text import well_formed
+from ..text.strings import well_formed
 
 Fields = dict[str, Any]
 

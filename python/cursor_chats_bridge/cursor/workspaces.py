@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from .. import paths
 from ..model import Link, Workspace
+from ..text import paths
 from . import values
 from .values import Fields
 

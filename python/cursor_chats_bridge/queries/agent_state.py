@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .. import when
 from ..archive.connection import Archive, Row
+from ..text import when
 
 # With no change for this long, a turn that never ended is no longer taken to be running.
 _GIVEN_UP = 15 * when.MINUTE

@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from .. import when
 from ..archive import read
 from ..archive.chats import activity
 from ..archive.connection import Row
 from ..archive.places import identity
 from ..errors import BridgeError
 from ..model import PROSE, ROLE_OF_KIND
+from ..text import when
 from . import results, scope
-from .inquiry import Inquiry
+from .query_context import QueryContext
 from .results import Chat, Loadable, Message
 
 
@@ -29,26 +29,26 @@ class Workspace:
     active_chat_id: str
 
 
-def workspaces(inquiry: Inquiry, *, name: list[str] | None = None) -> list[Workspace]:
+def workspaces(context: QueryContext, *, name: list[str] | None = None) -> list[Workspace]:
     """The most recently active first."""
-    inquiry.refresh()
-    rows = [chat for chat in inquiry.chats.values() if not chat["is_subagent"]]
-    used, wanted = scope.in_use(inquiry, rows), scope.resolve(inquiry, name, rows)
+    context.refresh()
+    rows = [chat for chat in context.chats.values() if not chat["is_subagent"]]
+    used, wanted = scope.in_use(context, rows), scope.resolve(context, name, rows)
     chosen = set(map(identity, used if wanted is None else wanted))
     found = []
     for key, workspace in {identity(workspace): workspace for workspace in reversed(used)}.items():
         if key in chosen:
-            own = scope.within(inquiry, rows, [workspace])
+            own = scope.within(context, rows, [workspace])
             described = (workspace.id, workspace.name, workspace.path, workspace.kind, workspace.host)
             last = when.local(max(chat["last_time"] for chat in own))
             found.append(Workspace(*described, len(own), last, max(own, key=activity)["chat_id"]))
     if not found:
-        inquiry.explain_empty("workspace has chats", {"name": name})
+        context.explain_empty("workspace has chats", {"name": name})
     return sorted(found, key=lambda workspace: workspace.last_activity, reverse=True)
 
 
 def chats(
-    inquiry: Inquiry,
+    context: QueryContext,
     *,
     workspace: list[str] | None = None,
     since: str | None = None,
@@ -57,19 +57,19 @@ def chats(
     include_subagent: bool = False,
 ) -> list[Chat]:
     """The most recently active first, each followed by its subagents if those are wanted."""
-    start, _ = when.parse_range(since, None, inquiry.now)
-    inquiry.refresh(start)
-    rows = [chat for chat in scope.chats_in(inquiry, workspace) if chat["last_time"] >= (start or 0)]
+    start, _ = when.parse_range(since, None, context.now)
+    context.refresh(start)
+    rows = [chat for chat in scope.chats_in(context, workspace) if chat["last_time"] >= (start or 0)]
     listed = [chat for chat in rows if not chat["is_subagent"]]
     if active:
-        by_place = {identity(scope.of_chat(inquiry, chat)[0]): chat for chat in sorted(listed, key=activity)}
+        by_place = {identity(scope.of_chat(context, chat)[0]): chat for chat in sorted(listed, key=activity)}
         listed = [chat for chat in by_place.values() if not chat["deleted"]]
     listed.sort(key=lambda chat: activity(chat)[1:], reverse=True)
     if include_subagent:
         listed = _with_subagents(listed, [chat for chat in rows if chat["is_subagent"]], keep_orphans=not active)
     if not listed:
-        inquiry.explain_empty("chats", {"workspace": workspace, "since": start})
-    return [results.chat_of(inquiry, chat) for chat in listed[:last]]
+        context.explain_empty("chats", {"workspace": workspace, "since": start})
+    return [results.chat_of(context, chat) for chat in listed[:last]]
 
 
 def _with_subagents(parents: list[Row], subagents: list[Row], keep_orphans: bool) -> list[Row]:
@@ -91,7 +91,7 @@ def kinds_for(role: list[str] | None, kind: list[str] | None) -> list[str]:
 
 
 def messages(
-    inquiry: Inquiry,
+    context: QueryContext,
     *,
     chat_id: list[str],
     role: list[str] | None = None,
@@ -99,21 +99,21 @@ def messages(
     last: int | None = None,
     include_rewound: bool = False,
 ) -> Loadable[Message]:
-    inquiry.refresh()
-    rows, ids = inquiry.find_chats(chat_id), []
+    context.refresh()
+    rows, ids = context.find_chats(chat_id), []
     for chat in rows:
         ids += message_ids(
-            inquiry, chat, kinds_for(role, kind), include_rewound, last, with_briefs=not role and not kind
+            context, chat, kinds_for(role, kind), include_rewound, last, with_briefs=not role and not kind
         )
-    inquiry.warn_if_incomplete(rows)
+    context.warn_if_incomplete(rows)
     if not ids:
         hint = None if include_rewound else "left out"
-        inquiry.explain_empty("messages", {"chat": chat_id, "role": role, "kind": kind or PROSE, "rewound ones": hint})
-    return results.messages(inquiry, ids)
+        context.explain_empty("messages", {"chat": chat_id, "role": role, "kind": kind or PROSE, "rewound ones": hint})
+    return results.messages(context, ids)
 
 
 def message_ids(
-    inquiry: Inquiry,
+    context: QueryContext,
     chat: Row,
     kinds: list[str],
     include_rewound: bool,
@@ -122,22 +122,22 @@ def message_ids(
 ) -> list[int]:
     states = ("current", "rewound", "unlisted") if include_rewound else ("current",)
     return read.select(
-        inquiry.archive, read.Selection([chat["number"]], kinds, states, with_briefs=with_briefs), "chat", last
+        context.archive, read.Selection([chat["number"]], kinds, states, with_briefs=with_briefs), "chat", last
     )
 
 
-def find_message(inquiry: Inquiry, chat: Row, message_id: str) -> Row:
+def find_message(context: QueryContext, chat: Row, message_id: str) -> Row:
     sql = "SELECT * FROM messages WHERE chat = ? AND record || part = ? AND state != 'superseded'"
-    if found := inquiry.archive.row(sql, chat["number"], message_id):
+    if found := context.archive.row(sql, chat["number"], message_id):
         return found
     raise BridgeError(
         "MessageNotFound", "That chat has no such message. Take a message_id from a search.", "ObjectNotFound"
     )
 
 
-def latest_chat(inquiry: Inquiry, workspace: list[str] | None) -> Row | None:
+def latest_chat(context: QueryContext, workspace: list[str] | None) -> Row | None:
     """The active chat of these workspaces, or of all."""
-    rows = [chat for chat in scope.chats_in(inquiry, workspace) if not chat["is_subagent"]]
+    rows = [chat for chat in scope.chats_in(context, workspace) if not chat["is_subagent"]]
     if not rows:
-        inquiry.explain_empty("chats", {"workspace": workspace})
+        context.explain_empty("chats", {"workspace": workspace})
     return max(rows, key=activity, default=None)

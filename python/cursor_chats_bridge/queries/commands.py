@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from .. import paths
 from ..archive.connection import Row
-from ..text import one_line
-from .inquiry import Inquiry
+from ..text import paths
+from ..text.strings import one_line
+from .query_context import QueryContext
 
 _COMMAND_START = (
     r"(?:^|[;&|(] ?)(?:\w+=\S* |(?:uv|poetry|pipenv|pdm|hatch) run |npx |bunx |\w+ exec |time(?:out \w+)? ){0,5}"
@@ -107,8 +107,8 @@ def outcome(run: Row) -> str:
     return "error" if has_failed(run) else "exit code hidden" if _hides_result(run) else "ok"
 
 
-def describe(inquiry: Inquiry, run: Row, with_output: bool) -> CommandRun:
-    output = inquiry.archive.value("SELECT output FROM messages WHERE id = ?", run["id"]) if with_output else None
+def describe(context: QueryContext, run: Row, with_output: bool) -> CommandRun:
+    output = context.archive.value("SELECT output FROM messages WHERE id = ?", run["id"]) if with_output else None
     # Colour codes would use up the room.
     lines = re.sub(r"\x1b\[[0-9;]{0,30}[A-Za-z]", "", output or "").strip().splitlines()
     return CommandRun(

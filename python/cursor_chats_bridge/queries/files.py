@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 
-from .. import paths, when
 from ..archive import read
 from ..archive.connection import Row
 from ..errors import BridgeError
+from ..text import paths, when
 from . import journal, results, scope
-from .inquiry import Inquiry
+from .query_context import QueryContext
 from .results import InChat, Loadable
 
 
@@ -32,32 +32,32 @@ class FileEdit(InChat):
 
 
 def history(
-    inquiry: Inquiry, *, path: list[str], workspace: list[str] | None = None, since: str | None = None
+    context: QueryContext, *, path: list[str], workspace: list[str] | None = None, since: str | None = None
 ) -> Loadable[FileEdit]:
     """Oldest first. Edits that failed or were rejected are included, and their status says so."""
     wanted = [one.strip().strip('"') for one in path]
     if not all(0 < len(one) <= scope.MAX_LENGTH for one in wanted):
         raise BridgeError("BadPath", f"Give the path of a file or folder, of at most {scope.MAX_LENGTH:,} characters.")
-    start, _ = when.parse_range(since, None, inquiry.now)
-    inquiry.refresh(start)
-    edits = read.file_changes(inquiry.archive, journal.selection(inquiry, workspace, start))
-    folders = {number: results.in_chat(inquiry, chat)[3] for number, chat in inquiry.chats.items()}
+    start, _ = when.parse_range(since, None, context.now)
+    context.refresh(start)
+    edits = read.file_changes(context.archive, journal.selection(context, workspace, start))
+    folders = {number: results.in_chat(context, chat)[3] for number, chat in context.chats.items()}
     keys = {pair: paths.resolve(*pair) for pair in {(edit["path"], folders[edit["chat"]]) for edit in edits}}
-    matched = {key for one in wanted for key in _matching(inquiry, one, set(keys.values()))}
+    matched = {key for one in wanted for key in _matching(context, one, set(keys.values()))}
     ids = [edit["id"] for edit in edits if keys[edit["path"], folders[edit["chat"]]] in matched]
     if not ids:
         what = "edit by Cursor's agent (changes made by shell commands are not seen)"
-        inquiry.explain_empty(what, {"path": wanted, "workspace": workspace, "since": start})
+        context.explain_empty(what, {"path": wanted, "workspace": workspace, "since": start})
 
     def load(chosen: Sequence[int]) -> Iterator[FileEdit]:
-        return (_edit(inquiry, row) for row in read.load(inquiry.archive, chosen))
+        return (_edit(context, row) for row in read.load(context.archive, chosen))
 
     return Loadable(ids, load)
 
 
-def _matching(inquiry: Inquiry, path: str, edited: set[str]) -> list[str]:
+def _matching(context: QueryContext, path: str, edited: set[str]) -> list[str]:
     """A relative path is taken from the caller's folder if that finds anything, and is otherwise an ending."""
-    full, own = paths.resolve(path, inquiry.folder), paths.key(path)
+    full, own = paths.resolve(path, context.folder), paths.key(path)
     if "*" in own:
         # Brackets are common in file names, so only the star is special.
         patterns = [pattern.lower().replace("[", "[[]") for pattern in (full, "*/" + own)]
@@ -73,14 +73,14 @@ def _matching(inquiry: Inquiry, path: str, edited: set[str]) -> list[str]:
     if not found:
         found = [key for key in edited if f"/{own.lower()}/" in f"/{key.lower()}/"]
         if len({key.lower().partition(own.lower())[0] for key in found}) > 1:
-            inquiry.warn("SeveralFiles", "That path fits files in several folders. Give more of it to choose one.")
+            context.warn("SeveralFiles", "That path fits files in several folders. Give more of it to choose one.")
     return found
 
 
-def _edit(inquiry: Inquiry, row: Row) -> FileEdit:
-    chat = inquiry.chats[row["chat"]]
+def _edit(context: QueryContext, row: Row) -> FileEdit:
+    chat = context.chats[row["chat"]]
     return FileEdit(
-        *results.in_chat(inquiry, chat),
+        *results.in_chat(context, chat),
         message_id=row["record"] + row["part"],
         time=when.local(row["time"]),
         time_is_estimated=bool(row["estimated"]),
@@ -90,6 +90,6 @@ def _edit(inquiry: Inquiry, row: Row) -> FileEdit:
         status=row["status"],
         lines_added=row["lines_added"],
         lines_removed=row["lines_removed"],
-        prompt=read.prompt_before(inquiry.archive, row),
+        prompt=read.prompt_before(context.archive, row),
         diff=row["output"],
     )

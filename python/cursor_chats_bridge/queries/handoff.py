@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from .. import paths, when
 from ..archive import messages, read
 from ..archive.connection import Row, number_list
 from ..model import Todo
-from ..text import counted, cut_middle, one_line
+from ..text import paths, when
+from ..text.strings import counted, cut_middle, one_line
 from . import agent_state, commands, results, scope
 from .chats import latest_chat
 from .commands import CommandRun
-from .inquiry import Inquiry
+from .query_context import QueryContext
 from .results import Chat, FileChange, InChat
 
 _FILES, _COMMANDS, _TODOS, _FAILURES, _OTHER_CHATS = 12, 5, 8, 3, 3
@@ -36,31 +36,33 @@ class Handoff(InChat):
     left_out: list[str]
 
 
-def handoff(inquiry: Inquiry, *, workspace: list[str] | None = None, chat_id: list[str] | None = None) -> list[Handoff]:
-    inquiry.refresh()
-    return [build(inquiry, chat) for chat in chosen_chats(inquiry, workspace, chat_id)]
+def handoff(
+    context: QueryContext, *, workspace: list[str] | None = None, chat_id: list[str] | None = None
+) -> list[Handoff]:
+    context.refresh()
+    return [build(context, chat) for chat in chosen_chats(context, workspace, chat_id)]
 
 
-def chosen_chats(inquiry: Inquiry, workspace: list[str] | None, chat_id: list[str] | None) -> list[Row]:
+def chosen_chats(context: QueryContext, workspace: list[str] | None, chat_id: list[str] | None) -> list[Row]:
     if chat_id:
-        return inquiry.find_chats(chat_id)
-    latest = (_named_or_latest(inquiry, one) for one in workspace or [""])
+        return context.find_chats(chat_id)
+    latest = (_named_or_latest(context, one) for one in workspace or [""])
     return list({chat["number"]: chat for chat in latest if chat}.values())
 
 
-def _named_or_latest(inquiry: Inquiry, name: str) -> Row | None:
+def _named_or_latest(context: QueryContext, name: str) -> Row | None:
     """The views show eight characters of a chat's id, and people type them where the workspace goes."""
-    is_chat = len(name) >= 8 and any(chat["chat_id"].startswith(name) for chat in inquiry.chats.values())
-    if is_chat and not scope.match(inquiry, name, [], exact=True)[0]:
-        return inquiry.find_chat(name)
-    return latest_chat(inquiry, [name] if name else None)
+    is_chat = len(name) >= 8 and any(chat["chat_id"].startswith(name) for chat in context.chats.values())
+    if is_chat and not scope.match(context, name, [], exact=True)[0]:
+        return context.find_chat(name)
+    return latest_chat(context, [name] if name else None)
 
 
-def build(inquiry: Inquiry, chat: Row) -> Handoff:
-    inquiry.warn_if_incomplete([chat])
-    place, calls = results.in_chat(inquiry, chat), _tool_calls(inquiry, chat)
-    state = agent_state.of_chat(inquiry.archive, chat, inquiry.clock())
-    goal, request, reply, plan = _texts(inquiry, chat, calls)
+def build(context: QueryContext, chat: Row) -> Handoff:
+    context.warn_if_incomplete([chat])
+    place, calls = results.in_chat(context, chat), _tool_calls(context, chat)
+    state = agent_state.of_chat(context.archive, chat, context.clock())
+    goal, request, reply, plan = _texts(context, chat, calls)
     runs = [call for call in calls if call["action"] == "command" and call["command"]]
     failures, doubtful = commands.unresolved_failures(runs, place[3]), commands.doubtful_test(calls, place[3])
     shown_runs = [run for run in runs if run in [*failures[:_FAILURES], doubtful, *runs[-_COMMANDS:]]]
@@ -79,33 +81,33 @@ def build(inquiry: Inquiry, chat: Row) -> Handoff:
         plan=plan,
         open_todos=todos[:_TODOS],
         files=files[-_FILES:],
-        commands=[commands.describe(inquiry, run, with_output=run in [*failures, doubtful][:2]) for run in shown_runs],
-        other_chats=_other_chats(inquiry, chat),
+        commands=[commands.describe(context, run, with_output=run in [*failures, doubtful][:2]) for run in shown_runs],
+        other_chats=_other_chats(context, chat),
         left_out=[counted(count, noun) for noun, count in counts.items() if count > 0],
     )
 
 
-def _tool_calls(inquiry: Inquiry, chat: Row) -> list[Row]:
+def _tool_calls(context: QueryContext, chat: Row) -> list[Row]:
     """A subagent's edits and test runs are this chat's too."""
     family = [chat]
     for member in family:
-        family += [c for c in inquiry.chats.values() if c["parent_id"] == member["chat_id"] and c not in family]
+        family += [c for c in context.chats.values() if c["parent_id"] == member["chat_id"] and c not in family]
     sql = f"""SELECT id, chat, action, status, path, command, exit_code, lines_added, lines_removed, todos FROM messages
               WHERE chat IN {number_list(member["number"] for member in family)} AND state = 'current'
                 AND action IN ('command', 'edit', 'delete', 'plan', 'todos') AND (chat = ? OR NOT inherited)
               ORDER BY sort_time, position"""
-    return inquiry.archive.rows(sql, chat["number"])
+    return context.archive.rows(sql, chat["number"])
 
 
-def _texts(inquiry: Inquiry, chat: Row, calls: list[Row]) -> tuple[str | None, ...]:
+def _texts(context: QueryContext, chat: Row, calls: list[Row]) -> tuple[str | None, ...]:
     """The goal, the latest request, the reply to that request, and the plan."""
 
     def ids(kinds: list[str], last: int | None = None) -> list[int]:
         chosen = read.Selection([chat["number"]], kinds, ("current",), with_briefs=True)
-        return read.select(inquiry.archive, chosen, "chat", last)
+        return read.select(context.archive, chosen, "chat", last)
 
     def text(keys: list[int], column: str, limit: int) -> str | None:
-        return next((cut_middle((row[column] or "").strip(), limit) for row in read.load(inquiry.archive, keys)), None)
+        return next((cut_middle((row[column] or "").strip(), limit) for row in read.load(context.archive, keys)), None)
 
     prompts, plans = ids(["prompt"]), [call["id"] for call in calls if call["action"] == "plan"]
     # A reply from before the latest request would pass for its answer.
@@ -154,12 +156,12 @@ def _open_todos(chat: Row, calls: list[Row]) -> list[str]:
     ]
 
 
-def _other_chats(inquiry: Inquiry, chat: Row) -> list[Chat]:
+def _other_chats(context: QueryContext, chat: Row) -> list[Chat]:
     """The project's chats that were active within a day of this one, or since."""
-    project = [workspace for workspace in scope.of_chat(inquiry, chat) if workspace != scope.NO_WORKSPACE]
-    nearby = scope.within(inquiry, list(inquiry.chats.values()), project)
+    project = [workspace for workspace in scope.of_chat(context, chat) if workspace != scope.NO_WORKSPACE]
+    nearby = scope.within(context, list(context.chats.values()), project)
     others = [
         c for c in nearby if c["last_time"] > chat["last_time"] - when.DAY and not c["is_subagent"] and not c["deleted"]
     ]
     others = sorted((c for c in others if c["number"] != chat["number"]), key=lambda c: -c["last_time"])
-    return [results.chat_of(inquiry, other) for other in others[:_OTHER_CHATS]]
+    return [results.chat_of(context, other) for other in others[:_OTHER_CHATS]]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from .. import paths, when
 from ..archive import read
 from ..archive.connection import Row
 from ..model import ROLE_OF_KIND
-from .inquiry import Inquiry
+from ..text import paths, when
+from .query_context import QueryContext
 
 T = TypeVar("T")
 
@@ -75,15 +75,15 @@ class FileChange:
     lines_removed: int | None
 
 
-def in_chat(inquiry: Inquiry, chat: Row) -> tuple[str, str, str | None, str | None]:
-    workspace = inquiry.workspaces.get(chat["workspace_id"])
+def in_chat(context: QueryContext, chat: Row) -> tuple[str, str, str | None, str | None]:
+    workspace = context.workspaces.get(chat["workspace_id"])
     return chat["chat_id"], chat["name"], chat["workspace_id"], workspace.path if workspace else None
 
 
-def chat_of(inquiry: Inquiry, row: Row) -> Chat:
-    workspace = inquiry.workspaces.get(row["workspace_id"])
+def chat_of(context: QueryContext, row: Row) -> Chat:
+    workspace = context.workspaces.get(row["workspace_id"])
     return Chat(
-        *in_chat(inquiry, row),
+        *in_chat(context, row),
         workspace_name=workspace.name if workspace else None,
         subtitle=row["subtitle"],
         state="deleted" if row["deleted"] else "current",
@@ -102,10 +102,10 @@ def state_of(message: Row, chat: Row) -> str:
     return "rewound" if message["state"] != "current" else "deleted" if chat["deleted"] else "current"
 
 
-def message_of(inquiry: Inquiry, row: Row) -> Message:
-    chat = inquiry.chats[row["chat"]]
+def message_of(context: QueryContext, row: Row) -> Message:
+    chat = context.chats[row["chat"]]
     return Message(
-        *in_chat(inquiry, chat),
+        *in_chat(context, chat),
         message_id=row["record"] + row["part"],
         time=when.local(row["time"]),
         time_is_estimated=bool(row["estimated"]),
@@ -122,8 +122,8 @@ def message_of(inquiry: Inquiry, row: Row) -> Message:
     )
 
 
-def messages(inquiry: Inquiry, ids: list[int]) -> Loadable[Message]:
-    return Loadable(ids, lambda keys: (message_of(inquiry, row) for row in read.load(inquiry.archive, keys)))
+def messages(context: QueryContext, ids: list[int]) -> Loadable[Message]:
+    return Loadable(ids, lambda keys: (message_of(context, row) for row in read.load(context.archive, keys)))
 
 
 def changes_a_file(row: Row) -> bool:

@@ -9,13 +9,15 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import VERSION, settings, tally
+from .. import VERSION
+from ..archive import read_stats
+from ..archive.read_stats import ReadStats
 from ..cursor import READER_VERSION, locate
 from ..cursor.locate import Location
 from ..cursor.stores import Store
 from ..errors import UnreadableStore, reason
-from ..tally import Tally
-from ..text import counted
+from ..home import settings
+from ..text.strings import counted
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def check(home: Path) -> list[SchemaReport]:
     for place in found:
         newest = sorted(place.verdicts, reverse=True)
         verdicts = [v for _, chat_id, v in newest if v != "draft" and not (v == "silent" and chat_id in supplied)]
-        place.drift += filter(None, [tally.drift(place.kind, verdicts)])
+        place.drift += filter(None, [read_stats.drift(place.kind, verdicts)])
     findings = [f"{place.kind}: {text}" for place in found for text in place.drift + place.failures]
     if any(place.drift for place in found):
         verdict = "Failed: Cursor's format has changed. Update the module, or paste this report into a bug report."
@@ -108,7 +110,7 @@ def _examine_store(store: Store, findings: _Findings) -> None:
     findings.unclaimed += store.unclaimed()
     for chat_id in survey.stamps:
         if copy := store.read(chat_id):
-            seen = Tally.of(copy.records({}, True))
+            seen = ReadStats.of(copy.records({}, True))
             verdict = seen.verdict(copy)
             findings.verdicts.append((max(store.last_active(chat_id), seen.last_time), chat_id, verdict))
             findings.counts[verdict] += 1

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from .. import when
 from ..archive import read
 from ..archive.connection import Row
 from ..errors import BridgeError
 from ..model import ROLE_OF_KIND
-from ..text import fold
+from ..text import when
+from ..text.strings import fold
 from . import results, scope
-from .inquiry import Inquiry
+from .query_context import QueryContext
 from .results import InChat, Loadable
 
 MAX_QUERY = 2000
@@ -34,7 +34,7 @@ class SearchHit(InChat):
 
 
 def search(
-    inquiry: Inquiry,
+    context: QueryContext,
     *,
     query: str,
     workspace: list[str] | None = None,
@@ -48,21 +48,21 @@ def search(
         raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
     if not phrase:
         raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
-    start, _ = when.parse_range(since, None, inquiry.now)
-    inquiry.refresh(start)
-    chats = sorted(scope.chats_in(inquiry, workspace), key=lambda chat: -chat["last_time"])
+    start, _ = when.parse_range(since, None, context.now)
+    context.refresh(start)
+    chats = sorted(scope.chats_in(context, workspace), key=lambda chat: -chat["last_time"])
     kinds, states = [name.lower() for name in kind or ()], ("current", "rewound", "unlisted")
     # A title's key is its chat's number, negated.
     keys = [-c["number"] for c in chats if not kinds and c["last_time"] >= (start or 0) and phrase in fold(_title(c))]
-    keys += read.search(inquiry.archive, read.Selection([c["number"] for c in chats], kinds, states, start), phrase)
+    keys += read.search(context.archive, read.Selection([c["number"] for c in chats], kinds, states, start), phrase)
     if not keys:
         what = "match for the whole phrase (try fewer words)" if " " in phrase else "match"
-        inquiry.explain_empty(what, {"query": f"'{query}'", "workspace": workspace, "since": start, "kind": kind})
+        context.explain_empty(what, {"query": f"'{query}'", "workspace": workspace, "since": start, "kind": kind})
 
     def load(wanted: Sequence[int]) -> Iterator[SearchHit]:
-        yield from (_title_hit(inquiry, inquiry.chats[-key], phrase) for key in wanted if key < 0)
-        for row in read.load(inquiry.archive, [key for key in wanted if key > 0]):
-            yield _message_hit(inquiry, row, phrase)
+        yield from (_title_hit(context, context.chats[-key], phrase) for key in wanted if key < 0)
+        for row in read.load(context.archive, [key for key in wanted if key > 0]):
+            yield _message_hit(context, row, phrase)
 
     return Loadable(keys[:first], load)
 
@@ -72,19 +72,19 @@ def _title(chat: Row) -> str:
     return f"{'' if chat['name'] == chat['opening_line'] else chat['name']}\n{chat['subtitle']}"
 
 
-def _title_hit(inquiry: Inquiry, chat: Row, phrase: str) -> SearchHit:
+def _title_hit(context: QueryContext, chat: Row, phrase: str) -> SearchHit:
     state = "deleted" if chat["deleted"] else "current"
     shown = next((text for text in (chat["name"], chat["subtitle"]) if phrase in fold(text)), chat["name"])
     return SearchHit(
-        *results.in_chat(inquiry, chat), None, when.local(chat["last_time"]), False, None, "title", state, shown
+        *results.in_chat(context, chat), None, when.local(chat["last_time"]), False, None, "title", state, shown
     )
 
 
-def _message_hit(inquiry: Inquiry, row: Row, phrase: str) -> SearchHit:
-    chat = inquiry.chats[row["chat"]]
+def _message_hit(context: QueryContext, row: Row, phrase: str) -> SearchHit:
+    chat = context.chats[row["chat"]]
     snippets = (snippet(row[column] or "", phrase) for column in ("text", "command", "output"))
     return SearchHit(
-        *results.in_chat(inquiry, chat),
+        *results.in_chat(context, chat),
         message_id=row["record"] + row["part"],
         time=when.local(row["time"]),
         time_is_estimated=bool(row["estimated"]),

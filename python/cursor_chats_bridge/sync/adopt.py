@@ -18,7 +18,7 @@ from ..archive.places import Places
 from ..archive.reconcile import Occasion
 from ..cursor import values, workspaces
 from ..model import ChatCopy, Link, Mention, Message, Note, Rank, Record
-from ..text import counted
+from ..text.strings import counted
 
 SOURCE = "journal"
 NO_WORKSPACE = "_no_workspace"

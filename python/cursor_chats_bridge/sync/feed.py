@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .. import when
 from ..archive import chats, journal_file, messages, read
 from ..archive.connection import Archive, Row
 from ..archive.journal_file import Event
 from ..model import ROLE_OF_KIND
+from ..text import when
 from .adopt import NO_WORKSPACE
 
 # A reply that has not changed for this long has been abandoned, whatever Cursor says.

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
-from .. import log, tally
-from ..archive import recovery
+from ..archive import read_stats, recovery
 from ..archive.connection import Archive
 from ..cursor.locate import Location as Searched
+from ..home import log
 from ..model import Note
-from ..text import counted
+from ..text.strings import counted
 
 _DRIFT_ADVICE = "Recent chats may be missing. Run Test-CursorSchema, and update the module or report what it prints."
 _AWAY_ADVICE = "Its chats are as last seen. If it has moved, name the new place with Set-CursorBridge -CursorPath."
@@ -39,7 +39,7 @@ def problems(archive: Archive, searched: list[Searched]) -> list[Note]:
         path = location["path"]
         if location["present"]:
             found += _store_problems(archive, path)
-            if change := tally.drift(location["kind"], _newest_verdicts(archive, path)):
+            if change := read_stats.drift(location["kind"], _newest_verdicts(archive, path)):
                 found.append(Note("FormatDrift", f"Cursor's format was not understood: {change}. {_DRIFT_ADVICE}"))
         elif location["problem"] or location["kind"] == "chosen" or _newest_verdicts(archive, path):
             text = f"The source {path} is unavailable ({location['problem'] or 'not found'}). {_AWAY_ADVICE}"

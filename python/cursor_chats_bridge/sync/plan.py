@@ -13,7 +13,7 @@ from ..cursor.locate import Location
 from ..cursor.stores import Store
 from ..errors import UnreadableStore, reason
 from ..model import Note, Rank, Survey
-from ..when import HOUR, SECOND
+from ..text.when import HOUR, SECOND
 
 # A file can change again within one tick of its clock, so a fingerprint this fresh proves nothing.
 _TOO_FRESH = 2 * SECOND

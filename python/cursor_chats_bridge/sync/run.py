@@ -9,15 +9,17 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import astuple, dataclass, field
 
-from .. import log, redact, when
 from ..archive import erase, recovery, write
 from ..archive.connection import Archive, writer_lock
 from ..archive.places import Exclusions, Places
 from ..archive.reconcile import Occasion
 from ..cursor import READER_VERSION, locate, workspaces
 from ..errors import UnreadableStore, reason
+from ..home import log
+from ..home.settings import Settings
+from ..masking import redact
 from ..model import ChatCopy, Note
-from ..settings import Settings
+from ..text import when
 from . import adopt, feed, health, snapshot
 from .plan import Planner, StorePlan, Task
 

@@ -7,13 +7,13 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict
 
-from .. import when
 from ..archive import chats
 from ..archive.connection import Archive
 from ..archive.places import load_workspaces
 from ..cursor.locate import Location
-from ..files import replace_text
+from ..home.atomic_write import replace_text
 from ..model import Note
+from ..text import when
 from . import health
 from .adopt import NO_WORKSPACE
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import click
 
-from .. import VERSION, settings
+from .. import VERSION
+from ..home import settings
 
 
 @click.group()
@@ -41,13 +42,13 @@ def main(context: click.Context, home: str | None) -> None:
 def sync(home: Path, full: bool) -> None:
     """Bring the archive and the journal up to date. This is the poller."""
     from ..archive.connection import Busy
-    from ..queries.inquiry import Inquiry, answer, explain
+    from ..queries.query_context import QueryContext, answer, explain
     from ..sync.run import Options
-    from ..text import counted
+    from ..text.strings import counted
 
-    def poll(inquiry: Inquiry) -> None:
-        outcome = inquiry.sync()
-        for warning in inquiry.warnings:
+    def poll(context: QueryContext) -> None:
+        outcome = context.sync()
+        for warning in context.warnings:
             click.echo(warning.text, err=True)
         new, lines = sum(outcome.new_by_chat.values()), outcome.journal_lines
         click.echo(
@@ -68,11 +69,11 @@ def sync(home: Path, full: bool) -> None:
 def serve(home: Path) -> None:
     """Serve the MCP tools on standard input and output."""
     try:
-        from . import mcp_server
+        from .mcp import server
     except ModuleNotFoundError as error:
         advice = f'Run Install-CursorBridge, or: "{sys.executable}" -m pip install "mcp>=1.28,<3"'
         raise click.ClickException(f"The server needs the package '{error.name}'. {advice}") from error
-    mcp_server.serve(home)
+    server.serve(home)
 
 
 @main.command()
@@ -80,7 +81,7 @@ def serve(home: Path) -> None:
 def brief(home: Path) -> None:
     """Say what Cursor did in this project since the last brief. This is the SessionStart hook."""
     from ..queries import brief as query
-    from ..queries.inquiry import answer, explain
+    from ..queries.query_context import answer, explain
     from ..sync.run import Options
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR")
@@ -101,6 +102,6 @@ def brief(home: Path) -> None:
 @click.pass_obj
 def pipe(home: Path) -> None:
     """Answer one JSON request from a cmdlet."""
-    from . import pipe as worker
+    from .pipe import protocol as worker
 
     worker.serve(home, sys.stdin.buffer, sys.stdout.buffer)

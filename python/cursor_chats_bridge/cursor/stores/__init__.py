@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from ...model import ChatCopy, Survey
-from ...text import well_formed
+from ...text.strings import well_formed
 from ..database import Database, database_fingerprint
 
 

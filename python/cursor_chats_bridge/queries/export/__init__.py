@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import BridgeError, reason
 from .. import results
 from ..chats import message_ids
-from ..inquiry import Inquiry
+from ..query_context import QueryContext
 from ..results import Chat
 from . import html_page, json_file, markdown
 
@@ -29,23 +29,23 @@ class ExportedFile:
 
 
 def export(
-    inquiry: Inquiry, *, chat_id: list[str], path: str, format: str = "", force: bool = False
+    context: QueryContext, *, chat_id: list[str], path: str, format: str = "", force: bool = False
 ) -> Iterator[ExportedFile]:
-    inquiry.refresh()
-    chats, target = inquiry.find_chats(chat_id), Path(path)
+    context.refresh()
+    chats, target = context.find_chats(chat_id), Path(path)
     named = None if target.is_dir() else _EXTENSIONS.get(target.suffix.lower())
     if named and len(chats) > 1:
         raise BridgeError(
             "OneFileManyChats", f"{path} names one file, but there are {len(chats)} chats. Give a folder."
         )
     extension, render = _FORMATS[format.lower() or named or "markdown"]
-    inquiry.warn_if_incomplete(chats)
+    context.warn_if_incomplete(chats)
     for row in chats:
-        chat = results.chat_of(inquiry, row)
+        chat = results.chat_of(context, row)
         file = target if named else target / (file_stem(chat) + extension)
-        messages = results.messages(inquiry, message_ids(inquiry, row, [], include_rewound=False))
+        messages = results.messages(context, message_ids(context, row, [], include_rewound=False))
         if file.exists() and not force:
-            inquiry.errors.append(
+            context.errors.append(
                 BridgeError("FileExists", f"{file} exists. Add -Force to overwrite it.", "ResourceExists")
             )
             continue
@@ -54,7 +54,7 @@ def export(
             with file.open("w" if force else "x", encoding="utf-8", newline="\n") as output:
                 output.writelines(render(chat, messages))
         except OSError as error:
-            inquiry.errors.append(
+            context.errors.append(
                 BridgeError("ExportFailed", f"Could not write {file}: {reason(error)}.", "WriteError")
             )
         else:

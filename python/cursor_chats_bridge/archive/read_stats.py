@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .model import PROSE, ChatCopy, Record
+from ..model import PROSE, ChatCopy, Record
 
 
 @dataclass
-class Tally:
+class ReadStats:
     records: int = 0
     understood: int = 0
     prompts: int = 0
@@ -17,12 +17,13 @@ class Tally:
     missing: int = 0
     unreadable: int = 0
     unrecognised: int = 0
+    oversized: int = 0
     # A new format shows first at the end of a chat that began in the old one.
     unrecognised_at_end: int = 0
     last_time: int = 0
 
     @classmethod
-    def of(cls, records: Iterable[Record]) -> Tally:
+    def of(cls, records: Iterable[Record]) -> ReadStats:
         tally = cls()
         for _ in tally.watch(records, {}):
             pass
@@ -46,10 +47,10 @@ class Tally:
 
     @property
     def gaps(self) -> int:
-        return self.missing + self.unreadable + self.unrecognised
+        return self.missing + self.unreadable + self.unrecognised + self.oversized
 
     def bad_rows(self, copy: ChatCopy) -> int:
-        return self.unreadable + self.unrecognised + copy.damaged
+        return self.unreadable + self.unrecognised + self.oversized + copy.damaged
 
     def verdict(self, copy: ChatCopy) -> str:
         """read; misread (data is there, and makes no sense); silent (used, yet nothing came of it); or draft."""

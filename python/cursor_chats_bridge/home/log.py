@@ -6,8 +6,8 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from . import when
-from .model import Note
+from ..model import Note
+from ..text import when
 
 MAX_BYTES = 256 * 1024
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import BridgeError
+from ...errors import BridgeError
 
 SERVER_NAME = "cursor-chats"
 BACKUP_SUFFIX = ".before-cursor-chats"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..model import PROSE, Rank
-from ..when import MINUTE
+from ..text.when import MINUTE
 from . import messages
 from .connection import Archive, Row
 

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, TypeVar
 
-from .. import paths, when
-from ..archive import read
-from ..archive.connection import Row
-from ..errors import BridgeError
-from ..model import PROSE
-from ..queries import chats, files, handoff, journal, results, search, waiting
-from ..queries.results import Loadable
-from ..text import cut_middle
-from . import budget
-from .budget import Item
-from .mcp_reply import IN_CHAT, Call, plain
+from ...archive import read
+from ...archive.connection import Row
+from ...errors import BridgeError
+from ...model import PROSE
+from ...queries import chats, files, handoff, journal, results, search, waiting
+from ...queries.results import Loadable
+from ...text import paths, when
+from ...text.strings import cut_middle
+from . import paging
+from .call import IN_CHAT, Call, plain
+from .paging import Item
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ set to it. An item with "part" continues on the next page. Times are the user's 
 
 def list_workspaces(call: Call) -> Item:
     """Lists the projects that have Cursor chats, the most recently active first."""
-    found = {workspace.workspace_id: workspace for workspace in chats.workspaces(call.inquiry)}
+    found = {workspace.workspace_id: workspace for workspace in chats.workspaces(call.context)}
     return call.listing("workspaces", list(found), lambda key: plain(found[key]), len(found))
 
 
@@ -60,13 +60,13 @@ def list_chats(
 ) -> Item:
     """Lists Cursor chats, the most recently active first. Use it to find a composer_id."""
     listed = chats.chats(
-        call.inquiry, workspace=call.workspace(workspace), since=since, include_subagent=include_subagents
+        call.context, workspace=call.workspace(workspace), since=since, include_subagent=include_subagents
     )
     found = {chat.chat_id: plain(chat, "workspace_id", "workspace_name", "source") for chat in listed}
     # A chat that became active meanwhile has moved to the top, past the pages already read.
     newest = call.pin("newest", max((chat.last_activity.timestamp() for chat in listed), default=0))
     if call.resumed and any(chat.last_activity.timestamp() > newest for chat in listed):
-        call.inquiry.warn("ListChanged", "Some chats have been active since the first page, and are now at its top.")
+        call.context.warn("ListChanged", "Some chats have been active since the first page, and are now at its top.")
     return call.listing("chats", list(found), found.get, limit)
 
 
@@ -81,39 +81,39 @@ def get_chat(
     """Reads one Cursor chat: its newest messages, in order. next_page leads back to its start."""
     if not composer_id.strip():
         raise BridgeError("MissingChat", "Give composer_id. Take one from list_chats or search_chats.")
-    return _read_chat(call, call.inquiry.find_chat(composer_id), max_messages, text_only, around, include_rewound)
+    return _read_chat(call, call.context.find_chat(composer_id), max_messages, text_only, around, include_rewound)
 
 
 def get_active_chat(
     call: Call, workspace: Project = "", max_messages: Annotated[int, range(1, 201)] = 30, text_only: TextOnly = True
 ) -> Item:
     """Reads the newest messages of the chat most recently active in Cursor. Use it to see what is being said now."""
-    chat = chats.latest_chat(call.inquiry, call.workspace(workspace))
+    chat = chats.latest_chat(call.context, call.workspace(workspace))
     if not chat:
         return call.reply({"messages": []})
-    return _read_chat(call, call.inquiry.find_chat(call.pin("chat", chat["chat_id"])), max_messages, text_only)
+    return _read_chat(call, call.context.find_chat(call.pin("chat", chat["chat_id"])), max_messages, text_only)
 
 
 def _read_chat(call: Call, chat: Row, limit: int, text_only: bool, around: str = "", rewound: bool = False) -> Item:
-    inquiry = call.inquiry
-    hit = chats.find_message(inquiry, chat, around) if around else None
+    context = call.context
+    hit = chats.find_message(context, chat, around) if around else None
     rewound = rewound or bool(hit and hit["state"] != "current")
     kinds = [*PROSE, *([hit["kind"]] if hit else [])] if text_only else []
-    ids = chats.message_ids(inquiry, chat, kinds, rewound)
-    inquiry.warn_if_incomplete([chat])
+    ids = chats.message_ids(context, chat, kinds, rewound)
+    context.warn_if_incomplete([chat])
     if not ids:
-        inquiry.explain_empty("messages (try text_only=false or include_rewound=true)", {"chat": chat["chat_id"]})
-    described = plain(results.chat_of(inquiry, chat), "workspace_id", "workspace_name", "subtitle", "created")
-    header = {name: budget.clip(value, 600) if isinstance(value, str) else value for name, value in described.items()}
-    render = _renderer(results.messages(inquiry, ids), *IN_CHAT)
+        context.explain_empty("messages (try text_only=false or include_rewound=true)", {"chat": chat["chat_id"]})
+    described = plain(results.chat_of(context, chat), "workspace_id", "workspace_name", "subtitle", "created")
+    header = {name: paging.clip(value, 600) if isinstance(value, str) else value for name, value in described.items()}
+    render = _renderer(results.messages(context, ids), *IN_CHAT)
     if not hit or call.resumed:
         return call.listing("messages", ids, render, limit, backward=True, header=header)
 
     # Starts as far before the hit as leaves room for the hit and for as much after it.
     at = ids.index(hit["id"])
-    room = (budget.ITEMS_BUDGET - budget.size(header) - budget.size(render(hit["id"])) - 1500) // 2
+    room = (paging.ITEMS_BUDGET - paging.size(header) - paging.size(render(hit["id"])) - 1500) // 2
     start = at
-    while start and at - start < (limit - 1) // 2 and (room := room - budget.size(render(ids[start - 1]))) > 0:
+    while start and at - start < (limit - 1) // 2 and (room := room - paging.size(render(ids[start - 1]))) > 0:
         start -= 1
     if start:
         header = {"earlier_page": call.token(ids[start - 1], 0, backward=True), **header}
@@ -129,7 +129,7 @@ def search_chats(
     since: Since = "",
 ) -> Item:
     """Searches all Cursor chats, deleted ones too. Titles, prompts and replies rank above tool output."""
-    hits = search.search(call.inquiry, query=query, workspace=call.workspace(workspace), since=since)
+    hits = search.search(call.context, query=query, workspace=call.workspace(workspace), since=since)
     return call.listing("matches", hits.keys, _renderer(hits, "workspace_id"), limit)
 
 
@@ -142,24 +142,24 @@ def get_journal(
     after: Annotated[str, "An earlier reply's after_token: gives only what is new or changed since."] = "",
 ) -> Item:
     """Gives the newest messages across Cursor chats, in order of time. Use it to follow along."""
-    inquiry = call.inquiry
-    start = when.parse(since, inquiry.now) + 1 if since.strip() else None
-    seen = budget.from_token(after, "after") if after else {}
-    mark = call.pin("mark", read.high_water_mark(inquiry.archive))
-    chosen = journal.selection(inquiry, call.workspace(workspace, default_is_project=False), start)
+    context = call.context
+    start = when.parse(since, context.now) + 1 if since.strip() else None
+    seen = paging.from_token(after, "after") if after else {}
+    mark = call.pin("mark", read.high_water_mark(context.archive))
+    chosen = journal.selection(context, call.workspace(workspace, default_is_project=False), start)
     chosen = replace(chosen, kinds=PROSE if text_only else (), after_revision=seen.get("revision"), up_to_id=mark["id"])
     if not call.resumed:
         # Whatever another process commits from here on belongs to the next call.
         chosen = replace(chosen, up_to_revision=mark["revision"])
-    ids = read.select(inquiry.archive, chosen, "time")
-    journal.report(inquiry, chosen, ids, {"since": start, "workspace": workspace, "newer than": after and "the token"})
-    entry = _renderer(results.messages(inquiry, ids), "workspace_id")
+    ids = read.select(context.archive, chosen, "time")
+    journal.report(context, chosen, ids, {"since": start, "workspace": workspace, "newer than": after and "the token"})
+    entry = _renderer(results.messages(context, ids), "workspace_id")
 
     def render(key: int) -> Item | None:
         item = entry(key)
         return item and (item | {"updated": True} if key <= seen.get("id", 0) else item)
 
-    header = {"after_token": budget.to_token({"for": "after", **mark})}
+    header = {"after_token": paging.to_token({"for": "after", **mark})}
     return call.listing("entries", ids, render, limit, backward=True, header=header)
 
 
@@ -171,27 +171,27 @@ def get_journal_summary(
     since: Annotated[str, "Instead of window_minutes: 09:00, today, 3d or a date."] = "",
 ) -> Item:
     """Recaps a period in Cursor: for each chat, what was asked, the files changed and the commands run."""
-    inquiry, where = call.inquiry, call.workspace(workspace)
+    context, where = call.context, call.workspace(workspace)
     since = since.strip() or f"{window_minutes}m"
-    found = {chat.chat_id: chat for chat in journal.summary(inquiry, since=since, workspace=where)[::-1]}
-    start = when.parse(since, inquiry.now)
+    found = {chat.chat_id: chat for chat in journal.summary(context, since=since, workspace=where)[::-1]}
+    start = when.parse(since, context.now)
     header: Item = {"since": when.local(start).isoformat(timespec="seconds")}
     header |= {name: sum(getattr(c, name) for c in found.values()) for name in ("prompt_count", "reply_count")}
     if include_recent_messages and not call.resumed:
-        chosen = replace(journal.selection(inquiry, where, start), kinds=PROSE)
-        recent = list(results.messages(inquiry, read.select(inquiry.archive, chosen, "time", include_recent_messages)))
+        chosen = replace(journal.selection(context, where, start), kinds=PROSE)
+        recent = list(results.messages(context, read.select(context.archive, chosen, "time", include_recent_messages)))
         room = min(9000 // max(len(recent), 1) - 130, 400)
         header["recent_messages"] = [
             {
-                "composer_id": budget.clip(message.chat_id, 40),
+                "composer_id": paging.clip(message.chat_id, 40),
                 "role": message.role,
                 "time": message.time.isoformat(timespec="seconds"),
-                "text": budget.clip(message.text, room),
+                "text": paging.clip(message.text, room),
             }
             for message in recent
         ]
-        if any(budget.size(message.text) > room for message in recent):
-            inquiry.warn(
+        if any(paging.size(message.text) > room for message in recent):
+            context.warn(
                 "Previews", "Texts in recent_messages that end in ... are previews; get_journal has them whole."
             )
     return call.listing("chats", list(found), lambda key: plain(found[key], "workspace_id"), len(found), header=header)
@@ -202,7 +202,7 @@ def get_handoff(call: Call, workspace: Project = "", composer_id: ChatId = "") -
     is done, the goal, the latest exchange, open to-dos, files changed and commands run. The default is the active chat.
     """
     chat_id = chosen_chat(call, workspace, composer_id)
-    return _handoff(call, handoff.build(call.inquiry, call.inquiry.find_chat(chat_id))) if chat_id else call.reply({})
+    return _handoff(call, handoff.build(call.context, call.context.find_chat(chat_id))) if chat_id else call.reply({})
 
 
 def wait_for_agent(
@@ -216,13 +216,13 @@ def wait_for_agent(
     """
     # The server has done the waiting by now, in a way that can be cancelled.
     chat_id = chosen_chat(call, workspace, composer_id)
-    return _handoff(call, waiting.conclude(call.inquiry, chat_id, timeout_seconds)) if chat_id else call.reply({})
+    return _handoff(call, waiting.conclude(call.context, chat_id, timeout_seconds)) if chat_id else call.reply({})
 
 
 def chosen_chat(call: Call, workspace: str, composer_id: str) -> str | None:
-    inquiry = call.inquiry
+    context = call.context
     chat = (
-        inquiry.find_chat(composer_id) if composer_id.strip() else chats.latest_chat(inquiry, call.workspace(workspace))
+        context.find_chat(composer_id) if composer_id.strip() else chats.latest_chat(context, call.workspace(workspace))
     )
     chat_id: str | None = call.pin("chat", chat and chat["chat_id"])
     return chat_id
@@ -246,7 +246,7 @@ def get_file_history(
 ) -> Item:
     """Shows which Cursor chats edited a file: when, the prompt that led to each edit, and the diff."""
     where = call.workspace(workspace, default_is_project=not paths.is_absolute(paths.key(path)))
-    edits = files.history(call.inquiry, path=[path], workspace=where, since=since)
+    edits = files.history(call.context, path=[path], workspace=where, since=since)
 
     def render(key: int) -> Item | None:
         item = _renderer(edits, "workspace_id", "workspace_path")(key)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import BridgeError
-from .files import replace_text
+from ..errors import BridgeError
+from .atomic_write import replace_text
 
 _LISTS = ("cursor_paths", "remembered_paths", "exclude_workspaces")
 

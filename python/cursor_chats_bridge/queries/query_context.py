@@ -11,23 +11,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .. import log, settings, when
 from ..archive import recovery
 from ..archive.connection import FILE_NAME, Archive, Busy, Row
 from ..archive.places import load_workspaces
 from ..cursor import locate
 from ..errors import BridgeError
+from ..home import log, settings
+from ..home.settings import Settings
 from ..model import Note, Workspace
-from ..settings import Settings
 from ..sync import health
 from ..sync.run import Options, Outcome, sync
-from ..text import counted, one_line
+from ..text import when
+from ..text.strings import counted, one_line
 
 T = TypeVar("T")
 
 
 @dataclass
-class Inquiry:
+class QueryContext:
     archive: Archive
     settings: Settings
     options: Options
@@ -159,7 +160,7 @@ def _shown(name: str, value: object) -> str:
     return one_line(", ".join(dict.fromkeys(value)) if isinstance(value, list | tuple) else str(value), 120)
 
 
-def answer(home: Path, work: Callable[[Inquiry], T], options: Options, folder: str | None = None) -> T:
+def answer(home: Path, work: Callable[[QueryContext], T], options: Options, folder: str | None = None) -> T:
     """Runs a query on the archive. A damaged one is set aside and the query is tried once more."""
     current = settings.load(home)
     current.create_home()
@@ -168,7 +169,7 @@ def answer(home: Path, work: Callable[[Inquiry], T], options: Options, folder: s
             inode = (home / FILE_NAME).stat().st_ino
             try:
                 archive.prepare()
-                return work(Inquiry(archive, current, options, folder))
+                return work(QueryContext(archive, current, options, folder))
             except sqlite3.Error as error:
                 if not (may_recover and recovery.is_damage(error)):
                     raise

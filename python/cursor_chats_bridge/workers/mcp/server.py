@@ -26,15 +26,15 @@ except ImportError:
     from mcp.server.fastmcp import FastMCP as Server  # type: ignore[no-redef, unused-ignore]
     from mcp.server.fastmcp.exceptions import ToolError  # type: ignore[import-not-found, no-redef, unused-ignore]
 
-from ..archive.connection import Busy
-from ..queries import waiting
-from ..queries.inquiry import Inquiry, answer, explain
-from ..sync.run import Options
-from ..text import well_formed
-from . import budget, mcp_tools
-from .budget import Item
-from .mcp_input import WellFormedRequests
-from .mcp_reply import Call
+from ...archive.connection import Busy
+from ...queries import waiting
+from ...queries.query_context import QueryContext, answer, explain
+from ...sync.run import Options
+from ...text.strings import well_formed
+from . import paging, tools
+from .call import Call
+from .paging import Item
+from .stdin import WellFormedRequests
 
 T = TypeVar("T")
 Tool = Callable[..., Item]
@@ -50,7 +50,7 @@ _PAGE = inspect.Parameter(
 class _StrictServer(Server):  # type: ignore[misc, unused-ignore]
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
         """The SDK drops an unknown argument, so that ``chat_id`` would get the answer for another chat."""
-        for tool in mcp_tools.TOOLS:
+        for tool in tools.TOOLS:
             known = [parameter.name for parameter in (*_own(tool), _PAGE)] if tool.__name__ == name else arguments
             if unknown := [given for given in arguments if given not in known]:
                 raise ToolError(f"{name} has no argument {unknown[0][:80]!r}. It takes: {', '.join(known)}.")
@@ -59,9 +59,9 @@ class _StrictServer(Server):  # type: ignore[misc, unused-ignore]
 
 def serve(home: Path) -> None:
     bridge = _Bridge(home)
-    server = _StrictServer("cursor-chats", instructions=mcp_tools.INSTRUCTIONS, log_level="WARNING")
+    server = _StrictServer("cursor-chats", instructions=tools.INSTRUCTIONS, log_level="WARNING")
     read_only = ToolAnnotations.model_validate({"readOnlyHint": True, "openWorldHint": False})
-    for tool in mcp_tools.TOOLS:
+    for tool in tools.TOOLS:
         description = " ".join((tool.__doc__ or "").split())
         server.tool(description=description, annotations=read_only, structured_output=False)(_handler(bridge, tool))
     bridge.import_in_background()
@@ -73,15 +73,15 @@ def serve(home: Path) -> None:
 def _handler(bridge: "_Bridge", tool: Tool) -> Callable[..., Awaitable[str]]:
     """Gives the SDK a coroutine with the tool's name and arguments."""
 
-    async def handle(context: Context, **arguments: Any) -> str:
+    async def handle(request: Context, **arguments: Any) -> str:
         try:
-            if tool is mcp_tools.wait_for_agent and not arguments["page"]:
-                arguments |= await bridge.wait(context, arguments)
-            return budget.dumps(await bridge.ask(partial(_run, tool, arguments)))
+            if tool is tools.wait_for_agent and not arguments["page"]:
+                arguments |= await bridge.wait(request, arguments)
+            return paging.dumps(await bridge.ask(partial(_run, tool, arguments)))
         except Exception as error:
-            raise ToolError(budget.clip(well_formed(str(explain(bridge.home, error))), 2000)) from error
+            raise ToolError(paging.clip(well_formed(str(explain(bridge.home, error))), 2000)) from error
 
-    parameters = [inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Context)]
+    parameters = [inspect.Parameter("request", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Context)]
     parameters += [parameter.replace(annotation=_described(parameter.annotation)) for parameter in (*_own(tool), _PAGE)]
     handle.__name__ = tool.__name__
     handle.__signature__ = inspect.Signature(parameters, return_annotation=str)  # type: ignore[attr-defined]
@@ -101,22 +101,22 @@ def _described(annotation: Any) -> Any:
     return Annotated[base, Field(description=note)]
 
 
-def _run(tool: Tool, given: dict[str, Any], inquiry: Inquiry) -> Item:
-    resumed = budget.from_token(given["page"], tool.__name__) if given["page"] else {}
+def _run(tool: Tool, given: dict[str, Any], context: QueryContext) -> Item:
+    resumed = paging.from_token(given["page"], tool.__name__) if given["page"] else {}
     arguments = {}
     for parameter in _own(tool):
         value = resumed.get("arguments", {}).get(parameter.name, given[parameter.name])
         if isinstance(value, str) and not value.startswith(given[parameter.name]):
-            inquiry.warn("PageWins", f"page continues a call with another {parameter.name}. Leave it out to ask anew.")
+            context.warn("PageWins", f"page continues a call with another {parameter.name}. Leave it out to ask anew.")
         bounds = get_args(parameter.annotation)[1:]
         if bounds and isinstance(bounds[0], range) and value > bounds[0][-1]:
             value = bounds[0][-1]
-            inquiry.warn("Capped", f"{parameter.name} is at most {value}.")
+            context.warn("Capped", f"{parameter.name} is at most {value}.")
         if value != parameter.default:
             arguments[parameter.name] = value
-    inquiry.now = resumed.get("now", inquiry.now)
-    inquiry.refresh()
-    return tool(Call(inquiry, tool.__name__, arguments, resumed), **arguments)
+    context.now = resumed.get("now", context.now)
+    context.refresh()
+    return tool(Call(context, tool.__name__, arguments, resumed), **arguments)
 
 
 class _Bridge:
@@ -125,26 +125,26 @@ class _Bridge:
         self._folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
         self._importing = threading.Lock()
 
-    async def ask(self, work: Callable[[Inquiry], T]) -> T:
+    async def ask(self, work: Callable[[QueryContext], T]) -> T:
         """In a thread, with a connection of its own, so that no call holds up another."""
 
-        def work_then_import(inquiry: Inquiry) -> T:
+        def work_then_import(context: QueryContext) -> T:
             try:
-                return work(inquiry)
+                return work(context)
             finally:
-                if inquiry.outcome.pending_chats:
+                if context.outcome.pending_chats:
                     self.import_in_background()
 
         return await anyio.to_thread.run_sync(answer, self.home, work_then_import, _PER_CALL, self._folder)
 
-    async def wait(self, context: Context, arguments: dict[str, Any]) -> dict[str, Any]:
+    async def wait(self, request: Context, arguments: dict[str, Any]) -> dict[str, Any]:
         """Returns the arguments that tie the handoff to the chat waited for."""
 
-        def choose(inquiry: Inquiry) -> str | None:
-            inquiry.refresh()
-            return mcp_tools.chosen_chat(Call(inquiry, "", {}), arguments["workspace"], arguments["composer_id"])
+        def choose(context: QueryContext) -> str | None:
+            context.refresh()
+            return tools.chosen_chat(Call(context, "", {}), arguments["workspace"], arguments["composer_id"])
 
-        started, seconds = time.monotonic(), min(arguments["timeout_seconds"], mcp_tools.LONGEST_WAIT)
+        started, seconds = time.monotonic(), min(arguments["timeout_seconds"], tools.LONGEST_WAIT)
         chat_id = await self.ask(choose)
         for look in itertools.count():
             spent = time.monotonic() - started
@@ -155,7 +155,7 @@ class _Bridge:
             ):
                 break
             if look % 4 == 0:
-                await context.report_progress(spent, seconds, "Cursor's agent is still working")
+                await request.report_progress(spent, seconds, "Cursor's agent is still working")
             await anyio.sleep(min(waiting.LOOK_SECONDS, seconds - spent))
         return {"composer_id": chat_id or ""}
 
@@ -167,7 +167,7 @@ class _Bridge:
         try:
             while True:
                 with suppress(Busy):
-                    if not answer(self.home, Inquiry.sync, _PER_SLICE).pending_chats:
+                    if not answer(self.home, QueryContext.sync, _PER_SLICE).pending_chats:
                         return
         except Exception as error:
             explain(self.home, error)  # The next call meets the same failure, and reports it.

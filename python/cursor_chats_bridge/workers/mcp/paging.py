@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import BridgeError
+from ...errors import BridgeError
 
 MAX_REPLY = 20_000
 # The items' share. The rest is for notes, tokens and the other fields around the list.

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, is_dataclass
 from datetime import datetime
 from typing import Any
 
-from ..errors import BridgeError
-from ..queries import scope
-from ..queries.inquiry import Inquiry
-from . import budget
-from .budget import Item
+from ...errors import BridgeError
+from ...queries import scope
+from ...queries.query_context import QueryContext
+from . import paging
+from .paging import Item
 
 # The names that users of the earlier scripts rely on.
 _RENAMED = {"chat_id": "composer_id", "chat_name": "composer_name", "parent_id": "parent_composer_id"}
@@ -40,7 +40,7 @@ def plain(result: Any, *without: str) -> Item:
 
 @dataclass
 class Call:
-    inquiry: Inquiry
+    context: QueryContext
     tool: str
     arguments: dict[str, Any]
     # From the token of an earlier page: the key and part to resume at, the direction, and what was pinned.
@@ -54,25 +54,25 @@ class Call:
 
     def workspace(self, given: str, default_is_project: bool = True) -> list[str] | None:
         """Call it after a sync: whether the working folder is a project depends on what Cursor knows."""
-        inquiry = self.inquiry
+        context = self.context
         if given.strip() and given.strip() != scope.EVERYWHERE:
             return [given]
         if given.strip() or not default_is_project:
-            inquiry.remarks.append("All workspaces.")
+            context.remarks.append("All workspaces.")
             return None
-        if inquiry.folder and os.environ.get("CLAUDE_PROJECT_DIR"):
-            return [inquiry.folder]
-        matches, how = scope.match(inquiry, ".", scope.in_use(inquiry, inquiry.chats.values()))
-        if inquiry.folder and matches and how != "contains":
-            return [inquiry.folder]
-        inquiry.remarks.append("There is no current project, so this covers all workspaces.")
+        if context.folder and os.environ.get("CLAUDE_PROJECT_DIR"):
+            return [context.folder]
+        matches, how = scope.match(context, ".", scope.in_use(context, context.chats.values()))
+        if context.folder and matches and how != "contains":
+            return [context.folder]
+        context.remarks.append("There is no current project, so this covers all workspaces.")
         return None
 
     def token(self, key: Any, part: int, backward: bool) -> str:
         """Long arguments stay out of it; the caller repeats them."""
-        short = {name: value for name, value in self.arguments.items() if budget.size(value) <= _LONGEST_IN_TOKEN}
-        place = {"key": key, "part": part, "backward": backward, "now": self.inquiry.now, "pinned": self.pinned}
-        return budget.to_token({"for": self.tool, "arguments": short, **place})
+        short = {name: value for name, value in self.arguments.items() if paging.size(value) <= _LONGEST_IN_TOKEN}
+        place = {"key": key, "part": part, "backward": backward, "now": self.context.now, "pinned": self.pinned}
+        return paging.to_token({"for": self.tool, "arguments": short, **place})
 
     def listing(
         self,
@@ -91,8 +91,8 @@ class Call:
             if self.resumed["key"] not in keys:
                 raise BridgeError("StaleToken", "The list has changed since that token. Call again without page.")
             keys = keys[keys.index(self.resumed["key"]) :]
-        room = budget.ITEMS_BUDGET - budget.size(header or {})
-        page = budget.page(keys, render, self.resumed.get("part", 0), limit, room)
+        room = paging.ITEMS_BUDGET - paging.size(header or {})
+        page = paging.page(keys, render, self.resumed.get("part", 0), limit, room)
         top: Item = {}
         if page.resume:
             what = "the rest of this one" if page.resume[1] else f"{page.remaining} {'earlier' if backward else 'more'}"
@@ -103,12 +103,12 @@ class Call:
         return self.reply({**(header or {}), **body}, top)
 
     def reply(self, body: Item, top: Item | None = None) -> Item:
-        inquiry, notes = self.inquiry, list[str]()
-        for note in inquiry.warnings:
+        context, notes = self.context, list[str]()
+        for note in context.warnings:
             advice = ' Pass workspace="*" to cover all.' if note.code == "UnknownWorkspace" else ""
-            notes.append(budget.clip(note.text, max(_NOTES_BUDGET // len(inquiry.warnings) - 50, 20)) + advice)
-        context = {
-            "scope": budget.clip(" ".join(dict.fromkeys(inquiry.remarks)), 400),
-            "freshness": inquiry.freshness(),
+            notes.append(paging.clip(note.text, max(_NOTES_BUDGET // len(context.warnings) - 50, 20)) + advice)
+        basis = {
+            "scope": paging.clip(" ".join(dict.fromkeys(context.remarks)), 400),
+            "freshness": context.freshness(),
         }
-        return {**(top or {}), **({"notes": notes} if notes else {}), **body, **{k: v for k, v in context.items() if v}}
+        return {**(top or {}), **({"notes": notes} if notes else {}), **body, **{k: v for k, v in basis.items() if v}}

@@ -10,10 +10,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import BridgeError
-from ..queries.inquiry import Inquiry, answer, explain
-from ..sync.run import Options
-from ..text import well_formed
+from ...errors import BridgeError
+from ...queries.query_context import QueryContext, answer, explain
+from ...sync.run import Options
+from ...text.strings import well_formed
 from . import batches
 
 # A module is imported only when its operation is asked for.
@@ -43,7 +43,7 @@ _BATCH_ITEMS, _BATCH_CHARACTERS = 500, 400_000
 
 def find(name: str) -> Callable[..., Iterable[Any]]:
     module, function = name.split(".")
-    found: Callable[..., Iterable[Any]] = getattr(import_module(f"..queries.{module}", __package__), function)
+    found: Callable[..., Iterable[Any]] = getattr(import_module(f"...queries.{module}", __package__), function)
     return found
 
 
@@ -74,19 +74,19 @@ def _dispatch(home: Path, request: dict[str, Any], writer: _Writer) -> None:
         writer.deliver(find(INSPECTIONS[operation])(home))
     elif operation in QUERIES:
 
-        def work(inquiry: Inquiry) -> None:
+        def work(context: QueryContext) -> None:
             if writer.has_sent_items:
-                inquiry.sync()
+                context.sync()
                 raise BridgeError(
                     "ArchiveRecovered", "The archive was damaged and has been recovered. Ask again.", "ReadError"
                 )
-            writer.inquiry = inquiry
-            writer.deliver(find(QUERIES[operation])(inquiry, **arguments))
+            writer.context = context
+            writer.deliver(find(QUERIES[operation])(context, **arguments))
 
         options = Options(seconds=_SYNC_SECONDS, lock_seconds=2, on_progress=writer.importing)
         answer(home, work, options, request.get("folder"))
     else:
-        from . import claude_config
+        from ..install import claude_config
 
         writer.deliver(claude_config.OPERATIONS[operation](**arguments))
 
@@ -98,7 +98,7 @@ class _Writer:
         self._size = 0
         self._said: set[str] = set()
         self._next_progress, self._shows_progress = time.monotonic() + 0.3, False
-        self.inquiry: Inquiry | None = None
+        self.context: QueryContext | None = None
         self.has_sent_items = False
 
     def send(self, event: str, **fields: object) -> None:
@@ -143,13 +143,13 @@ class _Writer:
             self._items, self._size, self.has_sent_items = [], 0, True
 
     def _notes(self) -> None:
-        if not self.inquiry:
+        if not self.context:
             return
-        notes = [("verbose", remark, remark) for remark in self.inquiry.remarks]
+        notes = [("verbose", remark, remark) for remark in self.context.remarks]
         # While following the journal, a lasting problem comes up at every sync, with changing figures.
-        notes += [("warning", f"{note.code} {note.text[:40]}", note.text) for note in self.inquiry.warnings]
-        errors, said = self.inquiry.errors[:], set(self._said)
-        for told in (self.inquiry.remarks, self.inquiry.warnings, self.inquiry.errors):
+        notes += [("warning", f"{note.code} {note.text[:40]}", note.text) for note in self.context.warnings]
+        errors, said = self.context.errors[:], set(self._said)
+        for told in (self.context.remarks, self.context.warnings, self.context.errors):
             told.clear()
         for event, subject, text in notes:
             if subject not in said:

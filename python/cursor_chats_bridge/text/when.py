@@ -7,8 +7,8 @@ import time
 import unicodedata
 from datetime import date, datetime, timedelta, timezone
 
-from .errors import BridgeError
-from .text import one_line
+from ..errors import BridgeError
+from .strings import one_line
 
 SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

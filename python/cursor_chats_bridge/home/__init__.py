@@ -1,0 +1,1 @@
+"""The home folder's small files: the settings and the log."""

@@ -1,0 +1,1 @@
+"""Plain text, paths and times, as people and programs write them."""

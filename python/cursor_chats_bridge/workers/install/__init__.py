@@ -1,0 +1,1 @@
+"""What the installer has Python do: editing Claude's JSON files."""
