@@ -19,7 +19,7 @@ function Use-ToolPython {
     # Points CURSOR_BRIDGE_PYTHON at a venv with these pip requirements, unless it names an interpreter already.
     [CmdletBinding()]
     [OutputType([void])]
-    param([string[]] $Requirement = @('click'))
+    param([string[]] $Requirement = @('click', 'markdown-it-py'))
     if ($env:CURSOR_BRIDGE_PYTHON) { return }
     $venv = Join-Path $ToolFolder 'venv'
     $python = Join-Path $venv $(if ([Environment]::OSVersion.Platform -eq 'Win32NT') { 'Scripts\python.exe' } else { 'bin/python' })

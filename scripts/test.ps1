@@ -67,7 +67,7 @@ foreach ($name in $names) {
 $callersPython = $env:CURSOR_BRIDGE_PYTHON
 Push-Location -LiteralPath $ProjectRoot
 try {
-    Use-ToolPython '-r', 'python/requirements.txt', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
+    Use-ToolPython '-r', 'python/requirements.txt', 'uv', 'hatchling', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
         $outcome = try { @(& $checks[$name]; 'passed')[0] } catch { "FAILED: $_" }

@@ -25,9 +25,9 @@ ensure_conda_packages() {
     printf '%s\n' "$@" >>"$installed"
 }
 
-# use_conda_tools [PACKAGE...]: puts pwsh, a Python with click, and these packages in reach of what runs next.
+# use_conda_tools [PACKAGE...]: puts pwsh, a Python with click and markdown-it-py, and these packages in reach of what runs next.
 use_conda_tools() {
     local prefix=$project_root/.tools/conda
-    ensure_conda_packages "$prefix" powershell python=3.11 click "$@" || return
+    ensure_conda_packages "$prefix" powershell python=3.11 click markdown-it-py "$@" || return
     export PATH="$prefix/bin:$PATH" CURSOR_BRIDGE_PYTHON="$prefix/bin/python"
 }
