@@ -62,3 +62,9 @@ def _mask_private_key(found: re.Match[str]) -> str:
         return f"{header}\n{MASK}\n{end}"
     # A key that was cut short, or code that only names the header.
     return header + _BASE64.sub(MASK, body[:8000]) + body[8000:] + (end or "")
+
+
+def mask_and_name(text: str) -> tuple[str, tuple[str, ...]]:
+    """The masked text, and the kinds of secret that were in it."""
+    masked = mask(text)
+    return masked, () if masked == text else ("secret",)
