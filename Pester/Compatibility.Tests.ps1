@@ -21,6 +21,30 @@ Describe 'The source on Windows PowerShell 5.1' -ForEach @{ Files = $shipped } {
         }
         $found | Should -BeNullOrEmpty
     }
+
+    It 'defines a class only in the file that 5.1 does not load' {
+        $isClass = { $args[0] -is [Management.Automation.Language.TypeDefinitionAst] }
+        $Files -match '\.psm?1$' | Where-Object { [Management.Automation.Language.Parser]::ParseFile($_, [ref]$null, [ref]$null).Find($isClass, $true) } |
+            Split-Path -Leaf | Should -Be 'MessageClasses.ps1'
+    }
+}
+
+Describe 'Importing' {
+    BeforeAll { . (Join-Path $PSScriptRoot 'InstallSupport.ps1') }
+    BeforeEach { $scratch = Enter-Scratch }
+    AfterEach { Exit-Scratch $scratch }
+
+    It 'works from a folder whose name has a comma and an apostrophe' {
+        Add-TestChat
+        $env:CURSOR_BRIDGE_TEST_MODULE = Copy-TestModule ([pscustomobject]@{ Root = Join-Path $scratch.Root "OneDrive - O'Neil, Inc" })
+        Invoke-TestPowerShell 'Import-Module $env:CURSOR_BRIDGE_TEST_MODULE; (Get-CursorJournal).Text' | Should -Be 'why is the total wrong?'
+    }
+
+    It 'gives one error in Constrained Language, which names it' {
+        $import = '$ExecutionContext.SessionState.LanguageMode = "ConstrainedLanguage"; $ErrorActionPreference = "Continue"; ' +
+        "try { Import-Module '$Manifest' 2>`$null } catch { }; `$Error | ForEach-Object { `"`$_`" } | Select-Object -Unique; exit 0"
+        Invoke-TestPowerShell $import | Should -Match '\ACursorChatsBridge cannot run in ConstrainedLanguage mode.*\z'
+    }
 }
 
 Describe 'The search for newer syntax' {

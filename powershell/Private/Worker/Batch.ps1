@@ -1,43 +1,9 @@
-# Messages come by the ten thousand, and System.Text.Json fills a class several times faster than ConvertFrom-Json
-# builds objects. Windows PowerShell 5.1 lacks it. A test keeps this class in step with the worker's Message.
-$script:HasFastJson = $PSVersionTable.PSVersion.Major -ge 7
-
-class BridgeMessage {
-    [string] $ChatId
-    [string] $ChatName
-    [string] $WorkspaceId
-    [string] $WorkspacePath
-    [string] $MessageId
-    [datetime] $Time
-    [bool] $TimeIsEstimated
-    [string] $Role
-    [string] $Kind
-    [string] $State
-    [string] $Text
-    [string] $Tool
-    [string] $Status
-    [string] $Path
-    [string] $Command
-    [Nullable[long]] $ExitCode
-    [string] $Output
-}
-
-class BridgeMessageBatch {
-    [string] $event
-    [string] $type
-    [string[]] $guarded
-    [BridgeMessage[]] $items
-    # In place of the worker's "times" and "nested": Time is a DateTime already, and nothing is nested.
-    [string[]] $Times = @()
-    [string[]] $Nested = @()
-}
-
 function ConvertFrom-BridgeLine {
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [string] $Line)
     if ($script:HasFastJson -and $Line.StartsWith('{"event":"items","type":"Message",', [StringComparison]::Ordinal)) {
-        return [Text.Json.JsonSerializer]::Deserialize($Line, [BridgeMessageBatch], [Text.Json.JsonSerializerOptions]$null)
+        return [Text.Json.JsonSerializer]::Deserialize($Line, $script:MessageBatchType, [Text.Json.JsonSerializerOptions]$null)
     }
     ConvertFrom-Json -InputObject $Line
 }
