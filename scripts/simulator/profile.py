@@ -21,6 +21,14 @@ TABLES = """
 CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
 CREATE TABLE IF NOT EXISTS cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
 """
+_LIST_TABLE = """
+CREATE TABLE IF NOT EXISTS composerHeaders (composerId TEXT PRIMARY KEY, workspaceId TEXT, createdAt INTEGER,
+    lastUpdatedAt INTEGER, isArchived INTEGER, isSubagent INTEGER, recency INTEGER, checkpointAt INTEGER, value TEXT)
+"""
+_LISTED_FIELDS = (
+    "composerId name subtitle createdAt lastUpdatedAt conversationCheckpointLastUpdatedAt unifiedMode unfinishedRunAt "
+    "hasBlockingPendingActions hasPendingPlan contextUsagePercent trackedGitRepos workspaceIdentifier subagentInfo"
+)
 
 
 def now() -> int:
@@ -100,6 +108,35 @@ class Profile:
 
     def amend(self, chat_id: str, **fields: Any) -> None:
         self.put(f"composerData:{chat_id}", self.get(f"composerData:{chat_id}") | fields)
+
+    def unset(self, chat_id: str, *names: str) -> None:
+        document = self.get(f"composerData:{chat_id}")
+        self.put(f"composerData:{chat_id}", {name: value for name, value in document.items() if name not in names})
+
+    def describe(
+        self, chat_id: str, branch: str = "", mode: str = "", model: str = "", context_percent: float | None = None
+    ) -> None:
+        """Gives a chat its git branch, its mode, its model and how full its context is."""
+        fields = {
+            "trackedGitRepos": branch and [{"branches": [{"branchName": branch, "lastInteractionAt": now()}]}],
+            "unifiedMode": mode,
+            "modelConfig": model and {"modelName": model, "maxMode": False},
+            "contextUsagePercent": context_percent,
+        }
+        with self.together():
+            self.amend(chat_id, **{name: value for name, value in fields.items() if value not in ("", None)})
+            self.list_entry(chat_id)
+
+    def list_entry(self, chat_id: str, **fields: Any) -> None:
+        """Brings the chat's row in the table composerHeaders up to date with its document."""
+        document = self.get(f"composerData:{chat_id}")
+        entry = {name: document[name] for name in _LISTED_FIELDS.split() if name in document} | fields
+        created, updated = entry.get("createdAt"), entry.get("lastUpdatedAt")
+        row = (chat_id, entry.get("workspaceIdentifier", {}).get("id"), created, updated)
+        flags = (entry.get("isArchived", False), "subagentInfo" in entry)
+        rest = (updated or created, entry.get("conversationCheckpointLastUpdatedAt"), _stored(entry))
+        self.db.execute(_LIST_TABLE)
+        self.db.execute("REPLACE INTO composerHeaders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *flags, *rest))
 
     def order(self, chat_id: str) -> list[Fields]:
         document = self.get(f"composerData:{chat_id}")
