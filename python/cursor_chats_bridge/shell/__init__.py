@@ -1,0 +1,1 @@
+"""Reading the commands that an agent ran, in POSIX shells, cmd and PowerShell. Nothing here runs one."""

@@ -1,0 +1,17 @@
+"""A program's output as a terminal would have shown it."""
+
+import re
+
+# A control sequence such as a colour; a title or a link, ended on its line; any other escape.
+_ESCAPE = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]?"
+# Node's spinners go back to the first column with this instead of a carriage return.
+_TO_FIRST_COLUMN = r"\x1b\[[01]?G"
+
+
+def clean_output(text: str) -> str:
+    """The text without escape sequences, with LF line ends, and with only the last state of each progress line."""
+    if "\x1b" in text or "\x9b" in text:
+        text = re.sub(_ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", text))
+    if "\r" in text:
+        text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    return text
