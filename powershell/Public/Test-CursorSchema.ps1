@@ -5,6 +5,9 @@ function Test-CursorSchema {
     .DESCRIPTION
     Runs the real readers over the whole profile and writes nothing. The report holds shapes and counts only, with no
     chat text, titles or paths, so it can be pasted into a bug report.
+
+    Unknown lists the tool names, status values and line types that no reader knows, with how often each occurs. They do
+    not fail the check, but they show what Cursor has changed.
     .PARAMETER Quiet
     Gives only $true or $false.
     .EXAMPLE

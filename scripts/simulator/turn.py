@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from .profile import Fields, Profile, now
+from .profile import Fields, Profile, folder_uri, now
 
 _COMMAND_TOOL = "run_terminal_command_v2"
 
@@ -97,8 +97,18 @@ class Turn:
         self.heartbeat(at)
 
     def edit(self, path: str, before: str, after: str, at: int | None = None) -> str:
+        """Edits a file, or creates it if it had no text. The chat's first edit of a file records the original."""
         self._end_reply(at)
-        return self.cursor.edit(self.chat_id, path, before, after, at)
+        uri = folder_uri(path)
+        with self.cursor.together():
+            bubble_id = self.cursor.edit(self.chat_id, path, before, after, at)
+            originals = self.cursor.get(f"composerData:{self.chat_id}").get("originalFileStates", {})
+            if uri not in originals:
+                key = f"ofsContent:{self.chat_id}:{uri}"
+                self.cursor.put(key, before)
+                originals[uri] = {"contentKey": key, "firstEditBubbleId": bubble_id, "isNewlyCreated": not before}
+                self.cursor.amend(self.chat_id, originalFileStates=originals)
+        return bubble_id
 
     def ask(self, question: str, options: Sequence[str] = ("Yes", "No"), at: int | None = None) -> str:
         choices = [{"id": f"option-{number}", "label": label} for number, label in enumerate(options)]

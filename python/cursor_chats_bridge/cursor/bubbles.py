@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..model import Message, Progress, Record
-from . import diffs, envelope, tool_calls, values
+from ..model import Message, Progress, Record, ToolCall
+from . import editor_text, edits, envelope, stored_calls, tool_calls, tool_names, values, workspaces
+from .unknown_names import UnknownNames
 from .values import Fields
 
-_USER, _ASSISTANT = (1, "1", "user"), (2, "2", "ai", "assistant")
-_AUTHORS = _ASSISTANT + _USER
+USER, _ASSISTANT = (1, "1", "user"), (2, "2", "ai", "assistant")
+_AUTHORS = _ASSISTANT + USER
 _CONTENT_FIELDS = frozenset(
     ("text", "rawText", "richText", "initText", "delegate", "thinking", "toolFormerData", "codeBlocks", "errorDetails")
 )
@@ -17,15 +18,35 @@ _RESULT = b'"result":"'
 _FILE_TEXT = _RESULT + b'{\\"contents\\"'
 
 
+class Surroundings(NamedTuple):
+    """What reading a bubble needs from its store."""
+
+    contents: edits.Contents
+    unknown: UnknownNames
+
+
 def parse(raw: bytes) -> Any:
-    """Steps over the text of a file that was merely read. That is most of a database, and is not kept."""
+    """A bubble's JSON, without the text of a file that was merely read. That is most of a database, and not kept."""
     start = raw.find(_FILE_TEXT)
     # Inside a JSON string every quote follows a backslash, so this pair can only be the string's end.
     if start > 0 and (end := raw.find(b'}"', start)) > 0:
         bubble = values.parse(raw[: start + len(_RESULT)] + raw[end + 1 :])
-        if isinstance(bubble, dict) and tool_calls.is_emptied_read(bubble.get("toolFormerData")):
+        if isinstance(bubble, dict) and _is_emptied_read(bubble.get("toolFormerData")):
             return bubble
     return values.parse(raw)
+
+
+def _is_emptied_read(call: Any) -> bool:
+    """Whether this is a successful read that has lost its result and nothing else."""
+    if not isinstance(call, dict) or call.get("status") in (None, "error") or call.get("result") != "":
+        return False
+    has_arguments = bool(call.get("params") or call.get("rawArgs"))
+    return has_arguments and tool_names.action(values.identifier(call.get("name"))) == "read"
+
+
+def model_of(bubble: Fields) -> str | None:
+    info = bubble.get("modelInfo")
+    return values.model_name(values.fields(info).get("modelName") if info else bubble.get("modelType"))
 
 
 def time_of(bubble: Fields, entry_time: Any = None) -> int | None:
@@ -37,22 +58,29 @@ def time_of(bubble: Fields, entry_time: Any = None) -> int | None:
     return values.instant(entry_time, *sent, bubble.get("timestamp"))
 
 
-def read(bubble_id: str, digest: int, bubble: Any, contents: diffs.Contents, entry_type: Any, time: Any) -> Record:
-    """``entry_type`` and ``time`` come from the order list, and stand in for what the bubble lacks."""
+def read(bubble_id: str, digest: int, bubble: Any, store: Surroundings, entry_type: Any, time: Any) -> Record:
+    """The bubble as a record. ``entry_type`` and ``time`` come from the order list, for a bubble that lacks them."""
     if not isinstance(bubble, dict):
         return Record(bubble_id, gap="unreadable")
     author = bubble.get("type") if bubble.get("type") in _AUTHORS else entry_type
-    if author in _USER:
+    if author in USER:
         messages = _from_user(bubble)
     elif author in _ASSISTANT:
-        messages = _from_assistant(bubble, contents)
+        messages = _from_assistant(bubble, store)
     else:
+        store.unknown.add("line type", bubble.get("type"))
         return Record(bubble_id, gap="unrecognised")
     if not messages and author in _ASSISTANT and _CONTENT_FIELDS.isdisjoint(bubble) and _has_prose(bubble):
         return Record(bubble_id, gap="unrecognised")
-    if any(message.tool and message.tool.action == "edit" and not message.tool.output for message in messages):
-        digest = 0  # The file's contents are in rows of their own, which may come later.
+    for message in messages:
+        message.model = model_of(bubble)
+        if message.tool and message.tool.action == "edit" and _lacks_diff(message.tool):
+            digest = 0  # The file's contents are in rows of their own, which may come later.
     return Record(bubble_id, digest, time_of(bubble, time), messages)
+
+
+def _lacks_diff(edit: ToolCall) -> bool:
+    return edit.lines_added is None and (not edit.output or bool(edit.after_version))
 
 
 def _has_prose(bubble: Fields) -> bool:
@@ -60,34 +88,50 @@ def _has_prose(bubble: Fields) -> bool:
 
 
 def _from_user(bubble: Fields) -> list[Message]:
-    text = values.text(bubble.get("text"))
-    if not text.strip():
-        text = values.text(values.fields(bubble.get("delegate")).get("a"))
-        text = text or _editor_text(bubble.get("richText")) or _editor_text(bubble.get("initText"))
+    text, attachments = _typed_text(bubble), _attachments(bubble)
+    is_notice = bubble.get("isSimulatedMsg") is True or envelope.is_plan_build(text)
     if text.startswith(("<timestamp>", "<user_query>")):
-        text = envelope.unwrap(text).text
+        unwrapped = envelope.unwrap(text)
+        text, is_notice = unwrapped.text, is_notice or unwrapped.is_notice
+        attachments = attachments or unwrapped.attachments
     if not text.strip():
-        images = values.fields(bubble.get("context")).get("selectedImages") or bubble.get("images")
-        text = "[image]" if values.objects(images) else ""
-    return [Message("notice" if bubble.get("isSimulatedMsg") is True else "prompt", text)] if text else []
+        text = envelope.PICTURE_ONLY if _images(bubble) else ""
+    return [Message("notice" if is_notice else "prompt", text, attachments=attachments)] if text else []
 
 
-def _editor_text(tree: Any) -> str:
-    """The text of a Lexical or ProseMirror tree."""
-    root = values.fields(tree)
-    pieces, waiting = [], [values.fields(root.get("root")) or root]
-    while waiting:
-        node = waiting.pop()
-        pieces.append("\n" if node.get("type") in ("paragraph", "linebreak", "hardBreak") else "")
-        pieces.append(values.text(node.get("text")))
-        waiting += reversed(values.objects(node.get("children") or node.get("content")))
-    return "".join(pieces).strip()
+def _typed_text(bubble: Fields) -> str:
+    text = values.text(bubble.get("text"))
+    # Where richText spells out the same JSON, the user pasted it.
+    if editor_text.is_tree(text) and editor_text.of_tree(bubble.get("richText")) != text.strip():
+        return editor_text.of_tree(text)
+    if text.strip():
+        return text
+    text = values.text(values.fields(bubble.get("delegate")).get("a"))
+    return text or editor_text.of_tree(bubble.get("richText")) or editor_text.of_tree(bubble.get("initText"))
 
 
-def _from_assistant(bubble: Fields, contents: diffs.Contents) -> list[Message]:
+def _images(bubble: Fields) -> list[Fields]:
+    selected = values.fields(bubble.get("context")).get("selectedImages") or bubble.get("selectedImages")
+    return values.objects(selected or bubble.get("images"))
+
+
+def _attachments(bubble: Fields) -> list[str]:
+    """The pictures, files and folders that the user attached, without those that Cursor added by itself."""
+    found = [values.first_text(image, "path", "name") or envelope.UNNAMED_PICTURE for image in _images(bubble)]
+    context = values.fields(bubble.get("context")) or bubble
+    for name in ("fileSelections", "folderSelections", "selections"):
+        for selection in values.objects(context.get(name)):
+            located = workspaces.locate(selection.get("uri") or selection.get("relativePath"))
+            if located and not (selection.get("addedWithoutMention") or selection.get("isCurrentFile")):
+                found.append(located[2])
+    return list(dict.fromkeys(found))
+
+
+def _from_assistant(bubble: Fields, store: Surroundings) -> list[Message]:
     text = values.first_text(bubble, "text", "rawText")
-    stored_call = bubble.get("toolFormerData")
-    call = tool_calls.from_bubble(values.fields(stored_call), contents) if stored_call else None
+    stored = bubble.get("toolFormerData")
+    call = stored_calls.from_bubble(values.fields(stored), store.unknown) if stored else None
+    calls = tool_calls.messages(call, store.contents) if call else []
     thought = _thought(bubble)
     if bubble.get("isThought") is True:
         thought, text = thought or text, ""
@@ -97,19 +141,28 @@ def _from_assistant(bubble: Fields, contents: diffs.Contents) -> list[Message]:
     reply = Message("reply", text) if text.strip() else None
     thinking = Message("thinking", thought) if thought.strip() else None
     notice = _error(bubble.get("errorDetails"))
-    messages = list(filter(None, (thinking, reply, call, notice)))
+    messages = list(filter(None, (thinking, reply, *calls, notice)))
+    if not messages:
+        return []
+    main = reply or (calls[0] if calls else thinking or messages[0])
     for message in messages:
         # The most telling message keeps the bubble's own id.
-        if message is not (reply or call or thinking or notice):
-            message.part = "#" + message.kind
-    if messages:
-        messages[-1].progress = "ends_in_error" if notice else _progress(bubble)
+        if message is not main:
+            message.part = message.part or "#" + message.kind
+    tokens = values.fields(bubble.get("tokenCount"))
+    main.input_tokens, main.output_tokens = _count(tokens.get("inputTokens")), _count(tokens.get("outputTokens"))
+    messages[-1].progress = "ends_in_error" if notice else _progress(bubble)
     return messages
+
+
+def _count(value: Any) -> int | None:
+    """A number of tokens. Cursor writes zero where it did not count."""
+    return (max(values.integer(value) or 0, 0) or None) if value else None
 
 
 def _thought(bubble: Fields) -> str:
     thinking = bubble.get("thinking")
-    text = values.text(thinking.get("text") if isinstance(thinking, dict) else thinking) if thinking else ""
+    text = values.text(values.fields(thinking).get("text", thinking)) if thinking else ""
     if text or not (blocks := bubble.get("allThinkingBlocks")):
         return text
     return "\n\n".join(values.first_text(block, "text", "thinking") for block in values.objects(blocks))

@@ -11,7 +11,7 @@ _COLUMNS = ("composerId", "workspaceId", "createdAt", "lastUpdatedAt", "checkpoi
 
 
 def entries(listing: Fields) -> dict[str, Fields]:
-    """A workspace's list, or the global one of Cursor 3.0."""
+    """The entries by chat id of a workspace's list, or of the global one of Cursor 3.0."""
     listed = values.objects(listing.get("allComposers"))
     return {chat_id: entry for entry in listed if (chat_id := values.identifier(entry.get("composerId")))}
 

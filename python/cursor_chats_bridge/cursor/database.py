@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sqlite3
 import sys
@@ -13,19 +14,19 @@ from typing import Any
 from urllib.parse import quote
 
 from ..errors import UnreadableStore
-from .values import MAX_ROW_BYTES
+from ..model import MAX_RECORD_BYTES
 
-# Stands for a row past the size limit. It is not JSON, so readers count it as unreadable.
+# Stands for a row past the size limit. It is not JSON, so nothing takes it for data.
 TOO_LARGE = b"\0too large"
 _BATCH_ROWS, _BATCH_BYTES = 256, 4 * 1024 * 1024
 
 
-def fingerprint(*files: Path) -> tuple[str, int]:
+def fingerprint(*files: Path | str) -> tuple[str, int]:
     """A value that changes when the files do, and their latest modification time."""
     parts, modified = [], 0
     for file in files:
         with suppress(OSError):
-            status = file.stat()
+            status = os.stat(file)  # noqa: PTH116 (making a Path costs more than the call)
             # An empty WAL comes and goes with every reader, including us.
             if status.st_size:
                 parts.append(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}")
@@ -43,7 +44,7 @@ def database_fingerprint(path: Path, *others: Path) -> tuple[str, int]:
 
 
 class Database:
-    """No statement is left half-fetched and no transaction spans slow work, so Cursor is never held up."""
+    """A read-only connection that never holds Cursor up: it fetches whole results, in short transactions."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -51,6 +52,9 @@ class Database:
         try:
             self._open("mode=ro")
         except sqlite3.Error as error:
+            path.stat()  # SQLite has one message for every file that it cannot open. This raises the cause.
+            if not os.access(path, os.R_OK):
+                raise UnreadableStore(os.strerror(errno.EACCES)) from error
             # In a read-only folder SQLite cannot create its side files. Without a WAL, the main file holds everything.
             cannot_open = "readonly" in str(error) or "unable to open" in str(error)
             if not cannot_open or fingerprint(Path(f"{path}-wal"))[0]:
@@ -74,7 +78,7 @@ class Database:
             raise
         self.tables: set[str] = {name for (name,) in names if not name.startswith("sqlite_")}
         if sys.version_info >= (3, 11):
-            self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES)
+            self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES)
 
     def close(self) -> None:
         self._connection.close()
@@ -93,7 +97,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Several reads that see the same state."""
+        """A transaction, in which several reads see the same state."""
         if self._connection.in_transaction:
             yield
             return
@@ -111,10 +115,10 @@ class Database:
                 return TOO_LARGE
             raise
         raw: bytes | None = found[0][0] if found else None
-        return TOO_LARGE if raw and len(raw) > MAX_ROW_BYTES else raw
+        return TOO_LARGE if raw and len(raw) > MAX_RECORD_BYTES else raw
 
     def item(self, key: str) -> bytes | None:
-        """ItemTable also holds the sign-in tokens, so it is only ever read by exact key."""
+        """A value of ItemTable. That table also holds the sign-in tokens, so it is only ever read by exact key."""
         if "ItemTable" not in self.tables:
             return None
         return self.blob("SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = ?", key)
@@ -123,7 +127,7 @@ class Database:
         return self.blob("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", key)
 
     def values(self, keys: Sequence[str]) -> Iterator[bytes | None]:
-        """Reads in small batches, and hands each over only once its transaction has ended."""
+        """The value of each key. They are read in small batches, each handed over once its transaction has ended."""
         done = 0
         while done < len(keys):
             batch, size = [], 0
@@ -158,10 +162,12 @@ class Database:
             after = skip_to
 
     def _unreadable(self, error: sqlite3.Error) -> UnreadableStore:
-        place = self._path.as_posix().lower()
+        # Python 3.10 gives no error code, only SQLite's message.
+        place, is_locked = self._path.as_posix().lower(), "locked" in str(error)
         if place.startswith("//wsl") or (place.startswith("/mnt/") and place[6:7] == "/"):
             return UnreadableStore(
                 f"{error}. SQLite cannot share a live database between WSL and Windows; "
-                "run the bridge on the side where Cursor runs, usually Windows"
+                "run the bridge on the side where Cursor runs, usually Windows",
+                is_locked,
             )
-        return UnreadableStore(str(error))
+        return UnreadableStore(str(error), is_locked)

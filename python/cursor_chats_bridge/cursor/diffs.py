@@ -4,34 +4,19 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable
 
 from . import values
 from .values import Fields
 
-# Looks up the whole text of a file that a tool result names by key.
-Contents = Callable[[str], "str | None"]
-
 _CONTEXT = 2
+_LINE = re.compile(r".*\n|.+")
 _FILE_HEADER = re.compile(r"--- .*\n\+\+\+ .*")
 # difflib is quadratic at worst; past this, the changed region is shown as replaced whole.
 _MAX_LINE_PAIRS = 4_000_000
 
 
-def of_edit(arguments: Fields, result: Fields, extra: Fields, contents: Contents) -> str:
-    chunks = values.objects(values.fields(result.get("diff")).get("chunks"))
-    if recorded := "\n".join(values.text(chunk.get("diffString")).rstrip("\n") for chunk in chunks).strip("\n"):
-        return recorded
-    if after_key := values.text(result.get("afterContentId")):
-        before_key = values.text(result.get("beforeContentId"))
-        before, after = contents(before_key) if before_key else "", contents(after_key)
-        if before is not None and after is not None:
-            return between(before, after)
-    return _precomputed(extra.get("precomputedDiff")) or _requested(arguments)
-
-
 def count_lines(diff: str) -> tuple[int | None, int | None]:
-    """Lines added and removed; unknown where the tool recorded new text rather than a diff."""
+    """Lines added and removed, or None for both if the text shows neither."""
     header = _FILE_HEADER.match(diff)
     lines = diff[header.end() :] if header else "\n" + diff
     added, removed = lines.count("\n+"), lines.count("\n-")
@@ -39,7 +24,20 @@ def count_lines(diff: str) -> tuple[int | None, int | None]:
 
 
 def between(before: str, after: str) -> str:
-    old, new = before.splitlines(), after.splitlines()
+    """The diff of two texts. Line endings count only where nothing else changed."""
+    old, new = _lines(before), _lines(after)
+    if old != new:
+        return _between_lines(old, new)
+    endings = _between_lines(_LINE.findall(before), _LINE.findall(after))
+    return "\n".join(filter(None, _lines(endings)))
+
+
+def _lines(text: str) -> list[str]:
+    # splitlines() would also break at a form feed or U+2028, which no editor counts as a new line.
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _between_lines(old: list[str], new: list[str]) -> str:
     shared = min(len(old), len(new))
     head = next((n for n in range(shared) if old[n] != new[n]), shared)
     tail = next((n for n in range(shared - head) if old[-1 - n] != new[-1 - n]), shared - head)
@@ -57,15 +55,18 @@ def between(before: str, after: str) -> str:
     return "\n".join(lines)
 
 
-def _precomputed(diff: object) -> str:
+def precomputed(diff: object) -> str:
+    """The diff that the editor prepared for display."""
     signs = {"added": "+", "removed": "-", "deleted": "-"}
     lines = values.objects(values.fields(diff).get("lines"))
-    shown = (signs.get(values.text(line.get("type")), " ") + values.text(line.get("content")) for line in lines)
+    shown = [signs.get(values.text(line.get("type")), " ") + values.text(line.get("content")) for line in lines]
+    if [line for line in shown if not line.startswith("+")] == ["-"]:
+        shown.remove("-")  # The editor takes a new file for one empty line.
     return "\n".join(shown) or values.text(diff)
 
 
-def _requested(arguments: Fields) -> str:
-    """What the model asked for, where no result says what happened."""
+def requested(arguments: Fields) -> str:
+    """The diff that the model asked for, where no result says what happened."""
     hunks = []
     for edit in values.objects(arguments.get("edits")) or [arguments]:
         old = values.first_text(edit, "old_string", "oldString")
@@ -74,4 +75,4 @@ def _requested(arguments: Fields) -> str:
             # The line numbers would count from the fragment, not from the file.
             lines = between(old, new).split("\n")
             hunks.append("\n".join("@@" if line.startswith("@@") else line for line in lines))
-    return "\n".join(hunks) or values.first_text(arguments, "patch", "input", "code_edit", "streamingContent")
+    return "\n".join(hunks) or values.first_text(arguments, "patch", "input")

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..home.settings import Settings
 from ..text.strings import well_formed
-from .stores import Store, transcript
+from . import files
+from .stores import Store, sdk_session, transcript
 from .stores.agent_host import AgentHostStore
 from .stores.agent_session import AgentSessionStore
 from .stores.editor import EditorStore
+from .stores.sdk_session import SdkSessionStore
 from .stores.transcript import TranscriptStore
 from .stores.workspace import WorkspaceStore
 
@@ -32,11 +33,12 @@ class Location:
         return well_formed(str(self.path))
 
     def exists(self) -> bool:
-        return os.access(self.path, os.F_OK)
+        """Whether the place is there. One that refuses a look counts as there, and ``stores`` gives the cause."""
+        return files.may_exist(self.path)
 
     def stores(self) -> list[Store] | None:
-        """None if the place does not exist. Raises OSError if it cannot be listed."""
-        return list(self._find(self.path)) if self.path.exists() else None
+        """The stores here, or None if the place does not exist. Raises OSError if it cannot be listed."""
+        return list(self._find(self.path)) if files.status(self.path) else None
 
 
 def default_folders() -> list[Path]:
@@ -57,16 +59,13 @@ def default_folders() -> list[Path]:
 
 
 def locations(settings: Settings) -> list[Location]:
-    """The richest kinds first, so that a poorer copy of a chat is not stored only to be replaced."""
+    """Every place to search. The richest kinds come first, so that a poorer copy is not stored only to be replaced."""
     editor, agent, *others = default_folders()
     found = [*_editor_locations(editor / "User"), *_agent_locations(agent)]
     for folder in [*others, *map(Path, settings.remembered_paths)]:
-        with suppress(OSError):
-            found += recognise(folder)
+        found += recognise(folder)
     for chosen in settings.cursor_paths:
-        recognised = []
-        with suppress(OSError):
-            recognised = recognise(Path(chosen))
+        recognised = recognise(Path(chosen))
         # A chosen folder stays on the list while it is away, so that the answer can say so.
         found += recognised or [Location("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
     unique: dict[str, Location] = {}
@@ -76,20 +75,47 @@ def locations(settings: Settings) -> list[Location]:
     return sorted(unique.values(), key=lambda location: kinds.index(location.kind))
 
 
+def store_at(settings: Settings, store_key: str) -> Store | None:
+    """The store with this key, or None if it is gone or no longer in a place that is searched. It lists no folder."""
+    path = Path(store_key)
+    holders = [location for location in locations(settings) if path.is_relative_to(location.key)]
+    if not holders or not files.may_exist(path):
+        return None
+    location = max(holders, key=lambda holder: len(holder.key))
+    if location.kind != "transcripts":
+        kinds: dict[str, Callable[[Path], Store]] = {
+            "editor": EditorStore,
+            "workspaces": WorkspaceStore,
+            "command line": AgentSessionStore,
+            "agent host": AgentHostStore,
+        }
+        return kinds[location.kind](path) if location.kind in kinds else None
+    if path.suffix.lower() not in transcript.SUFFIXES:
+        return SdkSessionStore(path)
+    project = path.relative_to(location.key).parts[0]
+    return TranscriptStore(path, None if project == transcript.FOLDER else location.path / project)
+
+
 def recognise(path: Path) -> list[Location]:
     """The locations at a path that a user might give: an install, a data folder or part of one, or a home folder."""
     path = path.expanduser()
+    try:
+        files.status(path / "User")
+    except OSError:
+        # What it holds cannot be told. Asking this location for its stores gives the cause.
+        return [Location("chosen", path, _refuse)]
     found = []
     inside = ["User", "data/user-data/User", "user-data/User", "Cursor/User", "AppData/Roaming/Cursor/User"]
     inside += [".config/Cursor/User", "Library/Application Support/Cursor/User", "."]
     upward = {"state.vscdb": path.parent.parent, "globalstorage": path.parent, "workspacestorage": path.parent}
     for user in [upward[path.name.lower()]] if path.name.lower() in upward else [path / name for name in inside]:
-        if (user / "globalStorage").is_dir() or (user / "workspaceStorage").is_dir():
+        if files.may_be_folder(user / "globalStorage") or files.may_be_folder(user / "workspaceStorage"):
             found += _editor_locations(user)
-    if not found and (path.is_file() or (path / "state.vscdb").is_file()):
-        found.append(Location("editor", path if path.is_file() else path / "state.vscdb", _editor))
+    database = path / "state.vscdb" if files.may_be_folder(path) else path
+    if not found and files.may_be_file(database):
+        found.append(Location("editor", database, _editor))
     for folder in (path, path / ".cursor"):
-        found += [location for location in _agent_locations(folder) if location.path.is_dir()]
+        found += [location for location in _agent_locations(folder) if files.may_be_folder(location.path)]
     return found
 
 
@@ -98,24 +124,23 @@ def _editor_locations(user: Path) -> list[Location]:
     return [
         Location("editor", user / "globalStorage" / "state.vscdb", _editor),
         Location("workspaces", user / "workspaceStorage", _workspaces),
-        *([Location("agent host", sessions, _agent_host)] if sessions.is_dir() else []),
+        # These are never read, so a refusal here adds nothing to the one that the editor's location reports.
+        *([Location("agent host", sessions, _agent_host)] if os.access(sessions, os.F_OK) else []),
     ]
 
 
 def _agent_locations(folder: Path) -> list[Location]:
     return [
-        Location("transcripts", folder / "projects", _transcripts),
-        Location("command line", folder / "chats", _sessions),
+        Location("transcripts", folder / "projects", _projects),
+        Location("command line", folder / "chats", _sessions_by_workspace),
         Location("command line", folder / "acp-sessions", _sessions),
     ]
 
 
-def _entries(folder: Path) -> list[Path]:
-    """Unlike glob, this lets a refusal through, which must not pass for an empty folder."""
-    try:
-        return sorted(folder.iterdir())
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+def _refuse(folder: Path) -> list[Store]:
+    """Raises the reason why the folder cannot be entered, for as long as that lasts."""
+    files.status(folder / "User")
+    return []
 
 
 def _editor(path: Path) -> list[Store]:
@@ -123,26 +148,47 @@ def _editor(path: Path) -> list[Store]:
 
 
 def _workspaces(root: Path) -> list[Store]:
-    return [WorkspaceStore(folder / "state.vscdb") for folder in _entries(root) if folder.is_dir()]
+    return [WorkspaceStore(Path(folder, "state.vscdb")) for folder in files.folders(root)]
 
 
-def _agent_host(root: Path) -> list[Store]:
-    return [AgentHostStore(path) for path in root.glob("*/session.sqlite")]
+def _files_named(name: str, root: Path) -> Iterator[Path]:
+    """The file of this name in each folder of the root. One that is refused is listed, and fails when it is read."""
+    return filter(files.may_be_file, (Path(folder, name) for folder in files.folders(root)))
+
+
+def _agent_host(root: Path) -> Iterator[Store]:
+    return map(AgentHostStore, _files_named("session.sqlite", root))
 
 
 def _sessions(root: Path) -> Iterator[Store]:
-    for folder in _entries(root):
-        for session in [folder] if (folder / "store.db").is_file() else _entries(folder):
-            if (session / "store.db").is_file():
-                yield AgentSessionStore(session / "store.db")
+    """The sessions directly under the root, and those one folder further down."""
+    for folder in files.folders(root):
+        own = Path(folder, "store.db")
+        yield from map(AgentSessionStore, [own] if files.may_be_file(own) else _files_named("store.db", own.parent))
 
 
-def _transcripts(root: Path) -> Iterator[Store]:
-    for project in _entries(root):
-        has_project = project.name != transcript.FOLDER
-        waiting = _entries(project / transcript.FOLDER if has_project else project)
-        for path in waiting:
-            if path.suffix.lower() in (".jsonl", ".txt"):
-                yield TranscriptStore(path, project if has_project else None)
-            elif path.parent.name == transcript.FOLDER or path.name == "subagents":
-                waiting += _entries(path)
+def _sessions_by_workspace(root: Path) -> Iterator[Store]:
+    for folder in files.folders(root):
+        # A refusal must stop the listing here: the sessions behind it would otherwise pass for deleted.
+        files.status(Path(folder, "store.db"))
+    return _sessions(root)
+
+
+def _projects(root: Path) -> Iterator[Store]:
+    for folder in map(Path, files.folders(root)):
+        if folder.name == transcript.FOLDER:
+            yield from _transcripts(folder, None)
+            continue
+        for workspace in files.folders(folder / sdk_session.FOLDER):
+            yield from map(SdkSessionStore, _files_named("store.db", Path(workspace, "agents")))
+        yield from _transcripts(folder / transcript.FOLDER, folder)
+
+
+def _transcripts(folder: Path, project: Path | None) -> Iterator[Store]:
+    """The transcripts in the folder, in its chats' folders and in their ``subagents``. It takes no file's status."""
+    waiting = [(entry, True) for entry in files.entries(folder)]
+    for entry, is_at_top in waiting:
+        if entry.name.lower().endswith(transcript.SUFFIXES):
+            yield TranscriptStore(entry.path, project)
+        elif is_at_top or entry.name == "subagents":
+            waiting += [(inner, False) for inner in files.entries(entry.path)]

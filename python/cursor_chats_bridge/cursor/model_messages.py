@@ -2,130 +2,139 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from ..model import Gap, Message, Record, Signal, ToolStatus
-from . import envelope, tool_calls, values
+from ..model import Gap, Message, Signal
+from . import envelope, stored_calls, tool_calls, values
+from .stored_calls import StoredCall
+from .unknown_names import UnknownNames
 from .values import Fields
 
+_TURN_STATUSES = ("success", "aborted", "error")
+_BLOCKS_WITHOUT_TEXT = ("redacted-reasoning", "redacted_thinking", "image", "file")
 
-@dataclass
-class _Entry:
-    message: Message
+
+class Skipped(NamedTuple):
+    """Stands in a stream of items for one that could not be fetched."""
+
+    gap: Gap
+
+
+@dataclass(slots=True)
+class Entry:
+    """The messages of one future record."""
+
+    messages: list[Message]
+    # What the record's id is made from. Archives hold these ids, so neither may change for the same stored message.
+    id_kind: str
     identity: str
     time: int | None = None
+    call: StoredCall | None = None
 
 
-@dataclass
-class Conversation:
-    """Collects messages that have no ids of their own, and gives each an id made from its content."""
+class Parser:
+    """Turns parsed lines or blobs into entries. None stands for an item that was not JSON."""
 
-    chat_id: str
-    signal: Signal = ""
-    _entries: list[_Entry] = field(default_factory=list)
-    _gaps: list[Gap] = field(default_factory=list)
-    _calls: dict[str, tuple[_Entry, str, Fields]] = field(default_factory=dict)
+    def __init__(self, unknown: UnknownNames) -> None:
+        self.signal: Signal = ""
+        self.model: str | None = None
+        self.gaps: list[Gap] = []
+        self._unknown = unknown
+        # Entries that a later item may still change: by a tool's result, or by the end of the turn.
+        self._held: list[Entry] = []
+        self._open_calls: dict[str, Entry] = {}
 
-    def add(self, item: Any) -> None:
-        """Takes one parsed line or blob; None stands for one that was not JSON."""
+    def entries(self, items: Iterable[Any]) -> Iterator[Entry]:
+        for item in items:
+            self._add(item)
+            if not self._open_calls:
+                yield from self._held[:-1]
+                del self._held[:-1]
+        yield from self._held
+
+    def _add(self, item: Any) -> None:
         if not isinstance(item, dict):
-            self._gaps.append("unreadable")
+            self.gaps.append(item.gap if isinstance(item, Skipped) else "unreadable")
         elif item.get("type") == "turn_ended":
             self._end_turn(item)
-        elif item.get("role") != "system":
+        elif item.get("type") is not None and not item.keys() & {"role", "message", "content", "text"}:
+            # Cursor adds kinds of line freely; only one that carries a message can be misread.
+            self._unknown.add("line type", item["type"])
+        elif (role := item.get("role")) != "system":
             content = item.get("content", values.fields(item.get("message")).get("content"))
-            if item.get("role") not in ("user", "assistant", "tool") or not isinstance(content, str | list):
-                self._gaps.append("unrecognised")
-            elif item["role"] == "user":
-                self._add_user(content)
-            else:
-                self._add_blocks([{"type": "text", "text": content}] if isinstance(content, str) else content)
+            if role not in ("user", "assistant", "tool") or not isinstance(content, str | list):
+                self.gaps.append("unrecognised")
+                self._unknown.check("line type", role or item.get("type"), ("user", "assistant", "tool"))
+                return
+            blocks = [{"type": "text", "text": content}] if isinstance(content, str) else values.objects(content)
+            (self._add_user if role == "user" else self._add_agent)(item, blocks)
 
-    def add_missing(self) -> None:
-        self._gaps.append("missing")
-
-    @property
-    def is_whole(self) -> bool:
-        return not self._gaps
-
-    @property
-    def times(self) -> list[int]:
-        return [entry.time for entry in self._entries if entry.time]
-
-    def _add_user(self, content: Any) -> None:
-        texts = [content] if isinstance(content, str) else [block.get("text") for block in values.objects(content)]
-        text, time, is_notice = envelope.unwrap("\n".join(filter(None, map(values.text, texts))))
-        if text:
+    def _add_user(self, item: Fields, blocks: list[Fields]) -> None:
+        found = envelope.unwrap("\n".join(filter(None, (values.text(block.get("text")) for block in blocks))))
+        pictures = [block for block in blocks if block.get("type") == "image"]
+        files = [values.identifier(block.get("filename")) for block in blocks]
+        attachments = list(filter(None, found.attachments + files)) or [envelope.UNNAMED_PICTURE] * len(pictures)
+        if text := found.text or (envelope.PICTURE_ONLY if pictures else ""):
             self.signal = ""
-            self._entries.append(_Entry(Message("notice" if is_notice else "prompt", text), f"{time} {text}", time))
+            is_notice = found.is_notice or stored_calls.cursor_options(item).get("isSummary") is True
+            message = Message("notice" if is_notice else "prompt", text, attachments=list(dict.fromkeys(attachments)))
+            id_kind = "notice" if found.is_notification else "prompt"
+            self._held.append(Entry([message], id_kind, f"{found.time} {text}", found.time))
 
-    def _add_blocks(self, blocks: list[Any]) -> None:
-        for block in values.objects(blocks):
+    def _add_agent(self, item: Fields, blocks: list[Fields]) -> None:
+        first_new = len(self._held)
+        for block in blocks:
             kind = block.get("type")
             if kind in ("text", "reasoning", "thinking"):
-                lines = values.first_text(block, "text", "thinking").split("\n")
-                text = "\n".join(line for line in lines if line.strip() != "[REDACTED]").strip()
-                if text := text.removesuffix("[REDACTED]").rstrip():
-                    message = Message("reply" if kind == "text" else "thinking", text, progress="finished")
-                    self._entries.append(_Entry(message, text))
+                self._add_text(block)
             elif kind in ("tool_use", "tool-call"):
                 self._add_call(block)
-            elif kind == "tool-result" and (call := self._calls.get(values.text(block.get("toolCallId")))):
-                entry, name, arguments = call
-                status: ToolStatus = "error" if block.get("isError") is True else "completed"
-                entry.message = tool_calls.describe(name, arguments, block.get("result"), status)
+            elif kind == "tool-result":
+                self._add_result(block, item)
+            else:
+                self._unknown.check("block type", kind, _BLOCKS_WITHOUT_TEXT)
+        names = (stored_calls.cursor_options(source).get("modelName") for source in (*blocks, item))
+        if model := next(filter(None, map(values.model_name, names)), None):
+            self.model = model
+            for message in (message for entry in self._held[first_new:] for message in entry.messages):
+                message.model = model
+
+    def _add_text(self, block: Fields) -> None:
+        text = values.first_text(block, "text", "thinking")
+        if "[REDACTED]" in text:
+            text = "\n".join(line for line in text.split("\n") if line.strip() != "[REDACTED]")
+        if text := text.strip().removesuffix("[REDACTED]").rstrip():
+            message = Message("reply" if block["type"] == "text" else "thinking", text, progress="finished")
+            self._held.append(Entry([message], message.kind, text))
 
     def _add_call(self, block: Fields) -> None:
         if name := values.identifier(block.get("name") or block.get("toolName")):
             given = block.get("input", block.get("args"))
-            arguments = values.fields(given) or {"input": given}
-            entry = _Entry(tool_calls.describe(name, arguments, None, "unknown"), name + values.dump(given))
-            self._entries.append(entry)
-            self._calls[values.text(block.get("toolCallId"))] = (entry, name, arguments)
+            call = stored_calls.from_block(name, given, self._unknown)
+            self._held.append(Entry(tool_calls.messages(call), "tool", name + values.dump(given), call=call))
+            if block["type"] == "tool-call" or block.get("toolCallId"):
+                self._open_calls[values.text(block.get("toolCallId"))] = self._held[-1]
+
+    def _add_result(self, block: Fields, item: Fields) -> None:
+        entry = self._open_calls.pop(values.text(block.get("toolCallId")), None)
+        if entry and entry.call:
+            model = entry.messages[0].model
+            entry.call = stored_calls.with_result(entry.call, block, item, self._unknown)
+            entry.messages = tool_calls.messages(entry.call)
+            for message in entry.messages:
+                message.model = model
 
     def _end_turn(self, line: Fields) -> None:
-        if line.get("status") == "error":
-            reason = values.text(line.get("error")) or "Cursor gave no reason"
-            if "abort" not in reason.lower():
-                self.signal = "failed"
-                notice = Message("notice", f"The request failed: {reason}", progress="ends_in_error")
-                self._entries.append(_Entry(notice, reason))
-                return
-        self.signal = "done" if line.get("status") == "success" else "stopped"
-        if self._entries and self._entries[-1].message.kind != "prompt":
-            self._entries[-1].message.progress = "ends_turn"
-
-    def records(self, known: Mapping[str, int], thorough: bool = True) -> Iterable[Record]:
-        ids = self._ids(known)
-        for record_id, entry in zip(ids, self._entries, strict=True):
-            digest = values.digest(repr(entry.message).encode())
-            yield Record(record_id, digest, entry.time, [] if known.get(record_id) == digest else [entry.message])
-        for number, gap in enumerate(self._gaps):
-            yield Record(f"gap-{number}", gap=gap, listed=False)
-
-    def _ids(self, known: Iterable[str]) -> list[str]:
-        """``<hash>-<length>-<repeat>``. The length lets a reply that has grown keep the id of its beginning."""
-        repeats: Counter[str] = Counter()
-        ids = []
-        for entry in self._entries:
-            stem = self._stem(entry.message.kind, entry.identity)
-            repeats[stem] += 1
-            ids.append(f"{stem}-{repeats[stem]}")
-        known_ids = set(known)
-        vanished = sorted(known_ids.difference(ids))[:100]
-        for index, entry in enumerate(self._entries):
-            if entry.message.kind in ("reply", "thinking") and ids[index] not in known_ids:
-                for old in vanished:
-                    length = values.integer(old.split("-")[1]) if old.count("-") == 2 else None
-                    if length and old.startswith(self._stem(entry.message.kind, entry.identity[:length]) + "-"):
-                        ids[index] = old
-                        vanished.remove(old)
-                        break
-        return ids
-
-    def _stem(self, kind: str, identity: str) -> str:
-        return f"{hashlib.sha256(f'{self.chat_id} {kind} {identity}'.encode()).hexdigest()[:16]}-{len(identity)}"
+        status = line.get("status")
+        self._unknown.check("turn status", status, _TURN_STATUSES)
+        reason = values.text(line.get("error")) or "Cursor gave no reason"
+        if status == "error" and "abort" not in reason.lower():
+            self.signal = "failed"
+            notice = Message("notice", f"The request failed: {reason}", progress="ends_in_error")
+            self._held.append(Entry([notice], "notice", reason))
+            return
+        self.signal = "done" if status == "success" else "stopped" if status in _TURN_STATUSES else ""
+        if self._held and self._held[-1].messages[-1].kind != "prompt":
+            self._held[-1].messages[-1].progress = "ends_turn"

@@ -8,11 +8,12 @@ import zlib
 from datetime import datetime, timezone
 from typing import Any
 
+from ..model import MAX_RECORD_BYTES
 from ..text.strings import well_formed
 
 Fields = dict[str, Any]
 
-MAX_ROW_BYTES = 32 * 1024 * 1024
+MAX_ROW_BYTES = MAX_RECORD_BYTES
 MAX_ID_LENGTH = 500
 # A number outside 2001 to 2099 is an uptime, a duration or damage.
 _EARLIEST, _LATEST = 10**12, 4_102_444_800_000
@@ -81,6 +82,12 @@ def integer(value: Any) -> int | None:
     if isinstance(value, int | float) and not isinstance(value, bool) and -1e15 < value < 1e15:
         return int(value)
     return None
+
+
+def model_name(value: Any) -> str | None:
+    """A model's name. Cursor stores its Auto choice as ``default``."""
+    name = identifier(value)
+    return "auto" if name == "default" else name or None
 
 
 def instant(*candidates: Any) -> int | None:

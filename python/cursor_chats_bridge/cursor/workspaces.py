@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -48,6 +49,17 @@ def locate(uri: Any) -> tuple[str, str | None, str] | None:
     return "folder", None, path.lstrip("/").replace("/", "\\") if re.match(r"/?[a-zA-Z]:", path) else path
 
 
+def native_path(given: str) -> str | None:
+    """A file's path as its own system spells it, from a URI or a path."""
+    return _native_path(given[:5000])
+
+
+@lru_cache(maxsize=1024)
+def _native_path(given: str) -> str | None:
+    located = locate(given)
+    return located[2] if located else None
+
+
 def _host_name(host: str) -> str | None:
     with suppress(ValueError):
         decoded = bytes.fromhex(host.partition("@")[0]).decode()
@@ -57,7 +69,7 @@ def _host_name(host: str) -> str | None:
 
 
 def aliases(path: str) -> tuple[str, ...]:
-    """A transcript folder and a command-line store are named after the path, in ways that cannot be reversed."""
+    """The names that a transcript folder and a command-line store take from this path. They cannot be reversed."""
     spellings = {path, path[:1].upper() + path[1:], path[:1].lower() + path[1:]}
     hashes = [hashlib.md5(spelling.encode(), usedforsecurity=False).hexdigest() for spelling in sorted(spellings)]
     return (slug_alias(path), *(f"md5:{value}" for value in hashes))
@@ -68,7 +80,7 @@ def slug_alias(path_or_slug: str) -> str:
 
 
 def describe(workspace_id: str, uri: Any, *, multi_root: bool = False) -> Workspace | None:
-    """With no id, the workspace gets one made from its path."""
+    """The workspace at a URI. With no id, it gets one made from its path."""
     located = locate(uri)
     if not located:
         return None
@@ -89,7 +101,7 @@ def describe(workspace_id: str, uri: Any, *, multi_root: bool = False) -> Worksp
 
 
 def _local_text(path: str) -> str:
-    """Network shares are left alone: one that is offline would stall the sync."""
+    """The text of a local file, or none. A network share is left alone: offline, it would stall the sync."""
     with suppress(OSError, ValueError):
         if not path.startswith("\\\\") and Path(path).is_absolute() and Path(path).is_file():
             with Path(path).open(encoding="utf-8-sig", errors="replace") as file:

@@ -15,6 +15,7 @@ from ..archive.read_stats import ReadStats
 from ..cursor import READER_VERSION, locate
 from ..cursor.locate import Location
 from ..cursor.stores import Store
+from ..cursor.unknown_names import UnknownNames
 from ..errors import UnreadableStore, reason
 from ..home import settings
 from ..text.strings import counted
@@ -35,6 +36,15 @@ class StoreReport:
 
 
 @dataclass(frozen=True)
+class UnknownName:
+    """A tool name, status value or line type that no reader knows, and how often it occurs."""
+
+    kind: str
+    name: str
+    count: int
+
+
+@dataclass(frozen=True)
 class SchemaReport:
     passed: bool
     verdict: str
@@ -42,6 +52,7 @@ class SchemaReport:
     stores: list[StoreReport]
     unclaimed: list[str]
     versions: str
+    unknown: list[UnknownName]
 
 
 @dataclass
@@ -53,6 +64,7 @@ class _Findings:
     drift: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     unclaimed: list[str] = field(default_factory=list)
+    unknown: UnknownNames = field(default_factory=UnknownNames)
 
 
 def check(home: Path) -> list[SchemaReport]:
@@ -63,25 +75,36 @@ def check(home: Path) -> list[SchemaReport]:
         verdicts = [v for _, chat_id, v in newest if v != "draft" and not (v == "silent" and chat_id in supplied)]
         place.drift += filter(None, [read_stats.drift(place.kind, verdicts)])
     findings = [f"{place.kind}: {text}" for place in found for text in place.drift + place.failures]
-    if any(place.drift for place in found):
-        verdict = "Failed: Cursor's format has changed. Update the module, or paste this report into a bug report."
-    elif any(place.counts["unreadable files"] >= max(place.counts["files"], 1) for place in found):
-        verdict = "Failed: a store could not be read. If Cursor was starting or updating, try again."
-    elif not any(place.counts["files"] for place in found):
-        verdict = "Failed: no Cursor data was found. Get-CursorBridge lists the places searched."
-    else:
-        verdict = f"Passed: {counted(len(supplied), 'chat')} understood."
+    unknown = UnknownNames()
+    for place in found:
+        unknown.update(place.unknown)
+    failure = _failure(found)
+    verdict = f"Failed: {failure}" if failure else f"Passed: {counted(len(supplied), 'chat')} understood."
+    if unknown and not failure:
+        verdict += f" No reader knows the {counted(len(unknown), 'name')} under Unknown."
     versions = f"bridge {VERSION}, reader {READER_VERSION}, Python {platform.python_version()}"
     return [
         SchemaReport(
-            passed=verdict.startswith("Passed"),
+            passed=not failure,
             verdict=verdict,
             findings=list(dict.fromkeys(findings)),
             stores=[_report(place) for place in found],
             unclaimed=list(dict.fromkeys(f"{place.kind}: {shape}" for place in found for shape in place.unclaimed)),
             versions=f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()}",
+            unknown=[UnknownName(kind, name, count) for (kind, name), count in unknown.most_common()],
         )
     ]
+
+
+def _failure(found: list[_Findings]) -> str | None:
+    """Why the check fails, or None if it passes."""
+    if any(place.drift for place in found):
+        return "Cursor's format has changed. Update the module, or paste this report into a bug report."
+    if any(place.counts["unreadable files"] >= max(place.counts["files"], 1) for place in found):
+        return "a store could not be read. If Cursor was starting or updating, try again."
+    if not any(place.counts["files"] for place in found):
+        return "no Cursor data was found. Get-CursorBridge lists the places searched."
+    return None
 
 
 def _examine(location: Location) -> _Findings:
@@ -99,6 +122,7 @@ def _examine(location: Location) -> _Findings:
         except (UnreadableStore, OSError) as error:
             findings.counts["unreadable files"] += 1
             findings.failures.append(f"a file could not be read: {reason(error)}")
+        findings.unknown.update(store.unknown)
     return findings
 
 

@@ -2,5 +2,10 @@
 
 from . import bubble_rows, header_list, inline, loose_rows, paged
 
-# How to find the order of an editor chat's bubbles. The first reader that recognises the document decides.
-EDITOR_LAYOUTS: tuple[bubble_rows.OrderReader, ...] = (paged.order, header_list.order, inline.order, loose_rows.order)
+# The first layout that recognises an editor chat's document gives the order of its bubbles.
+EDITOR_LAYOUTS: tuple[bubble_rows.Layout, ...] = (paged.LAYOUT, header_list.LAYOUT, inline.LAYOUT, loose_rows.LAYOUT)
+
+
+def layout_prefixes() -> list[str]:
+    """The key prefixes under which the layouts keep rows of their own."""
+    return [prefix for layout in EDITOR_LAYOUTS for prefix in layout.key_prefixes]

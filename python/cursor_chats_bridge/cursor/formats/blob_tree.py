@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from .. import values
-from ..model_messages import Conversation
+from .. import stored_calls, values
+from ..conversation import Conversation
+from ..database import TOO_LARGE
+from ..model_messages import Skipped
+from ..unknown_names import UnknownNames
 
 Blobs = Callable[[str], "bytes | None"]
 
@@ -15,7 +20,7 @@ _HASH_BYTES = 32
 
 
 def from_text(encoded: str) -> bytes:
-    """``~`` and base64, or hex."""
+    """The bytes of a root that is stored as ``~`` and base64, or as hex."""
     try:
         return base64.b64decode(encoded[1:] + "==") if encoded.startswith("~") else bytes.fromhex(encoded)
     except ValueError:
@@ -23,7 +28,7 @@ def from_text(encoded: str) -> bytes:
 
 
 def stored_bytes(raw: bytes | None) -> bytes | None:
-    """Older builds stored blobs as hex text."""
+    """A blob's bytes. Older builds stored them as hex text."""
     return (from_text(raw.decode()) or raw) if raw and raw.isalnum() else raw
 
 
@@ -31,25 +36,44 @@ def listed_ids(root: bytes, number: int = _MESSAGES) -> list[str]:
     return [value.hex() for field, value in _fields(root) if field == number and len(value) == _HASH_BYTES]
 
 
-def summarised_ids(root: bytes, blobs: Blobs) -> list[str]:
-    """Messages that a summary replaced in the model's window. They are still part of the chat."""
-    archives = listed_ids(root, _SUMMARY_ARCHIVES)
-    return [message_id for archive in archives for message_id in listed_ids(blobs(archive) or b"")]
-
-
 def workspace_uris(root: bytes) -> list[str]:
     return [value.decode("utf-8", "replace") for field, value in _fields(root) if field == _WORKSPACE_URIS]
 
 
-def conversation(chat_id: str, earlier: Iterable[str], window: list[str], blobs: Blobs) -> Conversation:
-    found, in_window = Conversation(chat_id), set(window)
-    for message_id in [*(item for item in earlier if item not in in_window), *window]:
-        raw = blobs(message_id)
-        if raw is None:
-            found.add_missing()
-        elif raw != b"\0":
-            found.add(values.parse(raw))
-    return found
+@dataclass
+class BlobChat:
+    """A chat as the ids of its messages, and the means to fetch them."""
+
+    id: str
+    root: bytes
+    blobs: Blobs
+    # The messages in the model's window, and those that a summary replaced. Both are part of the chat.
+    window: list[str]
+    summarised: list[str]
+
+    @classmethod
+    def from_root(cls, chat_id: str, root: bytes, blobs: Blobs) -> BlobChat:
+        archives = listed_ids(root, _SUMMARY_ARCHIVES)
+        summarised = [message_id for archive in archives for message_id in listed_ids(blobs(archive) or b"")]
+        return cls(chat_id, root, blobs, listed_ids(root), summarised)
+
+    def conversation(self, unknown: UnknownNames) -> Conversation:
+        return Conversation(self.id, self._items, unknown)
+
+    def file_texts(self) -> Iterator[Any]:
+        """The whole files that the chat's edits and deletions recorded."""
+        for item in self._items():
+            details = stored_calls.outcome_details(values.fields(item))
+            yield from map(details.get, ("beforeFullFileContent", "afterFullFileContent", "prevContent"))
+
+    def _items(self) -> Iterator[Any]:
+        in_window = set(self.window)
+        for message_id in [*(item for item in self.summarised if item not in in_window), *self.window]:
+            raw = self.blobs(message_id)
+            if raw is None or raw == TOO_LARGE:
+                yield Skipped("oversized" if raw else "missing")
+            elif raw != b"\0":
+                yield values.parse(raw)
 
 
 def _fields(data: bytes) -> Iterator[tuple[int, bytes]]:

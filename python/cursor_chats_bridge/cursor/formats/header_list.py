@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from .. import values
-from .bubble_rows import Order, StoredChat, listed_entries
+from .bubble_rows import Layout, Order, StoredChat, listed_entries
 
 
 def order(chat: StoredChat) -> Order | None:
     headers = values.items(chat.document.get("fullConversationHeadersOnly"))
     entries = listed_entries(headers)
     return Order("header list", entries, whole=len(entries) == len(headers)) if entries else None
+
+
+LAYOUT = Layout(order)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import values
 from ..values import Fields
-from .bubble_rows import Entry, Order, StoredChat
+from .bubble_rows import Entry, Layout, Order, StoredChat
 
 
 def order(chat: StoredChat) -> Order | None:
@@ -38,3 +38,6 @@ def _tool_calls(document: Fields) -> Fields:
         if capability.get("type") == 15:
             return values.fields(values.fields(capability.get("data")).get("bubbleDataMap"))
     return {}
+
+
+LAYOUT = Layout(order)

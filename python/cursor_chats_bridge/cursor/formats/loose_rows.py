@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import bubbles, values
-from .bubble_rows import Entry, Order, StoredChat
+from .bubble_rows import Entry, Layout, Order, StoredChat
 
 
 def order(chat: StoredChat) -> Order | None:
@@ -18,3 +18,6 @@ def order(chat: StoredChat) -> Order | None:
         timed.append((time, row_id))
     timed.sort(key=lambda pair: pair[0])
     return Order("loose rows", [Entry(row_id) for _, row_id in timed], whole=False)
+
+
+LAYOUT = Layout(order)

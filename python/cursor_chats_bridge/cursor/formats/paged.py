@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from .. import values
-from .bubble_rows import Order, StoredChat, listed_entries
+from .bubble_rows import Layout, Order, StoredChat, listed_entries
+
+_PAGES = "composerConvHeaders"
 
 
 def order(chat: StoredChat) -> Order | None:
-    log = values.fields(chat.document.get("headerLog"))
+    log, stored = values.fields(chat.document.get("headerLog")), chat.layout_rows[_PAGES]
     has_own_list = bool(values.items(chat.document.get("fullConversationHeadersOnly")))
-    if (has_own_list and not (log and chat.pages)) or not (log or chat.pages):
+    if (has_own_list and not (log and stored)) or not (log or stored):
         return None
     page_count, count = values.integer(log.get("chunkCount")), values.integer(log.get("count"))
-    if not chat.pages and count != 0:
+    if not stored and count != 0:
         return None
     # Pages past chunkCount, and entries past count, are left over from before a rewind.
-    pages = chat.pages[: page_count if page_count is not None and page_count >= 0 else None]
+    pages = stored[: page_count if page_count is not None and page_count >= 0 else None]
     entries, whole = [], True
     for raw in pages:
         page = values.parse(raw)
@@ -25,3 +27,14 @@ def order(chat: StoredChat) -> Order | None:
     if count is not None and count >= 0:
         return Order("paged", entries[:count], whole and len(entries) >= count)
     return Order("paged", entries, whole)
+
+
+def _claimed_count(chat: StoredChat) -> int:
+    return values.integer(values.fields(chat.document.get("headerLog")).get("count")) or 0
+
+
+def _missing_key(chat: StoredChat) -> str | None:
+    return f"{chat.id}:000000" if _claimed_count(chat) and not chat.layout_rows[_PAGES] else None
+
+
+LAYOUT = Layout(order, (_PAGES,), _claimed_count, _missing_key)

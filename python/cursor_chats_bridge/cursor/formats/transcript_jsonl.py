@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .. import values
-from ..model_messages import Conversation
+from ..model_messages import Skipped
 
 
-def read(chat_id: str, lines: Iterable[str]) -> Conversation:
-    conversation = Conversation(chat_id)
+def items(lines: Iterable[str | None]) -> Iterator[Any]:
+    """Each line, parsed. None among the lines stands for one past the size limit."""
     for line in lines:
-        item = values.parse(line.removeprefix("\ufeff"))
-        # A last line that has no end yet and is no JSON yet is still being written.
-        being_written = item is None and not line.endswith("\n") and line.startswith("{")
-        # Cursor adds kinds of line freely; only one that carries a message can be misread.
-        is_event = isinstance(item, dict) and not item.keys() & {"role", "message", "content", "text"}
-        if line.strip() and not being_written and not (is_event and item.get("type") not in (None, "turn_ended")):
-            conversation.add(item)
-    return conversation
+        if line is None:
+            yield Skipped("oversized")
+        elif not line.isspace():
+            item = values.parse(line.removeprefix("\ufeff"))
+            # A last line that has no end yet and is no JSON yet is still being written.
+            if item is not None or line.endswith("\n") or not line.startswith("{"):
+                yield item

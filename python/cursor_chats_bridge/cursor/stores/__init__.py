@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
 
-from ...model import ChatCopy, Survey
+from ...model import ChatCopy, FileRead, Survey
 from ...text.strings import well_formed
 from ..database import Database, database_fingerprint
+from ..unknown_names import UnknownNames
 
 
 class Store(ABC):
-    """Its methods raise UnreadableStore or OSError for the whole file; a bad record travels as a value."""
+    """One file that holds chats.
+
+    Its methods raise UnreadableStore or OSError for the whole file; a bad record travels as a value.
+    """
 
     # Whether a message can change while its chat's stamp stays the same.
     stamps_miss_rewrites = False
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.key = well_formed(str(path))
+    def __init__(self, path: Path | str) -> None:
+        self._file = os.fspath(path)
+        self.key = well_formed(self._file)
         self._database: Database | None = None
+
+    @cached_property
+    def path(self) -> Path:
+        # Made on demand, since every sync lists thousands of stores and opens few.
+        return Path(self._file)
+
+    @cached_property
+    def unknown(self) -> UnknownNames:
+        """The names that no reader knows, in whatever has been read so far."""
+        return UnknownNames()
 
     @property
     def database(self) -> Database:
@@ -36,16 +53,25 @@ class Store(ABC):
         return database_fingerprint(self.path)
 
     def last_active(self, chat_id: str) -> int:
-        """A quick guess, used to read recent chats first."""
+        """A quick guess at when the chat was last used, so that recent chats are read first."""
         return self.fingerprint()[1]
 
     def unclaimed(self) -> list[str]:
         """The shapes of whatever else the file holds that no reader knows."""
         return []
 
+    def file_versions(self, chat_id: str, versions: Collection[str]) -> dict[str, str]:
+        """The exact text of each of these versions of a file that the store still holds."""
+        return {}
+
+    def file_read(self, chat_id: str, record_id: str) -> FileRead | None:
+        """The text that the agent got from the read in this record, if the store holds it."""
+        return None
+
     @abstractmethod
-    def survey(self) -> Survey: ...
+    def survey(self) -> Survey:
+        """The chats that the store holds, and what else it says about chats and workspaces."""
 
     @abstractmethod
     def read(self, chat_id: str) -> ChatCopy | None:
-        """None if the chat has gone since the survey."""
+        """The chat, or None if it has gone since the survey."""

@@ -7,12 +7,12 @@ from itertools import islice
 
 from .. import chat_fields, chat_lists
 from ..database import Database
+from ..formats import layout_prefixes
 from ..values import Fields
 
 _TABLES = {"ItemTable", "cursorDiskKV", chat_lists.TABLE, "remoteAgentHeaders"}
 _KEY_PREFIXES = {
     "composerData",
-    "composerConvHeaders",
     "bubbleId",
     "agentKv",
     "checkpointId",
@@ -28,7 +28,7 @@ _KEY_PREFIXES = {
 
 
 def without_main_table(database: Database, has_listed_chats: bool) -> str | None:
-    """A 2024 database has only ItemTable, and that is in order."""
+    """What is wrong with a database that lacks cursorDiskKV. None for one of 2024, which has only ItemTable."""
     others = sorted(database.tables - _TABLES)
     if others or has_listed_chats:
         return f"the table cursorDiskKV is missing (other tables: {_shapes(others)})"
@@ -36,6 +36,7 @@ def without_main_table(database: Database, has_listed_chats: bool) -> str | None
 
 
 def renamed(database: Database, documents: set[str], listed: dict[str, list[Fields]]) -> str | None:
+    """Which table or key seems to have been renamed, if any."""
     tables = sorted(database.tables - _TABLES)
     if chat_lists.TABLE not in database.tables and any("composerId" in database.columns(name) for name in tables):
         return f"the table {chat_lists.TABLE} is missing (other tables: {_shapes(tables)})"
@@ -68,7 +69,8 @@ def unclaimed(database: Database) -> list[str]:
 
 
 def _unknown_prefixes(database: Database) -> list[str]:
-    return [prefix for prefix in islice(database.groups(), 200) if prefix not in _KEY_PREFIXES]
+    known = _KEY_PREFIXES.union(layout_prefixes())
+    return [prefix for prefix in islice(database.groups(), 200) if prefix not in known]
 
 
 def _holds(database: Database, prefixes: list[str], ending: str) -> bool:
@@ -77,6 +79,6 @@ def _holds(database: Database, prefixes: list[str], ending: str) -> bool:
 
 
 def _shapes(names: list[str]) -> str:
-    """A name that is not a plain identifier might be a path or an id, and so is not shown."""
+    """The names, for a report. One that is not a plain identifier might be a path or an id, and is not shown."""
     shown = [name if re.fullmatch(r"[A-Za-z_][A-Za-z_.]{0,40}\d{0,2}", name) else "<other>" for name in names[:8]]
     return ", ".join(shown) or "none"

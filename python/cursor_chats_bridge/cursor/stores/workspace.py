@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import UnreadableStore
 from ...model import ChatCopy, Link, Mention, Note, Rank, Survey
-from .. import chat_fields, chat_lists, values, workspaces
+from .. import chat_fields, chat_lists, files, values, workspaces
 from ..database import database_fingerprint
 from ..formats import bubble_rows, inline, tabs
 from ..values import Fields
@@ -37,7 +37,8 @@ class WorkspaceStore(Store):
             survey.workspaces += filter(None, [workspaces.from_storage(self.path.parent)])
         except (ValueError, RecursionError):
             survey.problems.append(Note("BadWorkspaceFile", "its workspace.json is not valid JSON in UTF-8"))
-        if not self.path.exists() or not self.path.stat().st_size:
+        status = files.status(self.path)
+        if not status or not status.st_size:
             return survey
         try:
             survey.mentions = self._mentions()
@@ -93,13 +94,13 @@ class WorkspaceStore(Store):
 
     def read(self, chat_id: str) -> ChatCopy | None:
         layout, document = self._inline_chats().get(chat_id, ("", {}))
-        chat = bubble_rows.StoredChat(chat_id, document)
+        chat = bubble_rows.StoredChat(chat_id, document, unknown=self.unknown)
         order = inline.order(chat)
         if not order:
             return None
         about = chat_fields.mention(chat_id, [document], workspaces.Linker())
         about.links.append(Link(workspaces.LISTED, self._id))
         records = partial(bubble_rows.records, chat, order)
-        copy = chat_fields.chat_copy(about, [document], layout, Rank.WORKSPACE_DATABASE, records)
+        copy = chat_fields.chat_copy(about, document, [document], layout, Rank.WORKSPACE_DATABASE, records)
         copy.looks_used = len(order.entries) > 1
         return copy

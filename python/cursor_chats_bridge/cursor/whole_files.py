@@ -1,0 +1,64 @@
+"""The whole files that Cursor keeps around an edit. A version is the SHA-256 of a file's text."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..model import EMPTY_VERSION
+from . import values, workspaces
+from .values import Fields
+
+CONTENT_PREFIX = "composer.content."
+_CONTENT_KEY = re.compile(re.escape(CONTENT_PREFIX) + "([0-9a-f]{64})")
+
+
+class Original(NamedTuple):
+    """A file as it was before the chat first changed it."""
+
+    path: str | None
+    first_edit_id: str
+    is_new: bool
+    # Older documents hold the text, and newer ones the key of its row.
+    text: str | None
+    key: str
+
+
+def version(text: Any) -> str | None:
+    return hashlib.sha256(values.text(text).encode()).hexdigest() if isinstance(text, str) else None
+
+
+def version_in_key(key: Any) -> str | None:
+    found = _CONTENT_KEY.fullmatch(values.text(key))
+    return found[1] if found else None
+
+
+def matching(versions: Collection[str], candidates: Iterable[Any]) -> dict[str, str]:
+    """The texts among the candidates that have one of these versions. It stops once it has them all."""
+    wanted = set(versions)
+    found = {EMPTY_VERSION: ""} if EMPTY_VERSION in wanted else {}
+    for text in candidates if len(found) < len(wanted) else ():
+        if (digest := version(text)) and digest in wanted:
+            found[digest] = values.text(text)
+            if len(found) == len(wanted):
+                break
+    return found
+
+
+def originals(chat_id: str, document: Fields) -> Iterator[Original]:
+    code_blocks = values.fields(document.get("codeBlockData"))
+    for uri, stored in values.fields(document.get("originalFileStates")).items():
+        state, uri = values.fields(stored), values.text(uri)
+        # In 2025 firstEditBubbleId named the prompt. A file's only code block then names the edit.
+        blocks = values.objects(list(values.fields(code_blocks.get(uri)).values()))
+        first_edit_id = blocks[0].get("bubbleId") if len(blocks) == 1 else None
+        key = values.text(state.get("contentKey"))
+        yield Original(
+            workspaces.native_path(uri),
+            values.identifier(first_edit_id or state.get("firstEditBubbleId")),
+            state.get("isNewlyCreated") is True,
+            state["content"] if isinstance(state.get("content"), str) and not key else None,
+            key if key.startswith(("ofsContent:", CONTENT_PREFIX)) else f"ofsContent:{chat_id}:{uri}",
+        )
