@@ -1,4 +1,5 @@
-# What only Windows can show. On Linux, scripts/test.ps1 -Wine runs this file with Windows builds.
+# What only Windows can show. On Linux, scripts/test.ps1 -Wine runs this file with Windows builds,
+# as a user with a Japanese name and code page 932.
 
 BeforeAll {
     . (Join-Path $PSScriptRoot 'InstallSupport.ps1')
@@ -11,6 +12,17 @@ BeforeAll {
         '    for line in (gzip.open if file.suffix == ".gz" else open)(file, "rb"):',
         '        if (entry := json.loads(line))["event"] == "message": print(entry["text"])'
         (Invoke-TestPython ($code -join "`n") $Folder) -split '\r?\n'
+    }
+
+    function Invoke-ServerTool([psobject] $Entry, [string] $Name, [hashtable] $Argument) {
+        # The text that one tool returns, from the server that an entry of mcpServers starts.
+        $code = 'import anyio, json, mcp, os, sys', 'async def call(command, *args):',
+        '    server = mcp.StdioServerParameters(command=command, args=args, env=dict(os.environ))',
+        '    async with mcp.stdio_client(server) as streams, mcp.ClientSession(*streams) as session:',
+        '        await session.initialize()',
+        '        print((await session.call_tool(sys.argv[1], json.loads(sys.argv[2]))).content[0].text)',
+        'anyio.run(call, *sys.argv[3:])'
+        Invoke-TestPython ($code -join "`n") (@($Name, (ConvertTo-Json $Argument -Compress), $Entry.command) + $Entry.args)
     }
 }
 
@@ -95,9 +107,6 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
     }
 
     It 'an install schedules pythonw and registers with Desktop, and an uninstall removes both' {
-        # The Wine lane has no mcp: the native part of pydantic does not load there. Install.Tests.ps1 has the server.
-        Mock -ModuleName CursorChatsBridge Get-BridgeUnmetRequirement { }
-        Mock -ModuleName CursorChatsBridge Assert-BridgeServer { }
         Add-TestScheduler $scratch schtasks
         $desktop = Join-Path $env:APPDATA 'Claude\claude_desktop_config.json'
 
@@ -111,6 +120,21 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
 
         $null = Uninstall-CursorBridge -Force
         $desktop, $scratch.Job, $scratch.BridgeHome | Should -Not -Exist
+    }
+
+    It 'an install fills a private environment with pip, and the server that Desktop is given answers in Japanese' {
+        Add-TestScheduler $scratch schtasks
+        Invoke-Cursor 'cursor.prompt("c1", sys.argv[1])' $japanese
+        $env:PIP_NO_INDEX, $env:PIP_FIND_LINKS = '1', (Join-Path $scratch.Root 'wheels')
+        Invoke-TestProgram $TestPython (Join-Path $PSScriptRoot 'helpers/pack_wheels.py'), $env:PIP_FIND_LINKS
+        Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', (Join-Path $scratch.Root 'bare')
+        $env:PATH = $scratch.Bin, (Join-Path $scratch.Root 'bare\Scripts'), [Environment]::SystemDirectory -join ';'
+        $env:CURSOR_BRIDGE_PYTHON = $null
+
+        (Install-CursorBridge -NoClaude -ClaudeDesktop).Python | Should -Match 'runtime.venv-1'
+        $desktop = Join-Path $env:APPDATA 'Claude\claude_desktop_config.json'
+        $entry = (ConvertFrom-Json ([IO.File]::ReadAllText($desktop))).mcpServers.'cursor-chats'
+        Invoke-ServerTool $entry search_chats @{ query = $japanese.Substring(0, 2) } | Should -Match $japanese
     }
 
     It 'an uninstall ends a server that holds the runtime open, and no other Python' {

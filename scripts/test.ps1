@@ -2,30 +2,36 @@
 .SYNOPSIS
 Sets up the tools in .tools/ and runs ruff, mypy, PSScriptAnalyzer and both test suites.
 .PARAMETER Only
-Runs only these, separated by commas: ruff, mypy, analyzer, pytest, pester, wine.
+Runs only these checks, separated by commas: ruff, mypy, analyzer, pytest, pester, pytest-3.10, pytest-3.14,
+wine-pytest, wine-pester. "wine" stands for the last two.
 .PARAMETER Filter
-Runs only the test files whose names contain this.
+Runs only the Pester files whose names contain this, and the pytest tests that it selects as an expression of -k.
+.PARAMETER AllPythons
+Also runs pytest on Python 3.10 and 3.14 from conda-forge, on Linux or macOS.
 .PARAMETER Wine
-Also runs the Windows tests with Windows builds of PowerShell and Python, on x86-64 Linux.
+Also runs pytest and the Windows tests with Windows builds of PowerShell and Python, on x86-64 Linux.
 .EXAMPLE
 ./scripts/test.ps1 -Only pester -Filter Install
 #>
 [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSAvoidUsingWriteHost', '', Justification = 'Its output is for a person.')]
 [CmdletBinding()]
-param([string[]] $Only, [string] $Filter, [switch] $Wine)
+param([string[]] $Only, [string] $Filter, [switch] $AllPythons, [switch] $Wine)
 
 Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 . (Join-Path $PSScriptRoot 'Tools.ps1')
 
+$pytest = @('-m', 'pytest', '-q', '-n', 'auto') + @(if ($Filter) { '-k', $Filter })
+$pesterFiles = "*$Filter*.Tests.ps1"
+
 # A check throws to fail. The analyzer alone may instead return why it did not run, unless it was asked for by name.
 $checks = [ordered]@{
-    ruff     = {
+    ruff          = {
         Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'check'
         Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'ruff', 'format', '--check'
     }
-    mypy     = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
-    analyzer = {
+    mypy          = { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON '-m', 'mypy' }
+    analyzer      = {
         try { $analyzer = Get-ToolModule PSScriptAnalyzer 1.24.0 }
         catch {
             if ($Only) { throw }
@@ -37,16 +43,17 @@ $checks = [ordered]@{
         $findings | Out-Host
         if ($findings) { throw "$($findings.Count) findings." }
     }
-    pytest   = {
+    pytest        = {
         Use-ToolClaude
-        Invoke-Tool $env:CURSOR_BRIDGE_PYTHON (@('-m', 'pytest', '-q', '-n', 'auto') + @(if ($Filter) { '-k', $Filter }))
+        if ([Environment]::OSVersion.Platform -eq 'Win32NT') { Invoke-Tool $env:CURSOR_BRIDGE_PYTHON $pytest }
+        else { Invoke-Tool bash (@('scripts/unprivileged.sh', $env:CURSOR_BRIDGE_PYTHON) + $pytest) }
     }
-    pester   = {
+    pester        = {
         Use-ToolClaude
         Import-Module (Get-ToolPester)
         # Packaging needs PSResourceGet, which only PowerShell 7 ships.
         if ($PSVersionTable.PSEdition -eq 'Desktop') { Import-Module (Get-ToolModule Microsoft.PowerShell.PSResourceGet 1.1.1) }
-        $files = @(Get-ChildItem -LiteralPath Pester -Filter "*$Filter*.Tests.ps1" | ForEach-Object { $_.FullName })
+        $files = @(Get-ChildItem -LiteralPath Pester -Filter $pesterFiles | ForEach-Object { $_.FullName })
         if (-not $files) { throw 'No test file matches.' }
         # The tests meet the module with a user's settings, not this script's.
         Set-StrictMode -Off
@@ -54,12 +61,17 @@ $checks = [ordered]@{
         $run = Invoke-Pester -Path $files -PassThru
         if ($run.Result -ne 'Passed' -or -not $run.PassedCount) { throw "$($run.PassedCount) passed, $($run.FailedCount) failed." }
     }
-    wine     = { Invoke-Tool bash 'scripts/wine.sh', (Get-ToolPester) }
+    'pytest-3.10' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.10') + $pytest) }
+    'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest) }
+    'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + @('-p', 'wine_skips')) }
+    'wine-pester' = { Invoke-Tool bash 'scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles }
 }
 
 # powershell -File passes a list as one string.
-$names = if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'analyzer', 'pytest', 'pester' }
-if ($Wine -and 'wine' -notin $names) { $names = @($names) + 'wine' }
+$names = @(if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'analyzer', 'pytest', 'pester' })
+if ($AllPythons) { $names += 'pytest-3.10', 'pytest-3.14' }
+if ($Wine -or 'wine' -in $names) { $names += 'wine-pytest', 'wine-pester' }
+$names = @($names -ne 'wine' | Select-Object -Unique)
 foreach ($name in $names) {
     if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }
 }
@@ -71,7 +83,7 @@ try {
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
         $outcome = try { @(& $checks[$name]; 'passed')[0] } catch { "FAILED: $_" }
-        '{0,-9}{1}' -f $name, $outcome
+        '{0,-13}{1}' -f $name, $outcome
     }
 }
 finally {

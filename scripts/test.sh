@@ -3,8 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-# mcp asks pip for cryptography, which conda-forge's mcp leaves out; the test of the private environment packs it.
-packages=(mcp cryptography pip uv hatchling pytest pytest-xdist ruff mypy)
+packages=(mcp uv ruff mypy "${pytest_packages[@]}")
 command -v npm >/dev/null || packages+=(nodejs)
 use_conda_tools "${packages[@]}"
 exec pwsh -NoProfile -NonInteractive -File "$project_root/scripts/test.ps1" "$@"

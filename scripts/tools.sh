@@ -2,6 +2,9 @@
 
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# What pytest needs on every Python. mcp asks pip for cryptography, which conda-forge's mcp leaves out.
+pytest_packages=(cryptography pip hatchling pytest pytest-xdist)
+
 # ensure_conda_packages PREFIX PACKAGE...: creates the environment or adds to it, unless it has them all already.
 ensure_conda_packages() {
     local prefix=$1 installed=$1/requested.txt action=create conda log

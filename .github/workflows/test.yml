@@ -18,19 +18,29 @@ jobs:
       matrix:
         include:
           - { os: windows-latest, powershell: powershell, python: "3.10", mcp: "mcp==1.*" }
-          - { os: windows-latest, powershell: powershell, python: "3.13", mcp: "mcp==2.*" }
-          - { os: windows-latest, powershell: pwsh, python: "3.13", mcp: "mcp==2.*" }
-          - { os: macos-latest, powershell: pwsh, python: "3.13", mcp: "mcp==2.*" }
+          - { os: windows-latest, powershell: powershell, python: "3.14", mcp: "mcp==2.*" }
+          - { os: windows-latest, powershell: pwsh, python: "3.14", mcp: "mcp==2.*" }
+          - { os: macos-latest, powershell: pwsh, python: "3.14", mcp: "mcp==2.*" }
           - { os: ubuntu-latest, powershell: pwsh, python: "3.10", mcp: "mcp==1.*" }
           - { os: ubuntu-latest, powershell: pwsh, python: "3.14", mcp: "mcp==2.*" }
     steps:
       - uses: actions/checkout@v5
+        with:
+          # A test installs release 1.0.0 from the history.
+          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - name: Install a Japanese font for Chromium
+        if: runner.os == 'Linux'
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends fonts-noto-cjk
+      - name: Leave out the tests that need Chromium, which only the Linux image has
+        if: runner.os != 'Linux'
+        shell: bash
+        run: echo 'PYTEST_ADDOPTS=-m "not needs_browser"' >>"$GITHUB_ENV"
       - name: Run the checks
         # Not from pwsh, whose module path would hide the modules of Windows PowerShell.
         shell: bash
@@ -38,7 +48,7 @@ jobs:
           POWERSHELL: ${{ matrix.powershell }}
           MCP: ${{ matrix.mcp }}
         run: |
-          python -m pip install -r python/requirements.txt "$MCP" pytest pytest-xdist ruff mypy
+          python -m pip install -r python/requirements.txt "$MCP" uv hatchling pytest pytest-xdist ruff mypy
           CURSOR_BRIDGE_PYTHON=$(python -c 'import sys; print(sys.executable, end="")')
           export CURSOR_BRIDGE_PYTHON
           "$POWERSHELL" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File scripts/test.ps1 -Only ruff,mypy,pytest,pester
