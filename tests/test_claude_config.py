@@ -1,6 +1,7 @@
 """The installer changes its own entry in Claude's files, and nothing else."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +9,9 @@ from pathlib import Path
 import pytest
 
 from cursor_chats_bridge.errors import BridgeError
-from cursor_chats_bridge.workers.install.claude_config import (
-    Registration,
-    desktop_config_file,
-    edit_registration,
-    registrations,
-)
+from cursor_chats_bridge.workers.install import shell_line
+from cursor_chats_bridge.workers.install.claude_config import Registration, edit_registration, registrations
+from cursor_chats_bridge.workers.install.claude_files import desktop_config_file
 
 WORKER = ["python", "/home/runtime/python/run_worker.py"]
 
@@ -71,13 +69,13 @@ def test_the_hook_is_added_once_beside_the_users_own(user):
     register(user, "hook")
     register(user, "hook", ["other-python", *WORKER[1:]])
     groups = json.loads(path.read_bytes())["hooks"]["SessionStart"]
-    assert [hook["command"] for group in groups for hook in group["hooks"]] == ["date", "other-python"]
+    assert [hook["command"].split()[0] for group in groups for hook in group["hooks"]] == ["date", "other-python"]
 
     unregister(user, "hook")
     assert json.loads(path.read_bytes()) == settings
 
 
-@pytest.mark.parametrize("scope", ["desktop", "hook", "project"])
+@pytest.mark.parametrize("scope", ["desktop", "hook", "notes", "allow", "project"])
 def test_a_file_made_for_our_entry_goes_with_it(user, scope):
     register(user, scope)
     assert place(user, scope).entry
@@ -99,6 +97,8 @@ def test_an_update_keeps_what_the_user_added_to_our_entry(user):
         ("desktop", b'{"mcpServers": ["x"]}'),
         ("desktop", '{"name": "日本"}'.encode("cp932")),
         ("hook", b'{"hooks": {"SessionStart": {"command": "date"}}}'),
+        ("notes", b'{"hooks": {"PostToolUse": ["date"]}}'),
+        ("allow", b'{"permissions": {"allow": "Bash"}}'),
         ("local", b'{"projects": 3}'),
     ],
 )
@@ -124,6 +124,7 @@ def test_a_linked_settings_file_stays_a_link_with_its_permissions(user):
     assert real.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.needs_git
 def test_the_local_scope_belongs_to_the_main_work_tree(user):
     repository = user / "shop"
     (repository / "src").mkdir(parents=True)
@@ -149,3 +150,47 @@ def test_on_windows_the_store_builds_file_wins_once_it_exists(user):
     assert desktop_config_file("win32") == classic
     packaged.touch()
     assert desktop_config_file("win32") == packaged
+    migrated = user / "AppData/Local/Claude-Data/anthropicpbc.claude_abc/claude_desktop_config.json"
+    migrated.parent.mkdir(parents=True)
+    assert desktop_config_file("win32") == packaged
+    migrated.touch()
+    assert desktop_config_file("win32") == migrated
+
+
+def test_the_hook_of_the_first_release_is_replaced_by_one_without_args(user):
+    old = {"type": "command", "timeout": 9, "command": WORKER[0], "args": [WORKER[1], "brief"]}
+    settings = {"hooks": {"SessionStart": [{"matcher": "startup|resume|clear", "hooks": [old]}]}}
+    path = write(user, "hook", json.dumps(settings).encode())
+    assert not place(user, "hook").is_current
+    register(user, "hook")
+    (group,) = json.loads(path.read_bytes())["hooks"]["SessionStart"]
+    (hook,) = group["hooks"]
+    assert {"compact", "fork"} < set(group["matcher"].split("|"))
+    assert (hook["timeout"], "args" in hook, place(user, "hook").is_current) == (9, False, True)
+
+
+def test_settings_changed_since_the_install_are_kept_when_it_is_removed(user):
+    path = write(user, "notes", b'{"model": "opus"}')
+    for scope in ("notes", "allow"):
+        register(user, scope)
+    path.write_text(path.read_text().replace("opus", "haiku"))
+    for scope in ("notes", "allow"):
+        unregister(user, scope)
+    assert json.loads(path.read_bytes()) == {"model": "haiku"}
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("platform", "shell"), [("linux", "sh"), ("win32", "pwsh")])
+@pytest.mark.parametrize("needs_quotes", [False, True])
+def test_a_shell_gives_a_hooks_arguments_back(tmp_path, platform, shell, needs_quotes):
+    if not shutil.which(shell) or (needs_quotes and sys.platform == "win32"):
+        pytest.skip(f"needs {shell}, and a link to Python")
+    python = Path(sys.executable)
+    if needs_quotes:
+        python = tmp_path / "O'Neil’s python"
+        python.symlink_to(sys.executable)
+    awkward = ["two words", "it's", "it’s", "100% & $5 `a;", "C:\\日本\\a,b", "--home"]
+    command = [python.as_posix(), "-c", "import json, sys; print(json.dumps(sys.argv[1:]))", *awkward]
+    line = shell_line.join(command, platform)
+    assert shell_line.split(line, platform) == command
+    assert json.loads(subprocess.check_output([shell, "-c", line])) == awkward

@@ -3,23 +3,25 @@
 Windows PowerShell cannot do this: its JSON reader rejects keys that differ only in case, which these files have.
 """
 
+import hashlib
 import json
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ...errors import BridgeError
+from . import claude_files, entries, json_file
+from .entries import SERVER_NAME, WrongShape
+from .json_file import JsonObject
 
-SERVER_NAME = "cursor-chats"
 BACKUP_SUFFIX = ".before-cursor-chats"
-HOOK_MATCHER = "startup|resume|clear"
-HOOK_TIMEOUT_SECONDS = 30
-
-JsonObject = dict[str, Any]
+SERVER_SCOPES = ("user", "local", "project")
+_SETTINGS_SCOPES = ("hook", "notes", "allow")
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,11 @@ class Registration:
     """A place where Claude can be told about the bridge, and what it holds now."""
 
     scope: str
-    """``user``, ``local`` or ``project`` for Claude Code's servers, ``hook`` for its session brief, or ``desktop``."""
+    """``user``, ``local`` or ``project`` for Claude Code's server, or ``desktop``. In Claude Code's settings, ``hook``
+    for the session brief, ``notes`` for the live notes, and ``allow`` for the rule that approves the tools."""
     file: str
     folder: str = ""
+    """The project, or empty for all projects."""
     applies_here: bool = True
     """Whether a Claude started in the caller's folder, with the caller's environment, reads this place."""
     is_cli_reachable: bool = False
@@ -38,51 +42,81 @@ class Registration:
     """The entry as JSON, or empty."""
     command: tuple[str, ...] = ()
     wanted_entry: str = ""
-    """The entry with the wanted command in it. What the user added, such as ``env``, is kept."""
+    is_current: bool = False
+    """Whether the entry is the wanted one."""
+    disabled_in: str = ""
+    """The file with the setting that turns the entry off, or empty."""
     error: str = ""
 
 
 def registrations(
-    *, here: str, known: Sequence[Mapping[str, str]] = (), worker: Sequence[str] = ()
+    *,
+    here: str,
+    known: Sequence[Mapping[str, str]] = (),
+    worker: Sequence[str] = (),
+    brief_everywhere: bool | None = None,
 ) -> Iterator[Registration]:
     """Every place that applies to ``here``, each other project with an entry, and the ``known`` places.
 
-    ``worker`` is the wanted command, up to the name of the worker.
+    ``worker`` is the wanted command, up to the name of the worker. Without ``brief_everywhere``, the wanted brief is
+    given where the present one is.
     """
-    documents = _Documents()
-    seen = set()
+    documents, folder, seen = _Documents(), Path(here).resolve(), set()
     remembered = (Registration(place["scope"], place["file"], place["folder"], applies_here=False) for place in known)
-    for place in (*_current_places(Path(here).resolve(), documents), *remembered):
-        identity = (place.scope, Path(place.file), place.folder)
-        if identity not in seen:
-            seen.add(identity)
-            yield _describe(place, documents, worker)
+    for place in (*_current_places(folder, documents), *remembered):
+        identity = (place.scope, Path(place.file), Path(place.folder))
+        if identity in seen:
+            continue
+        seen.add(identity)
+        try:
+            entry = _find(place, documents[Path(place.file)])
+        except BridgeError as error:
+            yield replace(place, error=str(error))
+            continue
+        if entry is not None:
+            disabled_in = _disabled_in(place, Path(place.folder or folder), documents)
+            place = replace(place, entry=json.dumps(entry), command=_command(place, entry), disabled_in=disabled_in)
+        if worker:
+            wanted = _wanted(place, entry, worker, brief_everywhere)
+            place = replace(place, wanted_entry=json.dumps(wanted), is_current=wanted == entry)
+        yield place
 
 
-def edit_registration(*, scope: str, file: str, folder: str = "", entry: str = "") -> Iterable[object]:
-    """Puts ``entry`` in one place, or removes what is there if it is empty. The rest of the file stays."""
-    path = Path(file)
-    place = Registration(scope, file, folder)
-    document = _load(path)
-    previous = _find_entry(place, document)
-    if previous is None and not entry:
+def active_scopes(folder: str) -> set[str]:
+    """The scopes whose entry takes effect in a Claude Code that was started in this folder."""
+    return {
+        place.scope
+        for place in registrations(here=folder)
+        if place.applies_here and place.entry and not place.disabled_in
+        if not place.command or shutil.which(place.command[0])
+    }
+
+
+def edit_registration(
+    *, scope: str, file: str, folder: str = "", entry: str = "", backup_folder: str = ""
+) -> Iterable[object]:
+    """Puts ``entry`` in one place, or removes what is there if it is empty. The rest of the file stays.
+
+    The backup of a project's settings goes to ``backup_folder``, where git does not see it.
+    """
+    place, path = Registration(scope, file, folder), Path(file)
+    document = json_file.load(path)
+    if _find(place, document) is None and not entry:
         return ()
-    if scope == "hook":
-        _put_hook(document, json.loads(entry) if entry else None)
-    else:
-        _put_server(document, _container_keys(place), json.loads(entry) if entry else None)
-
-    # Claude Code keeps its own backups of .claude.json, and .mcp.json is under version control.
-    backup = path.with_name(path.name + BACKUP_SUFFIX)
+    backup = _backup_file(place, backup_folder)
     try:
-        if entry and scope in ("desktop", "hook") and path.exists() and not _runs_our_worker(previous):
+        if backup and entry and path.exists() and not _has_ours(place, document):
+            backup.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, backup)
-        if document or backup.exists() or path.is_symlink():
-            _save(path, document)
+        _kind(place).put(document, json.loads(entry) if entry else None)
+        if backup and backup.exists() and not entry:
+            _finish_removal(place, document, backup)
+        elif document or path.is_symlink():
+            json_file.save(path, document)
         else:
             path.unlink()
-        if not entry:
-            backup.unlink(missing_ok=True)
+            if folder and scope in _SETTINGS_SCOPES and not any(path.parent.iterdir()):
+                path.parent.rmdir()
     except OSError as error:
         message = f"{path} could not be written: {error.strerror}."
         raise BridgeError("ClaudeConfigUnwritable", message, category="WriteError") from error
@@ -99,180 +133,137 @@ class _Documents(dict[Path, JsonObject]):
     """Reads each file once: .claude.json can be many megabytes."""
 
     def __missing__(self, path: Path) -> JsonObject:
-        self[path] = _load(path)
+        self[path] = json_file.load(path)
         return self[path]
+
+    def part(self, path: Path, *keys: str) -> JsonObject:
+        """The object under these keys. It is empty if the file is unreadable, which the places in it report."""
+        try:
+            return entries.descend(self[path], keys)
+        except (BridgeError, WrongShape):
+            return {}
 
 
 def _current_places(here: Path, documents: _Documents) -> Iterator[Registration]:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    code_file = (here / moved if moved else Path.home()) / ".claude.json"
-    settings_file = (here / moved if moved else Path.home() / ".claude") / "settings.json"
-    yield Registration("user", str(code_file), is_cli_reachable=True)
-
-    root = _project_root(here)
-    folders = _folders_with_entry(code_file, documents)
-    if not any(Path(folder) == root for folder in folders):
-        folders.append(root.as_posix())
-    for folder in folders:
-        path = Path(folder)
-        reachable = os.path.isdir(path) and _project_root(path.resolve()) == path  # noqa: PTH112 - never raises
-        yield Registration("local", str(code_file), folder, applies_here=path == root, is_cli_reachable=reachable)
+    root, server_files = claude_files.project_root(here), claude_files.server_files(here)
+    for file in server_files:
+        is_read = file == server_files[0]
+        yield Registration("user", str(file), applies_here=is_read, is_cli_reachable=is_read)
+        folders = [
+            folder
+            for folder in documents.part(file, "projects")
+            if SERVER_NAME in documents.part(file, "projects", folder, "mcpServers")
+        ]
+        if is_read and root not in map(Path, folders):
+            folders.append(root.as_posix())
+        for folder in folders:
+            path = Path(folder)
+            is_root = os.path.isdir(path) and claude_files.project_root(path.resolve()) == path  # noqa: PTH112
+            yield Registration("local", str(file), folder, is_read and path == root, is_read and is_root)
 
     yield Registration("project", str(here / ".mcp.json"), str(here), is_cli_reachable=True)
-    yield Registration("hook", str(settings_file))
-    yield Registration("desktop", str(desktop_config_file(sys.platform)))
+    yield from (Registration(scope, str(claude_files.user_settings_file(here))) for scope in _SETTINGS_SCOPES)
+    for project in (root, here):
+        for scope in ("notes", "allow"):
+            yield Registration(scope, str(claude_files.local_settings_file(project)), str(project))
+    yield Registration("desktop", str(claude_files.desktop_config_file(sys.platform)))
 
 
-def _folders_with_entry(code_file: Path, documents: _Documents) -> list[str]:
-    try:
-        projects = _descend(documents[code_file], ["projects"], str(code_file))
-    except BridgeError:
-        return []  # The places in this file report it.
-    return [
-        folder
-        for folder, project in projects.items()
-        if isinstance(project, dict) and SERVER_NAME in (project.get("mcpServers") or ())
-    ]
-
-
-def _project_root(folder: Path) -> Path:
-    """The folder under which Claude Code files local servers: the main work tree of the repository, if there is one."""
-    for candidate in (folder, *folder.parents):
-        marker = candidate / ".git"
-        if marker.is_dir():
-            return candidate
-        if marker.is_file():
-            git_folder = (candidate / marker.read_text("utf-8", "replace").removeprefix("gitdir:").strip()).resolve()
-            return git_folder.parents[2] if git_folder.match("*/.git/worktrees/*") else candidate
-    return folder
-
-
-def desktop_config_file(platform: str) -> Path:
-    """The file that Claude Desktop reads. Its Store build ignores the classic file once it has one of its own."""
-    name = "Claude/claude_desktop_config.json"
-    if platform == "darwin":
-        return Path.home() / "Library/Application Support" / name
-    if platform != "win32":
-        return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / name
-    classic = Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming") / name
-    packages = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "Packages"
-    packaged = [package / "LocalCache/Roaming" / name for package in sorted(packages.glob("Claude_*"))]
-    return next((path for path in (*packaged, classic) if path.exists()), (*packaged, classic)[0])
-
-
-def _describe(place: Registration, documents: _Documents, worker: Sequence[str]) -> Registration:
-    try:
-        entry = _find_entry(place, documents[Path(place.file)])
-    except BridgeError as error:
-        return replace(place, error=str(error))
-    if entry is not None:
-        place = replace(place, entry=json.dumps(entry), command=_command_of(entry))
-    if not worker:
-        return place
-    wanted = dict(entry) if entry and _runs_our_worker(entry) else {}
+def _kind(place: Registration) -> entries.Kind:
+    if place.scope == "allow":
+        return entries.AllowRule()
     if place.scope == "hook":
-        wanted = {"type": "command", "timeout": HOOK_TIMEOUT_SECONDS} | wanted
-    wanted |= {"command": worker[0], "args": [*worker[1:], "brief" if place.scope == "hook" else "serve"]}
-    return replace(place, wanted_entry=json.dumps(wanted))
+        return entries.Hooks(["SessionStart"], entries.runs_our_worker)
+    if place.scope == "notes":
+        return entries.Hooks(list(entries.live_note_hooks()), entries.is_live_note)
+    return entries.Server(["projects", place.folder, "mcpServers"] if place.scope == "local" else ["mcpServers"])
 
 
-def _command_of(entry: JsonObject) -> tuple[str, ...]:
-    arguments = entry.get("args")
-    return tuple(str(part) for part in (entry.get("command", ""), *(arguments if isinstance(arguments, list) else ())))
+def _find(place: Registration, document: JsonObject) -> Any:
+    try:
+        return _kind(place).find(document)
+    except WrongShape as error:
+        raise json_file.unreadable(Path(place.file), str(error)) from error
 
 
-def _runs_our_worker(entry: object) -> bool:
-    if not isinstance(entry, dict):
-        return False
-    return any(part.replace("\\", "/").endswith("/runtime/python/run_worker.py") for part in _command_of(entry))
+def _command(place: Registration, entry: Any) -> tuple[str, ...]:
+    if place.scope in ("notes", "allow"):
+        return ()
+    return entries.command_of(entries.first_hook(entry) if place.scope == "hook" else entry)
 
 
-def _container_keys(place: Registration) -> list[str]:
-    return ["projects", place.folder, "mcpServers"] if place.scope == "local" else ["mcpServers"]
-
-
-def _find_entry(place: Registration, document: JsonObject) -> JsonObject | None:
-    """Also proves that the file has the shape which editing relies on."""
+def _wanted(place: Registration, entry: Any, worker: Sequence[str], brief_everywhere: bool | None) -> object:
+    if place.scope == "allow":
+        return entries.AllowRule.RULE
+    if place.scope == "notes":
+        return entries.live_note_hooks()
     if place.scope != "hook":
-        servers = _descend(document, _container_keys(place), place.file)
-        return _descend(servers, [SERVER_NAME], place.file) if SERVER_NAME in servers else None
-    groups = _descend(document, ["hooks"], place.file).get("SessionStart") or []
-    if not isinstance(groups, list) or not all(
-        isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
-    ):
-        raise _unreadable(place.file, "'SessionStart' is not a list of hook groups")
-    return next((hook for group in groups for hook in group.get("hooks", []) if _runs_our_worker(hook)), None)
+        return entries.server_entry(entry, worker, is_desktop=place.scope == "desktop")
+    if brief_everywhere is None:
+        brief_everywhere = entries.WHERE_REGISTERED not in place.command
+    return entries.brief_hooks(entry, worker, where_registered=not brief_everywhere)
 
 
-def _descend(document: JsonObject, keys: Sequence[str], file: str) -> JsonObject:
-    for key in keys:
-        document = document.get(key) or {}
-        if not isinstance(document, dict):
-            raise _unreadable(file, f"'{key}' is not an object")
-    return document
+def _disabled_in(place: Registration, project: Path, documents: _Documents) -> str:
+    """The file that turns this entry off for sessions in a project, or empty."""
+    if not os.path.isdir(project):  # noqa: PTH112 - never raises
+        return ""
+    settings = [(file, documents.part(file)) for file in claude_files.settings_files(project)]
+    if place.scope in ("hook", "notes"):
+        switches = [(file, values["disableAllHooks"]) for file, values in settings if "disableAllHooks" in values]
+        return str(switches[0][0]) if switches and switches[0][1] is True else ""
+    if place.scope not in SERVER_SCOPES:
+        return ""
+    server_file, root = claude_files.server_files(project)[0], claude_files.project_root(project)
+    for folder in documents.part(server_file, "projects"):
+        if Path(folder) == root:
+            settings.append((server_file, documents.part(server_file, "projects", folder)))
+    lists = ["disabledMcpServers", *(["disabledMcpjsonServers"] if place.scope == "project" else [])]
+    for file, values in settings:
+        if any(isinstance(values.get(name), list) and SERVER_NAME in values[name] for name in lists):
+            return str(file)
+    return ""
 
 
-def _put_server(document: JsonObject, keys: Sequence[str], entry: JsonObject | None) -> None:
-    parent = servers = document
-    for key in keys:
-        parent = servers
-        servers = parent[key] = parent.get(key) or {}
-    if entry is not None:
-        servers[SERVER_NAME] = entry
-        return
-    del servers[SERVER_NAME]
-    if not servers:
-        del parent[keys[-1]]
+def _backup_file(place: Registration, backup_folder: str) -> Path | None:
+    """None for Claude Code's servers: it keeps its own backups of .claude.json, and .mcp.json is in git."""
+    if place.scope in SERVER_SCOPES:
+        return None
+    if place.folder and backup_folder:
+        return Path(backup_folder, hashlib.sha256(os.fsencode(place.file)).hexdigest()[:16] + ".json")
+    return Path(place.file + BACKUP_SUFFIX)
 
 
-def _put_hook(document: JsonObject, entry: JsonObject | None) -> None:
-    hooks = document["hooks"] = document.get("hooks") or {}
-    groups = hooks["SessionStart"] = hooks.get("SessionStart") or []
-    holders = [group for group in groups if any(map(_runs_our_worker, group.get("hooks", [])))]
-    for group in holders:
-        group["hooks"] = [hook for hook in group["hooks"] if not _runs_our_worker(hook)]
-    if entry is not None and holders:
-        holders[0]["hooks"].append(entry)
-    elif entry is not None:
-        groups.append({"matcher": HOOK_MATCHER, "hooks": [entry]})
-    groups[:] = [group for group in groups if group not in holders or group["hooks"]]
-    if not groups:
-        del hooks["SessionStart"]
-    if not hooks:
-        del document["hooks"]
+def _kinds_in_file(place: Registration) -> list[entries.Kind]:
+    scopes = _SETTINGS_SCOPES if place.scope in _SETTINGS_SCOPES else [place.scope]
+    return [_kind(replace(place, scope=scope)) for scope in scopes]
 
 
-def _load(path: Path) -> JsonObject:
-    try:
-        # Given bytes, json recognises the BOM and the UTF-16 that Notepad and Windows PowerShell write.
-        content = path.read_bytes()
-        document = json.loads(content) if content.strip(b"\xef\xbb\xbf \t\r\n") else {}
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except (OSError, ValueError) as error:
-        raise _unreadable(str(path), str(error)) from error
-    if not isinstance(document, dict):
-        raise _unreadable(str(path), "it is not a JSON object")
-    return document
+def _has_ours(place: Registration, document: JsonObject, original: JsonObject | None = None) -> bool:
+    """Whether the file holds an entry that the installer added. One that the original had too is the user's."""
+    for kind in _kinds_in_file(place):
+        with suppress(WrongShape):
+            entry = kind.find(document)
+            is_theirs = isinstance(kind, entries.Server) and not entries.runs_our_worker(entry)
+            if entry and not is_theirs and entry != kind.find(original or {}):
+                return True
+    return False
 
 
-def _save(path: Path, document: JsonObject) -> None:
-    """Replaces the file in one step, through any link, keeping its permissions. Claude Desktop rejects a BOM."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    staged = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        staged.touch(mode=0o600)
-        # Half a surrogate pair has no UTF-8 form, and this writes it as the JSON escape that it came from.
-        staged.write_bytes(text.encode("utf-8", "backslashreplace"))
-        if path.exists():
-            shutil.copymode(path, staged)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+def _finish_removal(place: Registration, document: JsonObject, backup: Path) -> None:
+    """Saves a file that has lost an entry. If nothing else has changed since its backup, it gets those bytes back."""
+    original = json_file.load(backup)
+    if _without_empty(original) == _without_empty(document):
+        json_file.replace_bytes(Path(place.file), backup.read_bytes())
+    else:
+        json_file.save(Path(place.file), document)
+    if not _has_ours(place, document, original):
+        backup.unlink()
 
 
-def _unreadable(file: str, reason: str) -> BridgeError:
-    message = f"{file} cannot be read ({reason}). It was left as it is: correct it and run the command again."
-    return BridgeError("ClaudeConfigUnreadable", message, category="InvalidData")
+def _without_empty(value: Any) -> Any:
+    """A value without its empty lists and objects, which removing an entry takes along."""
+    if not isinstance(value, dict):
+        return value
+    parts = {key: _without_empty(part) for key, part in value.items()}
+    return {key: part for key, part in parts.items() if part not in ({}, [], None)}

@@ -1,0 +1,168 @@
+"""The three kinds of entry that the bridge puts into Claude's files: a server, hooks and a permission rule.
+
+Each kind can find its entry in a document, and put another there or remove it. Finding also proves that the document
+has the shape which putting relies on.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from . import shell_line
+from .json_file import JsonObject
+
+SERVER_NAME = "cursor-chats"
+NOTE_TOOL = "live_note"
+WHERE_REGISTERED = "--where-registered"
+_BRIEF_MATCHER = "startup|resume|clear|compact|fork"
+_BRIEF_SECONDS, _NOTE_SECONDS = 30, 2
+
+
+class WrongShape(Exception):
+    """A part of the document is not of the type that Claude documents."""
+
+
+@dataclass(frozen=True)
+class Server:
+    keys: Sequence[str]
+
+    def find(self, document: JsonObject) -> Any:
+        servers = descend(document, self.keys)
+        return descend(servers, [SERVER_NAME]) if SERVER_NAME in servers else None
+
+    def put(self, document: JsonObject, entry: Any) -> None:
+        parent = document
+        for key in self.keys[:-1]:
+            parent[key] = parent.get(key) or {}
+            parent = parent[key]
+        servers = parent.get(self.keys[-1]) or {}
+        _set(servers, SERVER_NAME, entry)
+        _set(parent, self.keys[-1], servers)
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """The entry has the form of Claude's ``hooks`` setting, with only our hooks in it."""
+
+    events: Sequence[str]
+    is_ours: Callable[[Any], bool]
+
+    def find(self, document: JsonObject) -> Any:
+        found: JsonObject = {}
+        for event in self.events:
+            groups = descend(document, ["hooks"]).get(event) or []
+            if not isinstance(groups, list) or not all(map(_is_hook_group, groups)):
+                raise WrongShape(f"'{event}' is not a list of hook groups")
+            for group in groups:
+                if ours := list(filter(self.is_ours, group.get("hooks", []))):
+                    found.setdefault(event, []).append(group | {"hooks": ours})
+        return found or None
+
+    def put(self, document: JsonObject, entry: Any) -> None:
+        events = document.get("hooks") or {}
+        for event in self.events:
+            kept = []
+            for group in events.get(event) or []:
+                theirs = [hook for hook in group.get("hooks", []) if not self.is_ours(hook)]
+                if theirs == group.get("hooks", []):
+                    kept.append(group)
+                elif theirs:
+                    kept.append(group | {"hooks": theirs})
+            _set(events, event, kept + (entry or {}).get(event, []))
+        _set(document, "hooks", events)
+
+
+class AllowRule:
+    RULE = f"mcp__{SERVER_NAME}"
+
+    def find(self, document: JsonObject) -> Any:
+        rules = descend(document, ["permissions"]).get("allow") or []
+        if not isinstance(rules, list):
+            raise WrongShape("'allow' is not a list")
+        return self.RULE if self.RULE in rules else None
+
+    def put(self, document: JsonObject, entry: Any) -> None:
+        permissions = document.get("permissions") or {}
+        theirs = [rule for rule in permissions.get("allow") or [] if rule != self.RULE]
+        _set(permissions, "allow", [*theirs, entry] if entry else theirs)
+        _set(document, "permissions", permissions)
+
+
+Kind = Server | Hooks | AllowRule
+
+
+def descend(document: JsonObject, keys: Sequence[str]) -> JsonObject:
+    """The object under these keys, which is empty if one is absent."""
+    for key in keys:
+        document = document.get(key) or {}
+        if not isinstance(document, dict):
+            raise WrongShape(f"'{key}' is not an object")
+    return document
+
+
+def command_of(entry: JsonObject) -> tuple[str, ...]:
+    """The program and arguments of a server or a hook."""
+    command, arguments = str(entry.get("command", "")), entry.get("args")
+    if isinstance(arguments, list):
+        return (command, *map(str, arguments))
+    return tuple(shell_line.split(command, sys.platform)) if entry.get("type") == "command" else (command,)
+
+
+def runs_our_worker(entry: object) -> bool:
+    parts = command_of(entry) if isinstance(entry, dict) else ()
+    return any(part.replace("\\", "/").endswith("/runtime/python/run_worker.py") for part in parts)
+
+
+def is_live_note(hook: object) -> bool:
+    return isinstance(hook, dict) and (hook.get("server"), hook.get("tool")) == (SERVER_NAME, NOTE_TOOL)
+
+
+def first_hook(hooks: JsonObject) -> JsonObject:
+    hook: JsonObject = next(iter(hooks.values()))[0]["hooks"][0]
+    return hook
+
+
+def server_entry(current: JsonObject | None, worker: Sequence[str], is_desktop: bool) -> JsonObject:
+    """The server that runs these workers. What the user added to ours, such as ``env``, is kept."""
+    kept = current if current and runs_our_worker(current) else {}
+    # Without alwaysLoad, the model sees only the tools' names, and a first prompt does not wait for the server.
+    defaults = {} if is_desktop else {"alwaysLoad": True}
+    return defaults | kept | {"command": worker[0], "args": [*worker[1:], "serve"]}
+
+
+def brief_hooks(current: JsonObject | None, worker: Sequence[str], where_registered: bool) -> JsonObject:
+    """The SessionStart hook, as one line: Cursor runs Claude's hooks too, and drops their ``args``."""
+    command = [*worker, "brief"]
+    hook = {"type": "command", "timeout": _BRIEF_SECONDS} | (first_hook(current) if current else {})
+    hook.pop("args", None)
+    if sys.platform == "win32":
+        hook["shell"] = "powershell"
+    hook["command"] = shell_line.join(command, sys.platform)
+    return {"SessionStart": [{"matcher": _BRIEF_MATCHER, "hooks": [hook]}]}
+
+
+def live_note_hooks(server: str = SERVER_NAME) -> JsonObject:
+    """Hooks that call the running server. At any SessionStart but a compaction's, it is not connected yet."""
+
+    def call(**more: str) -> list[JsonObject]:
+        fields = {"event": "${hook_event_name}", "session": "${session_id}", **more}
+        return [{"type": "mcp_tool", "server": server, "tool": NOTE_TOOL, "timeout": _NOTE_SECONDS, "input": fields}]
+
+    return {
+        "UserPromptSubmit": [{"hooks": call()}],
+        "PostToolUse": [{"matcher": "Read", "hooks": call(path="${tool_input.file_path}", reader="${agent_id}")}],
+        "SessionStart": [{"matcher": "compact", "hooks": call()}],
+    }
+
+
+def _is_hook_group(group: object) -> bool:
+    return isinstance(group, dict) and isinstance(group.get("hooks", []), list)
+
+
+def _set(parent: JsonObject, key: str, value: object) -> None:
+    """Sets a key, or removes it rather than leave it empty."""
+    if value:
+        parent[key] = value
+    else:
+        parent.pop(key, None)
