@@ -41,6 +41,23 @@ Describe 'Get-CursorBridge' {
         (Get-CursorBridge).IsHealthy | Should -BeTrue
     }
 
+    It 'notices a server and hooks that are turned off in Claude Code' {
+        Install-CursorBridge -Quiet -NoTask -LiveNotes
+        Set-TestFile (Join-Path $scratch.Home '.claude/settings.json') '{"disableAllHooks": true}'
+        $file = Join-Path $scratch.Home '.claude.json'
+        Set-TestFile $file ([IO.File]::ReadAllText($file).Replace('"allowedTools"', '"disabledMcpServers": ["cursor-chats"], "allowedTools"'))
+        Get-ServerState | Should -Be 'disabled'
+        $problems = (Get-CursorBridge).Problems
+        $problems.Code | Should -Be 'ServerDisabled', 'HooksDisabled'
+        "$($problems.Text)" | Should -BeLike '*.claude.json*/mcp*settings.json sets disableAllHooks*'
+    }
+
+    It 'gives the cause when queries fail, and does not send the user to itself' {
+        Add-TestCommand $scratch dying $TestPython, '-c', 'raise SystemExit(chr(111) * 3)'
+        $env:CURSOR_BRIDGE_PYTHON = 'dying'
+        ((Get-CursorBridge).Problems | Where-Object Code -EQ QueriesFail).Text | Should -BeLike '*answered. ooo. Run Install-CursorBridge.'
+    }
+
     It 'notices that polls have stopped, and shows the last error' {
         Install-CursorBridge -Quiet -NoClaude
         [IO.File]::SetLastWriteTime((Join-Path $scratch.BridgeHome 'runtime/install.json'), [datetime]::Now.AddDays(-1))
@@ -62,5 +79,19 @@ Describe 'Get-CursorBridge' {
         $status.LastPoll | Should -BeOfType [datetime]
         $status.Registrations | Should -Match 'not checked'
         ($status.Locations | Where-Object Exists | Measure-Object ChatCount -Sum).Sum | Should -Be 1
+    }
+}
+
+Describe 'The views of <_>' -ForEach 'Installation', 'Removal', 'BridgeStatus', 'Note', 'Location' {
+    It 'make control characters harmless, as a table and as a list' {
+        $text = ConvertFrom-Escaped 'a\u001b[2J\u009b\u202ez'
+        $item = [pscustomobject]@{ PSTypeName = "CursorChatsBridge.$_"; Problems = @(@{ Text = $text }); Locations = @(@{ Path = $text }) }
+        $item.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
+        'Version HomeFolder Python Task Registrations Changes NextSteps Kept LastError Code Text Kind Path'.Split(' ') |
+            ForEach-Object { $item | Add-Member $_ $text }
+        foreach ($shown in ($item | Format-Table | Out-String -Width 300), ($item | Format-List | Out-String -Width 300)) {
+            $shown | Should -Match '\uFFFD\[2J'
+            $shown | Should -Not -Match '\x1b\[2J|[\x9b\u202e]'
+        }
     }
 }

@@ -50,6 +50,18 @@ Describe 'A job in <Name>' -ForEach $schedulers {
     }
 }
 
+Describe 'launchd' -Skip:$onWindows {
+    It 'loads an agent that was disabled and is still being unloaded' {
+        $scratch = Enter-InstallScratch launchctl -NoClaude
+        try {
+            'disabled', 'unloading' | ForEach-Object { Set-TestFile (Join-Path $scratch.SchedulerState $_) }
+            Register-TestJob Launchd 'poll'
+            (Get-TestJob Launchd).IsEnabled | Should -BeTrue
+        }
+        finally { Exit-Scratch $scratch }
+    }
+}
+
 Describe 'The task XML' {
     BeforeAll {
         $command = @("C:\$AwkwardName\pythonw.exe") + $awkward

@@ -148,6 +148,19 @@ Describe 'Finding Python' {
         (Get-CursorChat -ErrorAction Stop).Count | Should -Be 3
     }
 
+    It 'uses another, and says that the install needs repair, when its Python <_>' -ForEach 'is gone', 'no longer starts', 'lost click' {
+        Add-DemoProfile
+        $venv = Join-Path $scratch.BridgeHome 'runtime/venv-1'
+        $null = Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', $venv
+        $python = Join-Path $venv $(if ($OnWindows) { 'Scripts\python.exe' } else { 'bin/python' })
+        [IO.File]::WriteAllText((Join-Path $scratch.BridgeHome 'runtime/python.txt'), $python)
+        if ($_ -ne 'lost click') { [IO.File]::Delete($python) }
+        if ($_ -eq 'no longer starts') { [IO.File]::WriteAllText($python, '') }
+        $env:CURSOR_BRIDGE_PYTHON, $env:PATH = '', (Split-Path -Parent $TestPython)
+        (Get-CursorChat -ErrorAction Stop -WarningVariable warnings -WarningAction SilentlyContinue).Count | Should -Be 3
+        "$warnings" | Should -BeLike 'The install needs repair*venv-1*Run Install-CursorBridge.'
+    }
+
     It 'names the command to run when there is none' {
         $env:CURSOR_BRIDGE_PYTHON, $env:PATH = '', $scratch.Bin
         { Get-CursorChat -ErrorAction Stop } | Should -Throw "*Run '* install *" -ErrorId 'PythonNotFound,Get-CursorChat'

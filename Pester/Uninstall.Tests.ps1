@@ -30,6 +30,39 @@ Describe 'Uninstall-CursorBridge' {
         (Get-TestFile $scratch.Home) -notmatch '^\.claude(\.json$|/backups/)|\.vscdb-(wal|shm)$' | Should -Be ($before -notmatch '\.vscdb-(wal|shm)$')
     }
 
+    It 'moves notes and approval along with the server, and leaves the settings as they were' {
+        $user, $local = (Join-Path $scratch.Home '.claude/settings.json'), (Join-Path $scratch.Project '.claude/settings.local.json')
+        $texts = "{`r`n`t`"model`": `"opus`", `"hooks`": {}`r`n}", '{"permissions": {"allow": ["Bash(ls)"]}}'
+        Set-TestFile $user $texts[0]
+        Set-TestFile $local $texts[1]
+        { Install-CursorBridge -Quiet -NoTask -NoClaude -LiveNotes } | Should -Throw '*Leave out -NoClaude*'
+
+        Install-CursorBridge -Quiet -NoTask -LiveNotes -AllowTools
+        [IO.File]::ReadAllText($local) | Should -Match '(?s)Bash\(ls\).*mcp__cursor-chats.*live_note'
+        [IO.File]::ReadAllText($user) | Should -BeExactly $texts[0]
+        Get-TestFile $scratch.Project | Should -Be '.claude/settings.local.json'
+        (Install-CursorBridge -NoTask).Changes | Should -BeNullOrEmpty
+
+        Install-CursorBridge -Quiet -NoTask -Scope user -LiveNotes -SessionBrief
+        [IO.File]::ReadAllText($user) | Should -Match 'live_note'
+        [IO.File]::ReadAllText($local) | Should -Not -Match 'live_note'
+
+        $null = Uninstall-CursorBridge -Force
+        $user, $local | ForEach-Object { [IO.File]::ReadAllText($_) } | Should -BeExactly $texts
+        (Get-TestFile $scratch.Home) -match 'cursor-chats' | Should -BeNullOrEmpty
+    }
+
+    It 'finds a server in the legacy .config.json, and leaves a rule that the user wrote' {
+        $legacy, $settings = '.claude/.config.json', '.claude/settings.json' | ForEach-Object { Join-Path $scratch.Home $_ }
+        Set-TestFile $legacy '{}'
+        Set-TestFile $settings '{"permissions": {"allow": ["mcp__cursor-chats"]}}'
+        (Install-CursorBridge -NoTask -Scope user -AllowTools).Registrations | Should -Be 'Claude Code, all projects (user)'
+        $legacy | Should -FileContentMatch 'cursor-chats'
+        $null = Uninstall-CursorBridge -Force
+        $legacy | Should -Not -FileContentMatch 'cursor-chats'
+        $settings | Should -FileContentMatch 'mcp__cursor-chats'
+    }
+
     It 'keeps the data with -KeepData, even with -Force' {
         Install-CursorBridge -Quiet
         (Uninstall-CursorBridge -KeepData -Force).Kept | Should -Contain 'archive.db'

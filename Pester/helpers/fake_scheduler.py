@@ -46,9 +46,14 @@ def systemctl() -> None:
 def launchctl() -> None:
     if arguments[0] == "bootstrap":
         refuse_if_told()
-        if job.exists():
+        if job.exists() or (state / "disabled").exists():
+            sys.exit("Bootstrap failed: 5: Input/output error")
+        if (state / "unloading").exists():
+            (state / "unloading").unlink()
             sys.exit("Bootstrap failed: 5: Input/output error")
         job.write_bytes(Path(arguments[-1]).read_bytes())
+    elif arguments[0] == "enable":
+        (state / "disabled").unlink(missing_ok=True)
     elif not job.exists():
         sys.exit("Could not find service")
     elif arguments[0] == "bootout":

@@ -1,4 +1,4 @@
-"""Packs mcp, click and their dependencies from this environment into wheels, for pip to install offline."""
+"""Packs the workers' requirements from this environment into wheels, for pip to install offline."""
 
 import re
 import sys
@@ -34,6 +34,6 @@ def pack(found: Distribution, folder: Path) -> None:
 
 output = Path(sys.argv[1])
 output.mkdir(parents=True, exist_ok=True)
-for name in ("mcp", "click"):
+for name in ("mcp", "click", "markdown-it-py"):
     for package in needed_by(Requirement(name), set()):
         pack(package, output)

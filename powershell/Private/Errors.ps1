@@ -30,8 +30,11 @@ function Import-BridgePreference {
         ProgressAction = 'ProgressPreference'; WhatIf = 'WhatIfPreference'; Confirm = 'ConfirmPreference'
     }
     foreach ($parameter in $variables.Keys) {
-        if ($Cmdlet.MyInvocation.BoundParameters.ContainsKey($parameter)) { continue }
-        $name = $variables[$parameter]
-        Set-Variable -Name $name -Value $Cmdlet.GetVariableValue($name) -Scope 1 -WhatIf:$false -Confirm:$false
+        $name, $bound = $variables[$parameter], $Cmdlet.MyInvocation.BoundParameters
+        $value = if ($bound.ContainsKey($parameter)) { $bound[$parameter] } else { $Cmdlet.GetVariableValue($name) }
+        # On 5.1, every command that finds Ignore in a preference variable throws.
+        if ("$value" -eq 'Ignore') { $value = 'SilentlyContinue' }
+        elseif ($bound.ContainsKey($parameter)) { continue }
+        Set-Variable -Name $name -Value $value -Scope 1 -WhatIf:$false -Confirm:$false
     }
 }

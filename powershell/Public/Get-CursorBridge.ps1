@@ -4,7 +4,8 @@ function Get-CursorBridge {
     Shows whether the bridge works, and how to fix what does not.
     .DESCRIPTION
     Reports the scheduled task, the last successful poll, the registrations with Claude, each place searched for
-    Cursor's chats, the archive's size and the last error. It starts the installed server to see that it answers.
+    Cursor's chats, the archive's size and the last error. It starts the installed server to see that it answers,
+    and notices a server or hooks that are turned off in Claude Code.
     Each problem comes with its fix. When Python is broken, it answers from the files that the last sync left.
     .EXAMPLE
     Get-CursorBridge
@@ -18,7 +19,10 @@ function Get-CursorBridge {
     [CmdletBinding()]
     [OutputType('CursorChatsBridge.BridgeStatus')]
     param()
+    Import-BridgePreference $PSCmdlet
     $record = Read-BridgeInstallRecord
+    $deployed = Get-BridgeWorkerVersion
+    if ($record.Version -and $deployed) { $record.Version = "$deployed" }
     $snapshot = Read-BridgeSnapshot
     $problems = [Collections.Generic.List[psobject]]::new()
 

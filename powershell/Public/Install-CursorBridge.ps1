@@ -29,10 +29,16 @@ function Install-CursorBridge {
     -SessionBrief:$false removes it.
     .PARAMETER ClaudeDesktop
     Registers the server with Claude Desktop too. -ClaudeDesktop:$false removes that.
+    .PARAMETER LiveNotes
+    Has Claude Code told what Cursor is doing without asking: a brief with a session's first prompt, news with later
+    ones, and a line when it reads a file that an agent is changing. -LiveNotes:$false removes that.
+    .PARAMETER AllowTools
+    Approves the server's tools, which only read, so that Claude Code does not ask for each in each project.
+    -AllowTools:$false removes that.
     .EXAMPLE
-    Install-CursorBridge -Scope user -SessionBrief
+    Install-CursorBridge -Scope user -LiveNotes -AllowTools
 
-    Makes Cursor's chats available to Claude Code in every project, with a brief at the start of each session.
+    Makes Cursor's chats available to Claude Code in every project, and keeps it told of what Cursor is doing.
     .EXAMPLE
     Install-CursorBridge -WhatIf
 
@@ -53,7 +59,9 @@ function Install-CursorBridge {
         [string] $Python = $env:CURSOR_BRIDGE_PYTHON,
         [ValidateRange(1, 1440)] [int] $IntervalMinutes,
         [switch] $SessionBrief,
-        [switch] $ClaudeDesktop
+        [switch] $ClaudeDesktop,
+        [switch] $LiveNotes,
+        [switch] $AllowTools
     )
     Import-BridgePreference $PSCmdlet
     if ($Quiet) { $ProgressPreference = $WarningPreference = 'SilentlyContinue' }
@@ -64,6 +72,8 @@ function Install-CursorBridge {
     if (-not $NoClaude) { $wanted[$Scope.ToLowerInvariant()] = $true }
     if ($PSBoundParameters.ContainsKey('SessionBrief')) { $wanted.hook = $SessionBrief.IsPresent }
     if ($PSBoundParameters.ContainsKey('ClaudeDesktop')) { $wanted.desktop = $ClaudeDesktop.IsPresent }
+    if ($PSBoundParameters.ContainsKey('LiveNotes')) { $wanted.notes = $LiveNotes.IsPresent }
+    if ($PSBoundParameters.ContainsKey('AllowTools')) { $wanted.allow = $AllowTools.IsPresent }
     $options = @{ Record = $record; Wanted = $wanted; NoTask = $NoTask; NoClaude = $NoClaude; Python = $Python; IntervalMinutes = $IntervalMinutes }
 
     try { $installation = Invoke-BridgeInstall @options -Cmdlet $PSCmdlet }

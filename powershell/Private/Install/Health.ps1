@@ -22,7 +22,10 @@ function Get-BridgeRuntimeHealth {
     if (-not $python -or -not (Get-BridgePythonInfo $python)) {
         return Add-BridgeProblem $Problems PythonMissing 'The Python that the bridge was installed on is gone or no longer starts. Run Install-CursorBridge.'
     }
-    if (-not (Test-BridgeWorkerCopy)) {
+    if ((Compare-BridgeWorkerVersion) -gt 0) {
+        Add-BridgeProblem $Problems ModuleOutdated "The deployed workers ($($Record.Version)) are newer than this module. Update the module."
+    }
+    elseif (-not (Test-BridgeWorkerCopy)) {
         Add-BridgeProblem $Problems RuntimeOutdated "The deployed workers ($($Record.Version)) are not this module's. Run Install-CursorBridge."
     }
     try { Assert-BridgeServer $python }
@@ -37,12 +40,13 @@ function Get-BridgeArchiveHealth {
     $bytes = 0L
     foreach ($file in Get-BridgeDataFile | Where-Object { $_.Name -in 'archive.db', 'archive.db-wal' }) { $bytes += $file.Length }
     try {
-        $status = Invoke-BridgeOperation status -ErrorAction Stop
+        $status = Invoke-BridgeOperation status -ErrorAction Stop -WarningAction SilentlyContinue
         foreach ($note in $status.Problems) { $Problems.Add($note) }
         return @{ Bytes = $bytes; ChatCount = $status.ChatCount; MessageCount = $status.MessageCount; Locations = @($status.Locations) }
     }
     catch {
-        $reason = "$_" -replace 'Run Get-CursorBridge to find the cause', 'Run Install-CursorBridge'
+        $cause = $_.Exception.Data['Cause']
+        $reason = if ($cause) { "$cause Run Install-CursorBridge." } else { "$_" }
         if (-not ($Problems | Where-Object { $_.Code -eq 'PythonMissing' })) { Add-BridgeProblem $Problems QueriesFail $reason }
     }
 
@@ -91,21 +95,43 @@ function Get-BridgeRegistrationHealth {
     [CmdletBinding()]
     [OutputType([string])]
     param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
-    try { $places = @(Get-BridgeRegistration $Record) }
+    $python = Read-BridgePythonChoice
+    try { $places = @(Get-BridgeRegistration $Record -Worker @(if ($python) { Get-BridgeWorkerCommand $python })) }
     catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$(Format-BridgeRegistration $_), not checked" } }
 
     $recorded = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
     foreach ($place in $places) {
         $name = Format-BridgeRegistration $place
-        $switch = switch ($place.Scope) { 'hook' { '-SessionBrief' } 'desktop' { '-ClaudeDesktop' } default { "-Scope $_" } }
+        $switch = switch ($place.Scope) {
+            'hook' { '-SessionBrief' } 'notes' { '-LiveNotes' } 'allow' { '-AllowTools' } 'desktop' { '-ClaudeDesktop' } default { "-Scope $_" }
+        }
         $fix = "Run Install-CursorBridge $switch$(if ($place.Folder) { ' in that folder' })."
         if ($place.IsOurs) {
             $name
-            if (-not [IO.File]::Exists($place.Command[0])) { Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $fix" }
+            Add-BridgeEntryProblem $Problems $place $fix
         }
-        elseif ($place.Entry) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
+        elseif ($place.Entry -and $place.Command) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
         elseif ($name -notin $recorded) { continue }
         elseif ($place.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $place.Error }
         else { Add-BridgeProblem $Problems RegistrationMissing "$name no longer has $script:ServerName. $fix" }
     }
+}
+
+function Add-BridgeEntryProblem {
+    # Adds what keeps an entry of ours from working.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [psobject] $Place, [Parameter(Mandatory)] [string] $Fix)
+    $name = Format-BridgeRegistration $Place
+    if ($Place.Command -and -not [IO.File]::Exists($Place.Command[0])) {
+        Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $Fix"
+    }
+    elseif ($Place.Scope -in 'hook', 'notes' -and $Place.WantedEntry -and -not $Place.IsCurrent) {
+        Add-BridgeProblem $Problems HookOutdated "$name is not in the form that this release writes. $Fix"
+    }
+    if (-not $Place.DisabledIn) { return }
+    if ($Place.Scope -in $script:ServerScopes) {
+        Add-BridgeProblem $Problems ServerDisabled "$name is turned off in $($Place.DisabledIn). In Claude Code, run /mcp and enable $script:ServerName."
+    }
+    else { Add-BridgeProblem $Problems HooksDisabled "$name does not run, because $($Place.DisabledIn) sets disableAllHooks. Remove that setting." }
 }

@@ -1,14 +1,14 @@
 # CURSOR_BRIDGE_HOME may name a folder that holds other things, so only these names are ever deleted.
 $script:DataFilePattern = '^(archive\.db(\.damaged-\d+)?(-wal|-shm)?|journal(-\d{6})?\.ndjson(\.gz)?|active_snapshot\.json|' +
-'poller\.log(\.1)?|config\.json|sync\.lock)(\.tmp)?$'
-$script:RuntimeEntryPattern = '^(python(\.new|\.old|\.txt)?|venv-\d+|install\.json)$'
+'poller\.log(\.1)?|config\.json|sync\.lock|claude-sessions)(\.tmp)?$'
+$script:RuntimeEntryPattern = '^(python(\.(new|old)(-\w+)?|\.txt)?|venv-\d+|settings-backups|install\.json)$'
 
 function Get-BridgeDataFile {
     [CmdletBinding()]
-    [OutputType([IO.FileInfo])]
+    [OutputType([IO.FileSystemInfo])]
     param()
     $folder = [IO.DirectoryInfo]::new((Get-BridgeHome))
-    if ($folder.Exists) { $folder.GetFiles() | Where-Object { $_.Name -cmatch $script:DataFilePattern } }
+    if ($folder.Exists) { $folder.GetFileSystemInfos() | Where-Object { $_.Name -cmatch $script:DataFilePattern -and ($_ -is [IO.FileInfo] -or $_.Name -eq 'claude-sessions') } }
 }
 
 function Get-BridgeRuntimeEntry {
@@ -29,8 +29,21 @@ function Test-BridgePrivateFolder {
     [OutputType([bool])]
     param([Parameter(Mandatory)] [string] $Path)
     if (-not [IO.Directory]::Exists($Path)) { return $false }
-    if (Test-BridgeWindows) { return [Security.AccessControl.DirectorySecurity]::new($Path, 'Access').AreAccessRulesProtected }
-    -not ([int][IO.DirectoryInfo]::new($Path).UnixFileMode -band [Convert]::ToInt32('077', 8))
+    if (-not (Test-BridgeWindows)) { return -not ([int][IO.DirectoryInfo]::new($Path).UnixFileMode -band [Convert]::ToInt32('077', 8)) }
+    try { $access = [Security.AccessControl.DirectorySecurity]::new($Path, 'Access') }
+    catch [UnauthorizedAccessException] { return $false }
+    Test-BridgePrivateAccess $access.GetSecurityDescriptorSddlForm('Access') ([Security.Principal.WindowsIdentity]::GetCurrent().User.Value)
+}
+
+function Test-BridgePrivateAccess {
+    # Whether an access list, in SDDL, inherits nothing and gives the user full control by name. One made in an
+    # elevated shell may name Administrators alone, which shuts out the task and Claude.
+    [CmdletBinding()]
+    [OutputType([bool])]
+    param([Parameter(Mandatory)] [string] $Sddl, [Parameter(Mandatory)] [string] $UserId)
+    # SDDL has an alias for the built-in Administrator account.
+    $user = if ($UserId -like '*-500') { "($UserId|LA)" } else { $UserId }
+    $Sddl -cmatch "^D:P.*\(A;OICI;FA;;;$user\)"
 }
 
 function Protect-BridgeFolder {
@@ -44,7 +57,8 @@ function Protect-BridgeFolder {
     }
     # By SID, since account names are translated. S-1-5-18 is the system itself, which backups run as.
     $owner = [Security.Principal.WindowsIdentity]::GetCurrent().User.Value
-    Invoke-BridgeTool icacls $Path, '/inheritance:r', '/grant:r', "*${owner}:(OI)(CI)F", '*S-1-5-18:(OI)(CI)F'
+    try { Invoke-BridgeTool icacls $Path, '/inheritance:r', '/grant:r', "*${owner}:(OI)(CI)F", '*S-1-5-18:(OI)(CI)F' }
+    catch { throw (New-BridgeError ProgramFailed "$_ If the folder was made in an elevated PowerShell, run Install-CursorBridge once in one." -Target icacls) }
 }
 
 function Remove-BridgePath {
@@ -54,18 +68,31 @@ function Remove-BridgePath {
     [OutputType([void])]
     param([Parameter(Mandatory)] [string[]] $Path)
     foreach ($item in $Path) {
-        # On Windows, a process that has just been ended holds its files a moment longer.
-        for ($attempt = 1; [IO.Directory]::Exists($item) -or [IO.File]::Exists($item); $attempt++) {
-            try { if ([IO.Directory]::Exists($item)) { [IO.Directory]::Delete($item, $true) } else { [IO.File]::Delete($item) } }
-            catch [IO.IOException], [UnauthorizedAccessException] {
-                if ($attempt -ge 10) {
-                    throw (New-BridgeError FileInUse -Category ResourceBusy -Target $item -Message (
-                            "$item could not be deleted: $($_.Exception.GetBaseException().Message) Quit Claude and run the command again."))
-                }
-                Start-Sleep -Milliseconds 200
-            }
+        Invoke-BridgeFileChange $item deleted {
+            if ([IO.Directory]::Exists($item)) { [IO.Directory]::Delete($item, $true) }
+            elseif ([IO.File]::Exists($item)) { [IO.File]::Delete($item) }
         }
     }
+}
+
+function Move-BridgeFolder {
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [string] $Folder, [Parameter(Mandatory)] [string] $Destination)
+    Invoke-BridgeFileChange $Folder renamed { [IO.Directory]::Move($Folder, $Destination) }
+}
+
+function Invoke-BridgeFileChange {
+    # Tries for some seconds: on Windows, a virus scanner or a process that has just ended holds files for a moment.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [string] $Target, [Parameter(Mandatory)] [string] $Outcome, [Parameter(Mandatory)] [scriptblock] $Change)
+    foreach ($attempt in 1..10) {
+        try { return & $Change }
+        catch [IO.IOException], [UnauthorizedAccessException] { $reason = $_.Exception.GetBaseException().Message }
+        Start-Sleep -Milliseconds (100 * $attempt)
+    }
+    throw (New-BridgeError FileInUse "$Target could not be ${Outcome}: $reason Quit Claude and run the command again." ResourceBusy $Target)
 }
 
 function Remove-BridgeEmptyHome {

@@ -19,7 +19,7 @@ function Invoke-BridgeInstall {
         throw (New-BridgeError PrerequisiteMissing -Category NotInstalled -Message ("Nothing was installed.`n- " + ($missing -join "`n- ")))
     }
     if ($Wanted.ContainsKey('project')) {
-        Write-Warning 'The project scope writes .mcp.json, which gets committed, with paths that exist only on this computer.'
+        $Cmdlet.WriteWarning('The project scope writes .mcp.json, which gets committed, with paths that exist only on this computer.')
     }
 
     $task = @{
@@ -28,11 +28,12 @@ function Invoke-BridgeInstall {
         IntervalMinutes = $(if ($IntervalMinutes) { $IntervalMinutes } elseif ($Record.IntervalMinutes) { $Record.IntervalMinutes } else { 5 })
     }
     $jobSteps = @(if (-not $NoTask) { Get-BridgeJobStep $task $Record $schedulers })
-    $proof = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $interpreter.Path -Apply { Invoke-BridgeFirstRun $args[0] }
+    $deployment = @{ Python = $interpreter.Path; IsUpgrade = (Compare-BridgeWorkerVersion) -lt 0; IsSwapped = $false; HasOpenedArchive = $false }
+    $proof = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $deployment -Apply { Invoke-BridgeFirstRun $args[0] }
     $started = [Collections.Generic.List[psobject]]::new()
     $succeeded = $false
     try {
-        foreach ($step in @(Get-BridgeRuntimeStep $interpreter)) { Invoke-BridgeStep $step $started $Cmdlet }
+        foreach ($step in @(Get-BridgeRuntimeStep $interpreter $deployment)) { Invoke-BridgeStep $step $started $Cmdlet }
         # Claude's files are read in Python, so this part of the plan waits for the runtime.
         $claudeSteps = @(Get-BridgeRegistrationStep $Wanted $Record $interpreter.Path -NoClaude:$NoClaude)
         # The task comes last: nothing after it can fail, and it never competes with the first import.
@@ -42,7 +43,8 @@ function Invoke-BridgeInstall {
     finally {
         if (-not $succeeded -and $started.Count) {
             Undo-BridgeStep $started
-            Write-Warning 'The install did not finish, so its steps were taken back.'
+            $kept = if ($deployment.IsUpgrade -and $deployment.HasOpenedArchive) { ' The new workers stay, since the archive may now be in their format.' }
+            $Cmdlet.WriteWarning("The install did not finish, so its steps were taken back.$kept")
         }
     }
     if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
@@ -57,21 +59,25 @@ function Invoke-BridgeFirstRun {
     # Gives the archive's status.
     [CmdletBinding()]
     [OutputType([psobject])]
-    param([Parameter(Mandatory)] [string] $Python)
+    param([Parameter(Mandatory)] [hashtable] $Deployment)
+    $python = $Deployment.Python
+    # An upgrade can be taken back only until the archive is migrated, so a server that cannot start is found first.
+    if ($Deployment.IsUpgrade) { Assert-BridgeServer $python }
+    $Deployment.HasOpenedArchive = $true
     # The poller and Claude Desktop get none of this shell's variables, which may be what locates Cursor.
-    $null = Invoke-BridgeOperation configure @{ remember_locations = $true } -Python $Python -ErrorAction Stop
-    $null = Invoke-BridgeOperation sync -Python $Python -ErrorAction Stop
-    Assert-BridgeServer $Python -CallTool
-    Invoke-BridgeOperation status -Python $Python -ErrorAction Stop
+    $null = Invoke-BridgeOperation configure @{ remember_locations = $true } -Python $python -ErrorAction Stop
+    $null = Invoke-BridgeOperation sync -Python $python -ErrorAction Stop
+    Assert-BridgeServer $python -CallTool
+    Invoke-BridgeOperation status -Python $python -ErrorAction Stop
 }
 
 function Complete-BridgeInstall {
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Interpreter, [psobject[]] $Place = @())
-    $remembered = @($Record.Registrations | ForEach-Object { $_.File })
+    $remembered = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
     # A file that cannot be read today may still hold our entry.
-    $ours = @($Place | Where-Object { $_.IsOurs -or ($_.Error -and $_.File -in $remembered) })
+    $ours = @($Place | Where-Object { $_.IsOurs -or ($_.Error -and (Format-BridgeRegistration $_) -in $remembered) })
     $Record.Registrations = @($ours | ForEach-Object { @{ Scope = $_.Scope; File = $_.File; Folder = $_.Folder } })
     $Record.Version = "$($ExecutionContext.SessionState.Module.Version)"
     $Record.BasePython = "$($Interpreter.Base)"
@@ -98,6 +104,7 @@ function ConvertTo-BridgeInstallation {
         if ($scopes -match 'user|local|project') { 'Start a new Claude Code session and ask "What did I do in Cursor today?"' }
         if ('project' -in $scopes) { "Approve $script:ServerName when Claude Code asks." }
         if ('local' -in $scopes -and 'user' -notin $scopes) { 'For all projects: Install-CursorBridge -Scope user' }
+        if ($scopes -match 'user|local|project' -and 'notes' -notin $scopes) { 'To have Claude told what Cursor is doing: Install-CursorBridge -LiveNotes' }
         if ('desktop' -in $scopes) { 'Quit Claude Desktop, from the tray or the menu bar too, and start it again.' }
         'Try Get-CursorJournal -Since today. Get-CursorBridge checks the install.'
     )

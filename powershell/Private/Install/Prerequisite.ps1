@@ -1,10 +1,19 @@
-function Get-BridgeUnmetRequirement {
-    # The lines of requirements.txt that an interpreter does not satisfy. One that does not run satisfies none.
+function Get-BridgeRequirement {
+    # The lines of requirements.txt that the workers need, or those that they can do without.
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string] $Python)
+    param([switch] $Optional)
+    [IO.File]::ReadAllLines([IO.Path]::Combine($script:ModuleRoot, 'python', 'requirements.txt')) |
+        Where-Object { ($_ -like 'markdown-it-py*') -eq $Optional.IsPresent }
+}
+
+function Get-BridgeUnmetRequirement {
+    # The requirements that an interpreter does not satisfy. One that does not run satisfies none.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [string] $Python, [switch] $Optional)
     $probe = 'import sys; from importlib.metadata import version; print(version(sys.argv[1]))'
-    foreach ($line in [IO.File]::ReadAllLines([IO.Path]::Combine($script:ModuleRoot, 'python', 'requirements.txt'))) {
+    foreach ($line in Get-BridgeRequirement -Optional:$Optional) {
         $name, $lowest, $nextMajor = $line -split '>=|,<'
         $answer = (Invoke-BridgeProgram $Python '-E', '-c', $probe, $name).Output
         $version = if ($answer -match '(?m)^\d+\.\d+') { [version]$Matches[0] }
@@ -79,6 +88,9 @@ function Get-BridgeMissingPrerequisite {
         if ($NeedTask -and -not [IO.File]::Exists($windowless)) {
             "$windowless is missing, so the task would open a window at every poll. Name another Python with -Python, or pass -NoTask."
         }
+    }
+    if ((Compare-BridgeWorkerVersion) -gt 0) {
+        "Release $(Get-BridgeWorkerVersion) is installed, which is newer than this module. Update the module, or first run Uninstall-CursorBridge -KeepData."
     }
     if ($NeedClaude -and -not (Find-BridgeClaude)) {
         "Claude Code was not found. Run 'npm install -g @anthropic-ai/claude-code', or pass -NoClaude."

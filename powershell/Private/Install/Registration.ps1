@@ -1,12 +1,15 @@
-# A registration is one place where Claude is told about the bridge. workers/claude_config.py finds and reads them.
+# A registration is one place where Claude is told about the bridge. workers/install/claude_config.py finds and reads them.
 $script:ServerName = 'cursor-chats'
+$script:ServerScopes = 'user', 'local', 'project'
 
 function Find-BridgeClaude {
     [CmdletBinding()]
     [OutputType([string])]
     param()
     $names = @(if (Test-BridgeWindows) { 'claude.exe', 'claude.cmd' } else { 'claude' })
-    $onPath = @(Get-Command -Name $names -CommandType Application -ErrorAction Ignore)
+    # Claude Desktop's program is also called Claude.exe, and would open its window.
+    $onPath = @(Get-Command -Name $names -CommandType Application -All -ErrorAction Ignore |
+            Where-Object { $_.Path -notmatch '[\\/](WindowsApps|AnthropicClaude)[\\/]' })
     if ($onPath) { return $onPath[0].Path }
     # The native installer's folder is not on PATH until a new terminal is opened, and on Windows often not even then.
     $native = [IO.Path]::Combine((Get-BridgeUserFolder), '.local', 'bin', $names[0])
@@ -17,15 +20,25 @@ function Get-BridgeRegistration {
     # Throws when no Python can run the worker.
     [CmdletBinding()]
     [OutputType([psobject])]
-    param([Parameter(Mandatory)] [hashtable] $Record, [string] $Python, [string[]] $Worker = @())
+    param([Parameter(Mandatory)] [hashtable] $Record, [string] $Python, [string[]] $Worker = @(), [Nullable[bool]] $BriefEverywhere)
     $request = @{
-        here   = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
-        known  = @($Record.Registrations | ForEach-Object { @{ scope = $_.Scope; file = $_.File; folder = $_.Folder } })
-        worker = $Worker
+        here             = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
+        known            = @($Record.Registrations | ForEach-Object { @{ scope = $_.Scope; file = $_.File; folder = $_.Folder } })
+        worker           = $Worker
+        brief_everywhere = $BriefEverywhere
     }
     $launcher = Get-BridgeRuntimePath 'python', 'run_worker.py'
-    foreach ($place in @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop)) {
-        Add-Member -InputObject $place -NotePropertyName IsOurs -NotePropertyValue ($launcher -in $place.Command) -PassThru
+    $places = @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue)
+    $hasServer = [bool]($places | Where-Object { $_.Scope -in $script:ServerScopes -and $launcher -in $_.Command })
+    foreach ($place in $places) {
+        $isRecorded = [bool]($Record.Registrations | Where-Object { $_.Scope -eq $place.Scope -and $_.File -eq $place.File })
+        # Live notes and the rule name no home folder, and the user may have written the rule.
+        $isOurs = switch ($place.Scope) {
+            'notes' { $place.Entry -and ($isRecorded -or $hasServer) }
+            'allow' { $place.Entry -and $isRecorded }
+            default { $launcher -in $place.Command }
+        }
+        Add-Member -InputObject $place -NotePropertyName IsOurs -NotePropertyValue $isOurs -PassThru
     }
 }
 
@@ -48,43 +61,9 @@ function Format-BridgeRegistration {
         'user' { 'Claude Code, all projects (user)' }
         'desktop' { "Claude Desktop ($($Place.File))" }
         'hook' { "Session brief ($($Place.File))" }
+        'notes' { "Live notes ($($Place.File))" }
+        'allow' { "Tools approved ($($Place.File))" }
         default { "Claude Code in $($Place.Folder) ($($Place.Scope))" }
-    }
-}
-
-function Get-BridgeRegistrationStep {
-    # Wanted maps a scope to whether it should hold an entry. Elsewhere, entries that exist are brought up to date.
-    [CmdletBinding()]
-    [OutputType([psobject])]
-    param([Parameter(Mandatory)] [hashtable] $Wanted, [Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [string] $Python, [switch] $NoClaude)
-    $worker = Get-BridgeWorkerCommand $Python
-    try { $places = @(Get-BridgeRegistration $Record -Python $(if ([IO.File]::Exists($Python)) { $Python }) -Worker $worker) }
-    catch {
-        if ([IO.File]::Exists($Python)) { throw }
-        # Only -WhatIf and -Confirm get here: the environment that could read Claude's files has not been made.
-        return $Wanted.Keys | Where-Object { $Wanted[$_] } | Sort-Object | ForEach-Object {
-            New-BridgeStep "Register $script:ServerName" "Claude ($_)" -Apply { throw 'The private Python environment is needed for this.' }
-        }
-    }
-    foreach ($place in $places) {
-        $isNamed = $place.AppliesHere -and $Wanted.ContainsKey($place.Scope)
-        if ($isNamed -and $place.Error) { throw (New-BridgeError ClaudeConfigUnreadable $place.Error InvalidData $place.File) }
-        $change = @{ Place = $place; Python = $Python; Entry = $place.WantedEntry }
-        $action = if ($place.Entry) { "Update $script:ServerName" } else { "Register $script:ServerName" }
-        if ($isNamed -and -not $Wanted[$place.Scope]) {
-            if (-not $place.IsOurs) { continue }
-            $change.Entry, $action = '', "Remove $script:ServerName"
-        }
-        else {
-            # Somebody else's entry in .mcp.json is the team's; in the user's own files it is an earlier install.
-            $isInherited = $place.IsOurs -or ($place.Entry -and $place.Scope -ne 'project')
-            $isSkipped = $NoClaude -and $place.Scope -in 'user', 'local', 'project'
-            $isCurrent = (@($place.Command | Select-Object -SkipLast 1) -join "`n") -ceq ($worker -join "`n")
-            if ($isSkipped -or $isCurrent -or -not ($isNamed -or $isInherited)) { continue }
-        }
-        New-BridgeStep $action (Format-BridgeRegistration $place) -Data $change -Apply {
-            Set-BridgeRegistration $args[0].Place $args[0].Entry -Python $args[0].Python
-        } -Undo { Set-BridgeRegistration $args[0].Place $args[0].Place.Entry -Python $args[0].Python -Directly }
     }
 }
 
@@ -96,13 +75,29 @@ function Set-BridgeRegistration {
     param([Parameter(Mandatory)] [psobject] $Place, [string] $Entry, [string] $Python, [switch] $Directly)
     $claude = Find-BridgeClaude
     if ($Directly -or -not $claude -or -not $Place.IsCliReachable) {
-        $request = @{ scope = $Place.Scope; file = $Place.File; folder = "$($Place.Folder)"; entry = $Entry }
-        return Invoke-BridgeOperation edit_registration $request -Python $Python -ErrorAction Stop
+        return Edit-BridgeRegistration $Place $Entry $Python
     }
     $folder = if ($Place.Folder) { [IO.Path]::GetFullPath($Place.Folder) } else { Get-BridgeUserFolder }
+    $target = '--scope', $Place.Scope, $script:ServerName
     # The CLI never overwrites, and fails when there is nothing to remove.
-    try { Invoke-BridgeTool $claude 'mcp', 'remove', '--scope', $Place.Scope, $script:ServerName -WorkingDirectory $folder }
+    try { Invoke-BridgeTool $claude (@('mcp', 'remove') + $target) -WorkingDirectory $folder }
     catch { if ("$_" -notmatch 'No .*MCP server') { throw } }
+    if (-not $Entry) { return }
     # On standard input, the entry passes no shell and none of npm's shims.
-    if ($Entry) { Invoke-BridgeTool $claude 'mcp', 'add-json', '--scope', $Place.Scope, $script:ServerName, '-' -InputText $Entry -WorkingDirectory $folder }
+    try { Invoke-BridgeTool $claude (@('mcp', 'add-json') + $target + '-') -InputText $Entry -WorkingDirectory $folder }
+    catch {
+        Write-Verbose "Trying 'claude mcp add', as older releases need: $_"
+        Invoke-BridgeTool $claude (@('mcp', 'add') + $target + '--' + (Get-BridgeWorkerCommand $Python) + 'serve') -WorkingDirectory $folder
+        # That command cannot say alwaysLoad, nor what the user had added to the entry.
+        Edit-BridgeRegistration $Place $Entry $Python
+    }
+}
+
+function Edit-BridgeRegistration {
+    # Writes the entry into its file, without Claude Code's CLI.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Place, [string] $Entry, [string] $Python)
+    $request = @{ scope = $Place.Scope; file = $Place.File; folder = "$($Place.Folder)"; entry = $Entry; backup_folder = Get-BridgeRuntimePath 'settings-backups' }
+    Invoke-BridgeOperation edit_registration $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue
 }

@@ -31,10 +31,29 @@ function Test-BridgeWorkerCopy {
         })
 }
 
+function Get-BridgeWorkerVersion {
+    # The release of the workers in a folder, or nothing. A newer query may have replaced those that were installed.
+    [CmdletBinding()]
+    [OutputType([version])]
+    param([string] $Folder = (Get-BridgeRuntimePath 'python'))
+    $file = [IO.Path]::Combine($Folder, 'cursor_chats_bridge', '__init__.py')
+    if ([IO.File]::Exists($file) -and [IO.File]::ReadAllText($file) -cmatch '(?m)^VERSION = "(\d+(\.\d+){1,3})') { [version]$Matches[1] }
+}
+
+function Compare-BridgeWorkerVersion {
+    # Negative if the deployed workers are older than this module's, positive if newer, and 0 if the same or absent.
+    [CmdletBinding()]
+    [OutputType([int])]
+    param()
+    $deployed = Get-BridgeWorkerVersion
+    if ($deployed) { $deployed.CompareTo((Get-BridgeWorkerVersion ([IO.Path]::Combine($script:ModuleRoot, 'python')))) } else { 0 }
+}
+
 function Get-BridgeRuntimeStep {
+    # Deployment is the state of the step that deploys the workers: see Restore-BridgeWorker.
     [CmdletBinding()]
     [OutputType([psobject])]
-    param([Parameter(Mandatory)] [hashtable] $Interpreter)
+    param([Parameter(Mandatory)] [hashtable] $Interpreter, [Parameter(Mandatory)] [hashtable] $Deployment)
     $bridgeHome = Get-BridgeHome
     if (-not (Test-BridgePrivateFolder $bridgeHome)) {
         New-BridgeStep 'Make a folder that only you can read' $bridgeHome -Data $bridgeHome -Apply { Protect-BridgeFolder $args[0] } -Undo {
@@ -47,8 +66,14 @@ function Get-BridgeRuntimeStep {
             Install-BridgeVenv -Base $args[0].Base -Folder $args[0].Folder -Python $args[0].Path
         } -Undo { Remove-BridgePath $args[0].Folder }
     }
+    if ($Interpreter.IsNew -or ($Interpreter.Base -and (Get-BridgeUnmetRequirement $Interpreter.Path -Optional))) {
+        New-BridgeStep 'Add markdown-it-py to the private Python environment' $Interpreter.Path -Data $Interpreter.Path -Apply {
+            try { Install-BridgePackage $args[0] (Get-BridgeRequirement -Optional) }
+            catch { Write-Warning "HTML exports will show Markdown as plain text until the install is run again: $_" }
+        }
+    }
     if (-not (Test-BridgeWorkerCopy)) {
-        New-BridgeStep 'Deploy the workers' (Get-BridgeRuntimePath 'python') -Data @{ IsSwapped = $false } -Apply {
+        New-BridgeStep 'Deploy the workers' (Get-BridgeRuntimePath 'python') -Data $Deployment -Apply {
             Copy-BridgeWorker $args[0]
         } -Undo { Restore-BridgeWorker $args[0] }
     }
@@ -72,23 +97,31 @@ function Install-BridgeVenv {
         throw (New-BridgeError VenvFailed -Target $Base -Message (
                 "$Base could not make a virtual environment: $("$($made.Error) $($made.Output)".Trim()) Name another with -Python."))
     }
-    $requirements = [IO.Path]::Combine($script:ModuleRoot, 'python', 'requirements.txt')
-    $pip = '-E', '-X', 'utf8', '-m', 'pip', 'install', '--no-input', '--disable-pip-version-check', '--requirement', $requirements
+    Install-BridgePackage $Python (Get-BridgeRequirement)
+}
+
+function Install-BridgePackage {
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [string] $Python, [Parameter(Mandatory)] [string[]] $Requirement)
+    # The newest cryptography has no wheel for Intel Macs or Windows on ARM, and pip would try to compile it.
+    $pip = '-E', '-X', 'utf8', '-m', 'pip', 'install', '--no-input', '--disable-pip-version-check', '--prefer-binary'
     # A pip.ini that says "user = true" would make pip refuse a virtual environment.
-    $result = Invoke-BridgeProgram $Python $pip -Environment @{ PIP_USER = '0' } -TimeoutSeconds 1800
+    $result = Invoke-BridgeProgram $Python ($pip + $Requirement) -Environment @{ PIP_USER = '0' } -TimeoutSeconds 1800
     if ($result.ExitCode -eq 0) { return }
     $reason = @($result.Error.Trim() -split '\r?\n')[-1]
-    $cause = if ($result.Error -match 'from versions: none|Retrying') { 'pip could not reach a package index that has mcp and click' } else { 'pip failed' }
+    $names = $Requirement -replace '>=.*' -join ' and '
+    $cause = if ($result.Error -match 'from versions: none|Retrying') { "pip could not reach a package index that has $names" } else { 'pip failed' }
     throw (New-BridgeError PipFailed -Category ResourceUnavailable -Target $Python -Message (
             "$cause ($reason). Set HTTPS_PROXY, PIP_INDEX_URL or PIP_FIND_LINKS, or pass -Python an interpreter " +
-            "that already has $([IO.File]::ReadAllLines($requirements) -join ' and '): that needs no network."))
+            "that already has $($Requirement -join ' and '): that needs no network."))
 }
 
 function Copy-BridgeWorker {
     # Copies beside the old workers and then swaps, so that a poll never meets half of each.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [hashtable] $Progress)
+    param([Parameter(Mandatory)] [hashtable] $Deployment)
     $source, $live = [IO.Path]::Combine($script:ModuleRoot, 'python'), (Get-BridgeRuntimePath 'python')
     Remove-BridgePath "$live.new", "$live.old"
     foreach ($file in Get-BridgeWorkerFile $source) {
@@ -97,20 +130,21 @@ function Copy-BridgeWorker {
         # Not File.Copy, which would carry over a read-only flag.
         [IO.File]::WriteAllBytes($target, [IO.File]::ReadAllBytes([IO.Path]::Combine($source, $file)))
     }
-    if ([IO.Directory]::Exists($live)) { [IO.Directory]::Move($live, "$live.old") }
-    $Progress.IsSwapped = $true
-    [IO.Directory]::Move("$live.new", $live)
+    if ([IO.Directory]::Exists($live)) { Move-BridgeFolder $live "$live.old" }
+    $Deployment.IsSwapped = $true
+    Move-BridgeFolder "$live.new" $live
 }
 
 function Restore-BridgeWorker {
+    # Puts the earlier workers back, unless they are an older release and the new ones may have migrated the archive.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [hashtable] $Progress)
+    param([Parameter(Mandatory)] [hashtable] $Deployment)
     $live = Get-BridgeRuntimePath 'python'
     Remove-BridgePath "$live.new"
-    if (-not $Progress.IsSwapped) { return }
+    if (-not $Deployment.IsSwapped -or ($Deployment.IsUpgrade -and $Deployment.HasOpenedArchive)) { return }
     Remove-BridgePath $live
-    if ([IO.Directory]::Exists("$live.old")) { [IO.Directory]::Move("$live.old", $live) }
+    if ([IO.Directory]::Exists("$live.old")) { Move-BridgeFolder "$live.old" $live }
 }
 
 function Clear-BridgeOldRuntime {
@@ -121,7 +155,7 @@ function Clear-BridgeOldRuntime {
     foreach ($folder in [IO.Directory]::GetDirectories((Get-BridgeRuntimePath))) {
         $name = [IO.Path]::GetFileName($folder)
         $isInUse = $InUse | Where-Object { $_.StartsWith($folder + [IO.Path]::DirectorySeparatorChar, 'OrdinalIgnoreCase') }
-        if ($isInUse -or $name -notmatch '^(python\.old|venv-\d+)$') { continue }
+        if ($isInUse -or $name -notmatch '^(python\.(new|old)(-\w+)?|venv-\d+)$') { continue }
         try { Remove-BridgePath $folder }
         catch { Write-Verbose "$folder is still in use; the next install removes it." }
     }

@@ -49,7 +49,7 @@ function Get-BridgeUnregistrationStep {
         }
         if (-not $place.IsOurs) { continue }
         if (-not $hasPython -and -not ($place.IsCliReachable -and (Find-BridgeClaude))) {
-            Write-Warning "Python does not run, so delete the entry that names run_worker.py from $($place.File) yourself."
+            Write-Warning "Python does not run, so delete what names run_worker.py or $script:ServerName from $($place.File) yourself."
             continue
         }
         # The CLI would leave an empty .mcp.json in the project.
@@ -74,6 +74,6 @@ function Confirm-BridgeDataRemoval {
         try { return $Cmdlet.ShouldContinue($question, 'Delete your archived chats', $true, [ref]$all, [ref]$none) }
         catch [Management.Automation.PSInvalidOperationException], [Management.Automation.Host.HostException] { Write-Verbose "$_" }
     }
-    Write-Warning 'Nobody could be asked, so the archive was kept. Uninstall-CursorBridge -Force deletes it.'
+    $Cmdlet.WriteWarning('Nobody could be asked, so the archive was kept. Uninstall-CursorBridge -Force deletes it.')
     $false
 }

@@ -35,7 +35,7 @@ function Get-BridgeLaunchdDomain {
 }
 
 function Invoke-BridgeLaunchctl {
-    # Whether launchctl could do this to the agent: print it, or boot it out.
+    # Whether launchctl could do this to the agent: print it, enable it, or boot it out.
     [CmdletBinding()]
     [OutputType([bool])]
     param([Parameter(Mandatory)] [string] $Verb)
@@ -57,7 +57,14 @@ function Register-BridgeLaunchdJob {
     Write-BridgeJobFile @{ (Get-BridgePlistPath) = ConvertTo-BridgePlist $Command $IntervalMinutes } -Load {
         # launchd refuses to load an agent that is loaded already.
         $null = Invoke-BridgeLaunchctl bootout
-        Invoke-BridgeTool launchctl 'bootstrap', (Get-BridgeLaunchdDomain), (Get-BridgePlistPath)
+        # It also refuses, with the same "Bootstrap failed: 5", one that is disabled or is still being unloaded.
+        $null = Invoke-BridgeLaunchctl enable
+        $bootstrap = 'bootstrap', (Get-BridgeLaunchdDomain), (Get-BridgePlistPath)
+        foreach ($attempt in 1..5) {
+            if ((Invoke-BridgeProgram (Resolve-BridgeProgram launchctl) $bootstrap).ExitCode -eq 0) { return }
+            Start-Sleep -Milliseconds (300 * $attempt)
+        }
+        Invoke-BridgeTool launchctl $bootstrap
     }
 }
 

@@ -10,6 +10,24 @@ function ConvertTo-BridgeCommandLine {
     $quoted -join ' '
 }
 
+function Get-BridgeOutputEncoding {
+    # The encoding of what a program prints. Windows' own tools use the system's OEM code page, such as 932 in Japan.
+    [CmdletBinding()]
+    [OutputType([Text.Encoding])]
+    param([Parameter(Mandatory)] [string] $FilePath)
+    if ($FilePath -notmatch '(^|[\\/])(schtasks|icacls)(\.\w+)?$') { return [Text.UTF8Encoding]::new($false) }
+    [Text.Encoding]::GetEncoding((Get-BridgeOemCodePage))
+}
+
+function Get-BridgeOemCodePage {
+    # The registry has the system's. The culture has the user's, which is usually the same.
+    [CmdletBinding()]
+    [OutputType([int])]
+    param()
+    $system = Get-ItemProperty -LiteralPath 'HKLM:\SYSTEM\CurrentControlSet\Control\Nls\CodePage' -Name OEMCP -ErrorAction Ignore
+    if ($system) { [int]$system.OEMCP } else { [cultureinfo]::CurrentCulture.TextInfo.OEMCodePage }
+}
+
 function Start-BridgeProcess {
     # The caller owns the process, and hands it to Stop-BridgeProcess in a finally block.
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
@@ -28,10 +46,22 @@ function Start-BridgeProcess {
     $start.RedirectStandardInput = $true
     $start.RedirectStandardOutput = $true
     $start.RedirectStandardError = $true
-    $start.StandardOutputEncoding = [Text.UTF8Encoding]::new($false)
-    $start.StandardErrorEncoding = [Text.UTF8Encoding]::new($false)
-    foreach ($name in $Environment.Keys) { $start.EnvironmentVariables[$name] = $Environment[$name] }
-    [Diagnostics.Process]::Start($start)
+    $start.StandardOutputEncoding = $start.StandardErrorEncoding = Get-BridgeOutputEncoding $FilePath
+    # The child inherits the variables: on 5.1, $start.EnvironmentVariables throws when both Path and PATH are set.
+    $earlier = @{}
+    try {
+        foreach ($name in $Environment.Keys) {
+            $earlier[$name] = [Environment]::GetEnvironmentVariable($name)
+            [Environment]::SetEnvironmentVariable($name, $Environment[$name])
+        }
+        [Diagnostics.Process]::Start($start)
+    }
+    finally {
+        foreach ($name in $earlier.Keys) {
+            if ($null -eq $earlier[$name]) { [Environment]::SetEnvironmentVariable($name, [NullString]::Value) }
+            else { [Environment]::SetEnvironmentVariable($name, $earlier[$name]) }
+        }
+    }
 }
 
 function Send-BridgeInput {

@@ -23,25 +23,41 @@ function Get-BridgePythonInfo {
     if ($result.ExitCode -eq 0 -and $result.Output -match '(?m)^\{.*\}') { ConvertFrom-Json -InputObject $Matches[0] }
 }
 
+function Read-BridgePythonChoice {
+    # The path of the interpreter that Install-CursorBridge chose, or nothing.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param()
+    $pointer = [IO.Path]::Combine((Get-BridgeHome), 'runtime', 'python.txt')
+    if ([IO.File]::Exists($pointer)) { [IO.File]::ReadAllText($pointer).Trim() }
+}
+
 function Get-BridgeRuntimePython {
     # The interpreter that Install-CursorBridge chose, if it is still there.
     [CmdletBinding()]
     [OutputType([string])]
     param()
-    $pointer = [IO.Path]::Combine((Get-BridgeHome), 'runtime', 'python.txt')
-    if (-not [IO.File]::Exists($pointer)) { return }
-    $path = [IO.File]::ReadAllText($pointer).Trim()
+    $path = Read-BridgePythonChoice
     if ([IO.File]::Exists($path)) { $path }
 }
 
+function Test-BridgeQueryPython {
+    # Whether an interpreter starts and has click. An environment outlives the Python that it was made from.
+    [CmdletBinding()]
+    [OutputType([bool])]
+    param([Parameter(Mandatory)] [string] $Path)
+    $python = Get-BridgePythonInfo $Path
+    $python -and $python.HasClick
+}
+
 function Find-BridgePython {
-    # The interpreter for queries. Throws an error record that names the command to run.
+    # An interpreter that can run queries. Throws an error record that names the command to run.
     [CmdletBinding()]
     [OutputType([string])]
     param()
     if ($env:CURSOR_BRIDGE_PYTHON) { return Resolve-BridgeProgram $env:CURSOR_BRIDGE_PYTHON }
     $installed = Get-BridgeRuntimePython
-    if ($installed) { return $installed }
+    if ($installed -and (Test-BridgeQueryPython $installed)) { return $installed }
     $known = $script:PythonByPath["$env:PATH"]
     if ($known -and [IO.File]::Exists($known)) { return $known }
 
