@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 import pytest
 
 import invented
-from cursor_chats_bridge.archive.messages import MAX_OUTPUT
+from cursor_chats_bridge.archive.content import MAX_OUTPUT
 from invented import BASE_TEXTS, base, listed_chat, said, transcript, turn, typed
 
 

@@ -1,6 +1,7 @@
 """The direction of imports, and the archive's format."""
 
 import ast
+import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -18,9 +19,16 @@ MAY_IMPORT = {
     "archive": set(),
     "sync": {"cursor", "archive"},
     "queries": {"cursor", "archive", "sync"},
-    "workers": {"archive", "sync", "queries"},
+    "workers": {"sync", "queries"},
 }
-THIRD_PARTY = {"click": "cli.py", "mcp": "server.py", "anyio": "server.py", "pydantic": "server.py"}
+# The folder or file that alone may import each package.
+THIRD_PARTY = {"click": "workers/cli/", "markdown_it": "queries/export/"}
+THIRD_PARTY |= dict.fromkeys(["mcp", "anyio", "pydantic"], "workers/mcp/")
+SQL = re.compile(
+    r"\b(SELECT .* FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|CREATE TABLE|PRAGMA|ORDER BY)\b", re.DOTALL
+)
+# What only archive/ may do with an Archive.
+RAW_ACCESS = {"db", "rows", "column", "value", "run", "update", "put"}
 
 
 def layer(parts):
@@ -49,7 +57,23 @@ def test_imports_point_one_way():
                 assert layer(parts) in {own, "leaves", *MAY_IMPORT[own]}, f"{path.name} imports {parts}"
                 assert own == "cursor" or "formats" not in parts, f"{path.name} names a format"
             else:
-                assert parts[0] in sys.stdlib_module_names or THIRD_PARTY.get(parts[0]) == path.name
+                place = path.relative_to(PACKAGE).as_posix()
+                assert parts[0] in sys.stdlib_module_names or place.startswith(THIRD_PARTY[parts[0]]), place
+
+
+def test_sql_stands_only_in_archive_and_cursor():
+    outside = [
+        path for path in PACKAGE.rglob("*.py") if layer(path.relative_to(PACKAGE).parts) not in ("archive", "cursor")
+    ]
+    assert len(outside) > 30 and SQL.search((PACKAGE / "archive" / "chats.py").read_text(encoding="utf-8"))
+    for path in outside:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                assert not SQL.search(node.value) and not re.search(r"\w (=|IN|IS|>=?|<=?) \?", node.value), (
+                    f"{path}:{node.lineno}"
+                )
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value).endswith("archive"):
+                assert node.attr not in RAW_ACCESS, f"{path}:{node.lineno}"
 
 
 def test_released_archive_opens_whole(bridge):

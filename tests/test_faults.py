@@ -58,7 +58,7 @@ def test_poller_killed_at_random_moments(bridge, writer):
 @pytest.mark.parametrize("written", [0, 0.3, 1])
 def test_death_in_the_middle_of_an_append(bridge, writer, monkeypatch, written):
     def die(archive):
-        if lines := b"".join(row["line"] for row in archive.rows("SELECT line FROM outbox ORDER BY id")):
+        if lines := b"".join(archive.column("SELECT line FROM outbox ORDER BY id")):
             with (archive.home / "journal.ndjson").open("ab") as file:
                 file.write(lines[: int(len(lines) * written)])
             raise KeyboardInterrupt

@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from cursor_chats_bridge.queries import journal
+from cursor_chats_bridge.queries import follow, journal
+from cursor_chats_bridge.queries.results import Progress
 from cursor_chats_bridge.text.when import HOUR, MINUTE
 from invented import transcript, turn
 from simulator.profile import now
@@ -129,7 +130,7 @@ def test_plan_open_todos_other_chats_and_no_stale_reply(cursor, bridge):
 
 def waited(bridge, **arguments):
     found = bridge.ask("wait", **arguments)
-    return found[-1].state, sum(isinstance(item, float) for item in found) - 1, list(found.warnings)
+    return found[-1].state, sum(isinstance(item, Progress) for item in found) - 1, list(found.warnings)
 
 
 def test_wait_ends_with_the_turn(cursor, bridge):
@@ -146,9 +147,9 @@ def test_wait_says_still_working_at_the_timeout(bridge):
 
 
 def test_following_shows_each_message_once_and_whole(cursor, bridge, monkeypatch):
-    monkeypatch.setattr(journal, "_FOLLOW_SECONDS", 0)
+    monkeypatch.setattr(follow, "LOOK_SECONDS", 0)
 
-    def follow(context):
+    def watch(context):
         stream = journal.entries(context, wait=True)
 
         def news():
@@ -162,4 +163,4 @@ def test_following_shows_each_message_once_and_whole(cursor, bridge, monkeypatch
         cursor.prompt("d", "elsewhere", now() + MINUTE)
         assert (news(), news()) == (["Half and whole", "elsewhere"], [])
 
-    bridge.run(follow)
+    bridge.run(watch)

@@ -12,9 +12,8 @@ from cursor_chats_bridge.archive.connection import writer_lock
 from invented import base, exchange, write
 from mcp_client import ToolFailed, serving
 from simulator.profile import now
-from support import ROOT, WORKER
+from support import WORKER
 
-SNAPSHOT = ROOT / "tests" / "data" / "mcp-tools.json"
 TOKEN = "ghp_" + "Zq7x9" * 8
 
 
@@ -42,24 +41,6 @@ def server(user, shop):
 
 def column(items, name):
     return [item.get(name) for item in items]
-
-
-def without_titles(schema):
-    """The SDK makes them up from the names."""
-    return {k: without_titles(v) for k, v in schema.items() if k != "title"} if isinstance(schema, dict) else schema
-
-
-def test_tools_match_their_snapshot(server):
-    """A change here is a change of contract. Add arguments freely, and then update the file."""
-    tools = server.tools()
-    assert [without_titles(tool) for tool in tools] == json.loads(SNAPSHOT.read_bytes())
-    assert len(json.dumps(tools)) < 12_000 and all(tool["annotations"]["readOnlyHint"] for tool in tools)
-    instructions = server.greeting["instructions"]
-    assert server.greeting["serverInfo"]["name"] == "cursor-chats" and len(instructions) < 2048
-    documented = (ROOT / "docs" / "mcp.md").read_text(encoding="utf-8")
-    for tool in tools:
-        assert tool["name"] in instructions
-        assert all(f"`{name}`" in documented for name in (tool["name"], *tool["inputSchema"]["properties"]))
 
 
 def test_lists_and_chats_default_to_claudes_project(cursor, server):

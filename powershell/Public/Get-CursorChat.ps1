@@ -14,6 +14,8 @@ function Get-CursorChat {
     Only the newest so many chats.
     .PARAMETER IncludeSubagent
     Also lists the chats that an agent started, each after its parent.
+    .PARAMETER Branch
+    Only the chats that were last on one of these git branches.
     .EXAMPLE
     Get-CursorChat . -Active | Get-CursorMessage -Last 10
 
@@ -26,7 +28,8 @@ function Get-CursorChat {
         [object] $Since,
         [switch] $Active,
         [ValidateRange(1, [int]::MaxValue)] [int] $Last,
-        [switch] $IncludeSubagent
+        [switch] $IncludeSubagent,
+        [string[]] $Branch
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
     process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }

@@ -3,13 +3,17 @@ function Wait-CursorAgent {
     .SYNOPSIS
     Waits until Cursor's agent ends its turn or needs you, then gives the handoff.
     .DESCRIPTION
+    With no chat named, it watches every working agent of the workspace, and gives the handoff of the first that ends
+    or needs you. Chats that are named or piped are all waited for, together, and come out in the order given.
     Returns at once if nothing is running. At the timeout it warns, and the handoff's State is 'working'.
     .PARAMETER Workspace
-    Takes the active chat of this workspace (a name, path or id). The default is the latest chat anywhere.
+    Takes the agents of this workspace (a name, path or id). The default is every workspace.
     .PARAMETER ChatId
-    A chat's id, or a prefix of it that is unique.
+    A chat's id or title, or a part that is unique.
     .PARAMETER Timeout
     How long to wait: seconds, a span such as 5m, or a TimeSpan. The default is 10 minutes.
+    .PARAMETER All
+    Waits for every working agent, not only the first, and gives a handoff for each.
     .EXAMPLE
     if ((Wait-CursorAgent . -Timeout 20m).State -eq 'done') { git diff }
 
@@ -20,7 +24,8 @@ function Wait-CursorAgent {
     param(
         [Parameter(Position = 0, ValueFromPipelineByPropertyName)] [Alias('WorkspaceId')] [string[]] $Workspace,
         [Parameter(ValueFromPipelineByPropertyName)] [string[]] $ChatId,
-        [object] $Timeout
+        [object] $Timeout,
+        [switch] $All
     )
     begin { $gathered = @{ Workspace = [Collections.Generic.List[string]]::new(); ChatId = [Collections.Generic.List[string]]::new() } }
     process {

@@ -21,3 +21,10 @@ class UnreadableStore(Exception):
 def reason(error: Exception) -> str:
     """Why an operation failed, without the path that an OSError would add."""
     return getattr(error, "strerror", None) or str(error)
+
+
+class Busy(BridgeError):
+    """Another process holds the writer's lock."""
+
+    def __init__(self) -> None:
+        super().__init__("Busy", "Another sync is writing the archive. Try again in a moment.", "ResourceBusy")

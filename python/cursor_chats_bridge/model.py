@@ -29,6 +29,8 @@ ROLE_OF_KIND: dict[str, str] = {
     "notice": "system",
 }
 PROSE = ("prompt", "reply")
+# Stands for the workspace of a chat that has none.
+NO_WORKSPACE_ID = "_no_workspace"
 
 
 class Rank(IntEnum):
@@ -160,6 +162,7 @@ class ChatCopy:
     heartbeat: int | None = None
     # Cursor's flag that a question or a plan awaits the user. It goes stale.
     needs_user: bool = False
+    plan_is_pending: bool = False
     model: str | None = None
     branch: str | None = None
     mode: str | None = None

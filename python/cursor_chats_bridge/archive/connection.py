@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..errors import BridgeError
+from ..errors import BridgeError, Busy
 from . import migrations
+from .meta import Meta
 
 FILE_NAME = "archive.db"
-Row = sqlite3.Row
-
-
-class Busy(BridgeError):
-    def __init__(self) -> None:
-        super().__init__("Busy", "Another sync is writing the archive. Try again in a moment.", "ResourceBusy")
 
 
 @contextmanager
 def writer_lock(home: Path, wait_seconds: float) -> Iterator[None]:
-    """SQLite's file lock works alike on every system and between threads, and dies with its process."""
+    """Holds the lock that admits one writer. SQLite's works everywhere, also between threads, and a kill ends it."""
     with closing(sqlite3.connect(home / "sync.lock", timeout=wait_seconds, isolation_level=None)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
@@ -35,42 +32,72 @@ def writer_lock(home: Path, wait_seconds: float) -> Iterator[None]:
 
 
 class Archive:
+    """A connection to archive.db. Only this package passes it SQL."""
+
     def __init__(self, home: Path, file_name: str = FILE_NAME) -> None:
-        self.home = home
-        self.db = sqlite3.connect(home / file_name, timeout=10, isolation_level=None)
-        self.db.row_factory = Row
+        self.home, self.path = home, home / file_name
+        self.connect()
+
+    def connect(self) -> None:
+        self.db = sqlite3.connect(self.path, timeout=10, isolation_level=None)
+        self.meta = Meta(self.db)
+        self.inode = self.path.stat().st_ino
 
     def close(self) -> None:
         self.db.close()
 
     def is_current(self) -> bool:
+        """Whether it has this release's format. A newer one is an error."""
         found = migrations.version(self.db)
         if found > len(migrations.STEPS):
             message = (
-                f"{self.home / FILE_NAME} was written by a newer CursorChatsBridge (format {found}), and has been "
+                f"{self.path} was written by a newer CursorChatsBridge (format {found}), and has been "
                 "left untouched. Update the module, then run Install-CursorBridge."
             )
             raise BridgeError("ArchiveTooNew", message, "InvalidData")
         return found == len(migrations.STEPS)
 
+    def has_tables(self) -> bool:
+        return migrations.version(self.db) > 0
+
     def prepare(self) -> None:
         """Creates or migrates the archive if need be."""
         if not self.is_current():
-            with writer_lock(self.home, 60):
-                self.db.execute("PRAGMA page_size = 16384")
-                self.db.execute("PRAGMA journal_mode = WAL")
-                migrations.migrate(self.db)
-        self.db.execute("PRAGMA synchronous = NORMAL")
+            with self.writing(60):
+                pass
 
-    def rows(self, sql: str, *parameters: object) -> list[Row]:
+    @contextmanager
+    def writing(self, wait_seconds: float) -> Iterator[None]:
+        """Holds the writer's lock, on the file that is the archive now: it may have been replaced during the wait."""
+        with writer_lock(self.home, wait_seconds):
+            if not self.path.exists() or self.path.stat().st_ino != self.inode:
+                self.close()
+                self.connect()
+            if not self.is_current():
+                self._migrate()
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            yield
+
+    def _migrate(self) -> None:
+        if not self.path.stat().st_size:
+            # A process that still has a deleted archive open would share these with the new one.
+            for ending in ("-wal", "-shm"):
+                Path(f"{self.path}{ending}").unlink(missing_ok=True)
+        self.db.execute("PRAGMA page_size = 16384")
+        self.db.execute("PRAGMA journal_mode = WAL")
+        migrations.migrate(self.db)
+        self.meta.archive_id = self.meta.archive_id or os.urandom(8).hex()
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         return self.db.execute(sql, parameters).fetchall()
 
-    def row(self, sql: str, *parameters: object) -> Row | None:
-        return next(iter(self.rows(sql, *parameters)), None)
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        """The first value of each row."""
+        return [row[0] for row in self.db.execute(sql, parameters)]
 
     def value(self, sql: str, *parameters: object) -> Any:
-        found = self.row(sql, *parameters)
-        return found[0] if found else None
+        """The first value of the first row, or None."""
+        return next(iter(self.column(sql, *parameters)), None)
 
     def run(self, sql: str, *parameters: object) -> int:
         """Returns the number of rows changed."""
@@ -80,11 +107,12 @@ class Archive:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self.run(f"UPDATE {table} SET {assignments} WHERE {key} = ?", *columns.values(), key_value)
 
-    def recall(self, name: str) -> Any:
-        return self.value("SELECT value FROM meta WHERE name = ?", name)
-
-    def note(self, name: str, value: object) -> None:
-        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+    def put(self, table: str, row: Any) -> None:
+        """Inserts or replaces a row, from a dataclass whose fields are named as the columns are."""
+        values = vars(row)
+        self.run(
+            f"INSERT OR REPLACE INTO {table} ({', '.join(values)}) VALUES {placeholders(values)}", *values.values()
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -96,23 +124,39 @@ class Archive:
             self.db.rollback()
 
     @contextmanager
-    def step(self) -> Iterator[None]:
+    def durably(self) -> Iterator[None]:
+        """Makes the commits inside it survive a power cut."""
+        self.db.execute("PRAGMA synchronous = FULL")
+        yield
+        self.db.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
         """A part of a transaction that happens wholly or not at all."""
-        self.db.execute("SAVEPOINT step")
+        self.db.execute("SAVEPOINT part")
         try:
             yield
         except BaseException:
             # A full disk has undone the whole transaction already.
             if self.db.in_transaction:
-                self.db.execute("ROLLBACK TO step")
+                self.db.execute("ROLLBACK TO part")
             raise
-        self.db.execute("RELEASE step")
+        self.db.execute("RELEASE part")
 
     def commit_so_far(self) -> None:
         self.db.commit()
         self.db.execute("BEGIN IMMEDIATE")
 
 
+def columns_of(row_class: Any) -> str:
+    """The list for a SELECT whose rows fill this dataclass."""
+    return ", ".join(field.name for field in fields(row_class))
+
+
+def placeholders(values: Iterable[object]) -> str:
+    return "(" + ",".join("?" for _ in values) + ")"
+
+
 def number_list(numbers: Iterable[int]) -> str:
-    """For ``IN``, which takes too few parameters on older SQLite."""
+    """A list for ``IN``, which takes too few parameters on older SQLite."""
     return "(" + ",".join(f"{number:d}" for number in numbers) + ")"

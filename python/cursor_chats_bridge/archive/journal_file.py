@@ -11,11 +11,12 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
+from ..errors import BridgeError
 from .connection import Archive
 
 FILE_NAME = "journal.ndjson"
@@ -34,19 +35,19 @@ def encode(event: Event) -> bytes:
 
 
 def enqueue(archive: Archive, events: Iterable[Event]) -> None:
-    """Inside the transaction that marks these events as told, with the outbox empty."""
+    """Puts events into the empty outbox, inside the transaction that marks them as journaled."""
     archive.db.executemany("INSERT INTO outbox (line) VALUES (?)", ((encode(event),) for event in events))
-    archive.note("journal_length", length(archive.home))
+    archive.meta.journal_length = length(archive.home)
 
 
 def flush(archive: Archive) -> int:
-    """Returns the number of lines that left the outbox."""
-    lines = [row["line"] for row in archive.rows("SELECT line FROM outbox ORDER BY id")]
+    """Appends the outbox to the journal, and returns the number of lines."""
+    lines = archive.column("SELECT line FROM outbox ORDER BY id")
     if not lines:
         return 0
-    with (archive.home / FILE_NAME).open("a+b", buffering=0) as file:
+    with _naming_a_holder(archive.home / FILE_NAME), (archive.home / FILE_NAME).open("a+b", buffering=0) as file:
         end = file.seek(0, os.SEEK_END)
-        start = min(archive.recall("journal_length") or 0, end)
+        start = min(archive.meta.journal_length, end)
         file.seek(max(start - 1, 0))
         # An editor, or the earlier scripts when killed, may have left the last line without its end.
         payload = (b"" if not start or file.read(1) == b"\n" else b"\n") + b"".join(lines)
@@ -69,7 +70,7 @@ def flush(archive: Archive) -> int:
 
 
 def rotate(archive: Archive) -> None:
-    """With the outbox empty. Each step is a rename, so a crash leaves every line in exactly one file."""
+    """Sets a full journal aside and compresses it. Each step is a rename, so a crash leaves every line in one file."""
     home, live = archive.home, archive.home / FILE_NAME
     # On Windows, a program that holds a file open makes the rename fail. The next sync tries again.
     with suppress(PermissionError):
@@ -88,7 +89,7 @@ def rotate(archive: Archive) -> None:
 
 
 def files(home: Path) -> list[Path]:
-    """Oldest first."""
+    """The journal files, oldest first."""
     rotated = sorted([*home.glob(_ROTATED), *home.glob(_ROTATED + ".gz")])
     return [path for path in (*rotated, home / FILE_NAME) if path.exists()]
 
@@ -120,7 +121,24 @@ def rewrite(archive: Archive, change: Callable[[bytes, Event | None], bytes]) ->
             draft = Path(f"{path}.tmp")
             with _open(draft, path.suffix == ".gz", "wb") as target:
                 target.writelines(change(line, event) for line, event in lines(path))
-            _replace(draft, path)
+            with _naming_a_holder(path):
+                _replace(draft, path)
+
+
+class JournalInUse(BridgeError):
+    """Another program keeps a journal file from being written."""
+
+
+@contextmanager
+def _naming_a_holder(path: Path) -> Iterator[None]:
+    """Windows reports a file that a reader holds open as a refusal, although the file is writable."""
+    try:
+        yield
+    except PermissionError as error:
+        if os.name != "nt" or not os.access(path, os.W_OK):
+            raise
+        message = f"Another program has {path} open, so it cannot be written. Nothing is lost: close it and sync again."
+        raise JournalInUse("JournalInUse", message, "ResourceBusy") from error
 
 
 def _open(path: Path, packed: bool, mode: str) -> BufferedIOBase:

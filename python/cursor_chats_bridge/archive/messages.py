@@ -1,120 +1,134 @@
-"""One message as a row: masked, bounded and ready for search."""
+"""Messages as the archive holds them: reading and writing their rows."""
 
 from __future__ import annotations
 
-import json
 import zlib
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
-from ..model import Message, Todo
-from ..text.strings import cut_middle, fold, one_line
-from .connection import Archive
+from ..text.strings import fold
+from .connection import Archive, number_list, placeholders
+from .content import Content
 
-Mask = Callable[[str], str]
-
-MAX_OUTPUT = 16_000
-_TOOL_LINE = 200
-
-
-class Content(NamedTuple):
-    """The columns that say what a message is, as opposed to where it stands."""
-
-    kind: str
-    progress: str
-    text: str
-    tool: str | None = None
-    action: str | None = None
-    status: str | None = None
-    exit_code: int | None = None
-    lines_added: int | None = None
-    lines_removed: int | None = None
-    path: str | None = None
-    command: str | None = None
-    todos: str | None = None
-    output: str | None = None
+# Positions count from 0, but for an opening prompt that was borrowed from another copy of the chat.
+FIRST_POSITION = -1
 
 
-class Place(NamedTuple):
+@dataclass
+class Placement:
+    """Where a message stands in its chat, and how far it has got towards the journal."""
+
     chat: int
     record: str
     part: str
     position: int
+    # current; rewound; unlisted (a leftover never seen in the chat); superseded (a poorer copy's twin, never shown).
     state: str
     time: int
     estimated: bool
+    # Like time, but it never steps back within a chat.
     sort_time: int
-    inherited: bool
-    revision: int
-    told: int | None
-    waiting: int | None
     digest: int
+    # Whether a fork copied it from its parent.
+    inherited: bool = False
+    # When it last arrived or changed, as Meta.revision counts. 0 for history.
+    revision: int = 0
+    # The checksum of the text that the journal has, or need not have.
+    journaled: int | None = None
+    # Since when it has been waiting to be journaled.
+    pending_since: int | None = None
 
 
-_COLUMNS = Place._fields + Content._fields
-_INSERT = f"INSERT INTO messages ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
-_INDEX = "INSERT OR REPLACE INTO folded VALUES (?, ?)"
+@dataclass
+class MessageRow(Content):
+    """A stored message: its content, then the fields of its Placement."""
+
+    id: int = 0
+    chat: int = 0
+    record: str = ""
+    part: str = ""
+    position: int = 0
+    state: str = ""
+    time: int = 0
+    estimated: bool = False
+    sort_time: int = 0
+    digest: int = 0
+    inherited: bool = False
+    revision: int = 0
+    journaled: int | None = None
+    pending_since: int | None = None
+
+    @property
+    def message_id(self) -> str:
+        """The id that users see, which is unique within the chat."""
+        return self.record + self.part
+
+    @property
+    def placement(self) -> Placement:
+        return Placement(*_placement_values(self))
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it starts a turn: a prompt, or a subagent's instructions."""
+        return self.kind == "prompt" or self.action == "brief"
 
 
-def content_of(message: Message, mask: Mask) -> Content:
-    """Masks before it shortens, since half a secret no longer looks like one."""
-    call = message.tool
-    if not call:
-        return Content(message.kind, message.progress, mask(message.text))
-    return Content(
-        "tool",
-        message.progress,
-        one_line(mask(message.text), _TOOL_LINE),
-        call.name,
-        call.action,
-        call.status,
-        call.exit_code,
-        call.lines_added,
-        call.lines_removed,
-        call.path and mask(call.path),
-        call.command and mask(call.command),
-        encode_todos(call.todos, mask),
-        call.output and cut_middle(mask(call.output), MAX_OUTPUT),
-    )
-
-
-def encode_todos(todos: list[Todo] | None, mask: Mask) -> str | None:
-    return json.dumps([[mask(todo.id), mask(todo.text), todo.status[:20]] for todo in todos]) if todos else None
-
-
-def decode_todos(stored: str | None) -> list[Todo]:
-    return [Todo(*todo) for todo in json.loads(stored or "[]")]
+_PLACEMENT, _CONTENT, _ALL = ([field.name for field in fields(cls)] for cls in (Placement, Content, MessageRow))
+_placement_values, content_values = attrgetter(*_PLACEMENT), attrgetter(*_CONTENT)
+_INSERT = f"INSERT INTO messages ({', '.join(_PLACEMENT + _CONTENT)}) VALUES {placeholders(_PLACEMENT + _CONTENT)}"
+_COLUMNS = {True: ", ".join(_ALL), False: ", ".join("NULL" if name == "output" else name for name in _ALL)}
+_FOLD = "INSERT OR REPLACE INTO folded VALUES (?, ?)"
 
 
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def searchable(text: str) -> str:
-    """GLOB stops at a NUL."""
-    return fold(text).replace("\0", "\ufffd")
+def where(archive: Archive, condition: str, *parameters: object, with_output: bool = True) -> list[MessageRow]:
+    """The messages that meet a condition, which only this package gives."""
+    rows = archive.rows(f"SELECT {_COLUMNS[with_output]} FROM messages m WHERE {condition}", *parameters)
+    return [MessageRow(*row) for row in rows]
 
 
-def insert(archive: Archive, places: list[Place], contents: list[Content]) -> Sequence[int]:
-    """Returns the new ids."""
-    if not places:
+def by_id(archive: Archive, row_id: int) -> MessageRow:
+    return where(archive, "id = ?", row_id)[0]
+
+
+def load(archive: Archive, ids: Sequence[int], with_output: bool = True) -> Iterator[MessageRow]:
+    """These messages, in this order. No read stays open between batches, so a slow consumer holds nothing up."""
+    for start in range(0, len(ids), 200):
+        batch = ids[start : start + 200]
+        rows = {row.id: row for row in where(archive, f"id IN {number_list(batch)}", with_output=with_output)}
+        yield from (rows[row_id] for row_id in batch if row_id in rows)
+
+
+def find(archive: Archive, chat: int, message_id: str) -> MessageRow | None:
+    """A chat's message, by the id that users see."""
+    return next(
+        iter(where(archive, "chat = ? AND record || part = ? AND state != 'superseded'", chat, message_id)), None
+    )
+
+
+def has_record(archive: Archive, chat: int, record: str) -> bool:
+    return bool(archive.value("SELECT 1 FROM messages WHERE chat = ? AND record = ?", chat, record))
+
+
+def insert(archive: Archive, new: Sequence[tuple[Placement, Content]]) -> Sequence[int]:
+    """Adds messages, and returns their ids."""
+    if not new:
         return ()
-    archive.db.executemany(_INSERT, [place + content for place, content in zip(places, contents, strict=True)])
+    archive.db.executemany(_INSERT, [_placement_values(place) + content_values(content) for place, content in new])
     end = archive.value("SELECT last_insert_rowid()") + 1
-    ids = range(end - len(places), end)
-    texts = [_all_text(content.text, content.command, content.output) for content in contents]
-    archive.db.executemany(_INDEX, zip(ids, texts, strict=True))
+    ids = range(end - len(new), end)
+    archive.db.executemany(_FOLD, zip(ids, [_folded(content) for _, content in new], strict=True))
     return ids
 
 
-def rewrite(archive: Archive, message_id: int, content: Content, **columns: Any) -> None:
-    archive.update("messages", "id", message_id, **content._asdict(), **columns)
-    archive.run(_INDEX, message_id, _all_text(content.text, content.command, content.output))
-
-
-def stored(archive: Archive, message_id: int) -> tuple[Place, Content]:
-    row = archive.rows(f"SELECT {', '.join(_COLUMNS)} FROM messages WHERE id = ?", message_id)[0]
-    return Place(*row[: len(Place._fields)]), Content(*row[len(Place._fields) :])
+def rewrite(archive: Archive, row_id: int, content: Content, **placement: object) -> None:
+    columns = dict(zip(_CONTENT, content_values(content), strict=True))
+    archive.update("messages", "id", row_id, **columns, **placement)
+    archive.run(_FOLD, row_id, _folded(content))
 
 
 def delete(archive: Archive, condition: str, *parameters: object) -> None:
@@ -123,11 +137,17 @@ def delete(archive: Archive, condition: str, *parameters: object) -> None:
 
 
 def fold_all(archive: Archive) -> None:
-    for message_id, *texts in archive.db.execute("SELECT id, text, command, output FROM messages"):
-        archive.run(_INDEX, message_id, _all_text(*texts))
+    """Makes the text that the literal search scans, for every message."""
+    for row in load(archive, archive.column("SELECT id FROM messages")):
+        archive.run(_FOLD, row.id, _folded(row))
 
 
-def _all_text(text: str, command: str | None, output: str | None) -> str:
-    if command and command not in text:
-        text += "\n" + command
-    return searchable(f"{text}\n{output}" if output else text)
+def searchable(text: str) -> str:
+    """Text as the literal search compares it. GLOB would stop at a NUL."""
+    return fold(text).replace("\0", "\ufffd")
+
+
+def _folded(content: Content) -> str:
+    command = content.command if content.command and content.command not in content.text else None
+    parts = (content.text, command, content.arguments, content.attachments, content.output)
+    return searchable("\n".join(filter(None, parts)))

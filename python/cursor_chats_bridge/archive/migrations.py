@@ -115,14 +115,65 @@ CREATE TABLE active (workspace_id TEXT PRIMARY KEY, chat_id TEXT NOT NULL);
 CREATE TABLE erased (chat_id TEXT PRIMARY KEY, source TEXT NOT NULL, through INTEGER NOT NULL, records TEXT NOT NULL);
 """
 
-STEPS = [_FIRST]
+_SECOND = """
+ALTER TABLE messages RENAME COLUMN told TO journaled;
+ALTER TABLE messages RENAME COLUMN waiting TO pending_since;
+ALTER TABLE messages ADD COLUMN model TEXT;
+ALTER TABLE messages ADD COLUMN attachments TEXT;
+ALTER TABLE messages ADD COLUMN input_tokens INTEGER;
+ALTER TABLE messages ADD COLUMN output_tokens INTEGER;
+ALTER TABLE messages ADD COLUMN arguments TEXT;
+ALTER TABLE messages ADD COLUMN before_version TEXT;
+ALTER TABLE messages ADD COLUMN after_version TEXT;
+ALTER TABLE messages ADD COLUMN creates_file INTEGER;
+ALTER TABLE messages ADD COLUMN secrets TEXT;
+CREATE INDEX messages_by_position ON messages (chat, position);
+CREATE INDEX messages_prompts ON messages (chat, position) WHERE kind = 'prompt' OR action = 'brief';
+
+ALTER TABLE chats ADD COLUMN changed_after INTEGER;
+ALTER TABLE chats ADD COLUMN run_started INTEGER;
+ALTER TABLE chats ADD COLUMN heartbeat INTEGER;
+ALTER TABLE chats ADD COLUMN needs_user INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE chats ADD COLUMN plan_is_pending INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE chats ADD COLUMN model TEXT;
+ALTER TABLE chats ADD COLUMN branch TEXT;
+ALTER TABLE chats ADD COLUMN mode TEXT;
+ALTER TABLE chats ADD COLUMN context_percent REAL;
+ALTER TABLE chats ADD COLUMN oversized INTEGER NOT NULL DEFAULT 0;
+UPDATE chats SET signal = '', needs_user = 1 WHERE signal = 'waiting';
+CREATE INDEX chats_by_time ON chats (last_time);
+CREATE INDEX chats_by_update ON chats (updated);
+CREATE INDEX chats_by_workspaces ON chats (workspace_ids, last_time);
+CREATE INDEX chats_by_workspace ON chats (workspace_id, last_time);
+CREATE INDEX chats_with_gaps ON chats (last_time) WHERE gaps > 0;
+
+ALTER TABLE stores ADD COLUMN bookmark TEXT;
+ALTER TABLE stores ADD COLUMN checked_up_to TEXT NOT NULL DEFAULT '';
+ALTER TABLE stores ADD COLUMN chat_count INTEGER NOT NULL DEFAULT 0;
+UPDATE stores SET chat_count = (SELECT count(*) FROM copies WHERE store = path AND verdict = 'read');
+CREATE INDEX stores_by_location ON stores (location);
+ALTER TABLE copies ADD COLUMN has_late_gap INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX copies_by_recency ON copies (store, recency);
+CREATE INDEX copies_by_audit ON copies (store, audited, recency DESC);
+CREATE INDEX copies_unreadable ON copies (store) WHERE unreadable > 0;
+
+ALTER TABLE erased ADD COLUMN erased_at INTEGER;
+ALTER TABLE erased ADD COLUMN reader INTEGER NOT NULL DEFAULT 1;
+"""
+
+# The columns are described beside the classes that hold their rows.
+STEPS = [_FIRST, _SECOND]
 
 
 def version(db: sqlite3.Connection) -> int:
+    """The format of an archive; 0 for a new file."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    """A step and its version number are one transaction."""
-    for number in range(version(db), len(STEPS)):
-        db.executescript(f"BEGIN IMMEDIATE; {STEPS[number]} PRAGMA user_version = {number + 1}; COMMIT;")
+def migrate(db: sqlite3.Connection, target: int | None = None) -> None:
+    """Brings an archive to a format, by default the newest. A step and its version number are one transaction."""
+    for number in range(version(db), len(STEPS) if target is None else target):
+        try:
+            db.executescript(f"BEGIN IMMEDIATE; {STEPS[number]} PRAGMA user_version = {number + 1}; COMMIT;")
+        finally:
+            db.rollback()

@@ -10,6 +10,8 @@ from ..model import PROSE, ChatCopy, Record
 
 @dataclass
 class ReadStats:
+    """Counts of the records that one read of a chat yielded."""
+
     records: int = 0
     understood: int = 0
     prompts: int = 0
@@ -21,18 +23,22 @@ class ReadStats:
     # A new format shows first at the end of a chat that began in the old one.
     unrecognised_at_end: int = 0
     last_time: int = 0
+    # How many records of the chat's order follow the last one with a gap.
+    since_last_gap: int = 0
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> ReadStats:
-        tally = cls()
-        for _ in tally.watch(records, {}):
+        stats = cls()
+        for _ in stats.watch(records, {}):
             pass
-        return tally
+        return stats
 
     def watch(self, records: Iterable[Record], known: Mapping[str, int]) -> Iterator[Record]:
+        """The same records, counted as they pass."""
         for record in records:
             self.records += 1
             is_unchanged = record.id in known and record.digest in (0, known[record.id])
+            self.since_last_gap = 0 if record.gap else self.since_last_gap + record.listed
             if record.gap:
                 setattr(self, record.gap, getattr(self, record.gap) + 1)
                 self.unrecognised_at_end += record.listed and record.gap == "unrecognised"
@@ -53,7 +59,7 @@ class ReadStats:
         return self.unreadable + self.unrecognised + self.oversized + copy.damaged
 
     def verdict(self, copy: ChatCopy) -> str:
-        """read; misread (data is there, and makes no sense); silent (used, yet nothing came of it); or draft."""
+        """One of read, misread (data is there, and makes no sense), silent (used, yet empty) and draft."""
         mostly_strange = self.unrecognised_at_end > 2 or self.unrecognised > max(1, (self.records - 1) // 4)
         all_blank = copy.looks_used and self.records > 1 and not self.gaps
         if copy.misread or mostly_strange or (not self.understood and (self.unrecognised or all_blank)):
@@ -64,7 +70,7 @@ class ReadStats:
 
 
 def drift(location_kind: str, newest_first: Sequence[str]) -> str | None:
-    """Takes the verdicts on a location's chats, drafts left out. One bad chat among good ones is only a bad chat."""
+    """How a location's format seems to have changed, from the verdicts on its chats. One bad chat is no change."""
     newest = newest_first[:3]
     # Elsewhere a file is a chat, and a stray file must not raise the alarm.
     if location_kind == "editor" and "misread" in newest:

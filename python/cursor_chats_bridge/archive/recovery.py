@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from . import chats, messages, migrations
-from .connection import FILE_NAME, Archive, writer_lock
+from . import chat_counts, messages, migrations
+from .connection import FILE_NAME, Archive, placeholders, writer_lock
 
 # Progress through Cursor's files is not among them: everything is compared again.
 _SAVED_TABLES = ("meta", "erased", "workspaces", "mentions", "chats", "messages", "active", "outbox")
 
 
 def is_damage(error: BaseException) -> bool:
+    """Whether SQLite's error means that the file is damaged, as opposed to locked, full or refused."""
     signs = ("no such table", "Could not decode", "malformed", "unsupported file format")
     return type(error) is sqlite3.DatabaseError or (isinstance(error, sqlite3.Error) and str(error).startswith(signs))
 
@@ -30,17 +32,18 @@ def set_aside_files(home: Path) -> list[Path]:
 
 
 def recover(home: Path, inode: int) -> None:
-    """``inode`` is that of the file found damaged; another process may have replaced it while we waited."""
+    """Replaces the archive with what can be saved of it, unless it is no longer the damaged file with this inode."""
     path, draft = home / FILE_NAME, home / f"{FILE_NAME}.tmp"
     with writer_lock(home, 120):
-        if path.stat().st_ino != inode:
+        if not path.exists() or path.stat().st_ino != inode:
             return
         draft.unlink(missing_ok=True)
         with closing(Archive(home, draft.name)) as fresh:
             fresh.db.execute("PRAGMA journal_mode = MEMORY")
+            _copy_readable_rows(path, fresh)
             migrations.migrate(fresh.db)
             with fresh.transaction():
-                _salvage(path, fresh)
+                _repair(fresh)
             fresh.db.execute("PRAGMA journal_mode = WAL")
         number = 1 + max((int(file.name.rpartition("-")[2]) for file in set_aside_files(home)), default=0)
         path.rename(f"{path}.damaged-{number}")
@@ -50,40 +53,56 @@ def recover(home: Path, inode: int) -> None:
         draft.rename(path)
 
 
-def _salvage(path: Path, fresh: Archive) -> None:
+def _copy_readable_rows(path: Path, fresh: Archive) -> None:
+    """Copies rows by column name into the damaged file's own format, so that they go through the migrations too."""
     with closing(sqlite3.connect(path)) as damaged:
         damaged.text_factory = lambda raw: raw.decode("utf-8", "replace")
         try:
             # This lets SQLite read a file that is shorter than its header says.
             damaged.execute("PRAGMA writable_schema = ON")
-            tables = {name for (name,) in damaged.execute("SELECT name FROM sqlite_master")}
+            version = migrations.version(damaged)
+            columns = {table: _column_names(damaged, table) for table in _SAVED_TABLES}
         except sqlite3.DatabaseError:
-            tables = set()
-        for table in tables.intersection(_SAVED_TABLES):
-            for row in _readable_rows(damaged, table):
-                with suppress(sqlite3.IntegrityError, sqlite3.OperationalError):
-                    fresh.run(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", *row)
-    fresh.run("DELETE FROM messages WHERE typeof(text) != 'text' OR typeof(time) != 'integer'")
+            return
+        migrations.migrate(fresh.db, version if 0 < version <= len(migrations.STEPS) else None)
+        with fresh.transaction():
+            for table in _SAVED_TABLES:
+                names = [name for name in _column_names(fresh.db, table) if name in columns[table]]
+                sql = f"INSERT OR IGNORE INTO {table} ({', '.join(names)}) VALUES {placeholders(names)}"
+                for row in _readable_rows(damaged, table, names) if names else ():
+                    with suppress(sqlite3.IntegrityError):
+                        fresh.run(sql, *row)
+            fresh.run("DELETE FROM messages WHERE typeof(text) != 'text' OR typeof(time) != 'integer'")
+
+
+def _column_names(db: sqlite3.Connection, table: str) -> list[str]:
+    return [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+
+
+def _repair(fresh: Archive) -> None:
+    """Makes anew what follows from the messages."""
     fresh.run(
         "INSERT INTO chats (number, chat_id) SELECT DISTINCT chat, 'recovered-' || chat FROM messages "
         "WHERE chat NOT IN (SELECT number FROM chats)"
     )
     messages.fold_all(fresh)
-    for chat in fresh.rows("SELECT number FROM chats"):
-        chats.recount(fresh, chat["number"])
-    fresh.run("DELETE FROM meta WHERE name IN ('adopted_length', 'claims_settled')")
-    fresh.note("recovered", fresh.value("SELECT count(*) FROM messages"))
+    for number in fresh.column("SELECT number FROM chats"):
+        chat_counts.recount(fresh, number)
+    meta = fresh.meta
+    meta.archive_id, meta.adopted_length, meta.adopted_chats_checked = os.urandom(8).hex(), None, False
+    meta.recovered_messages = fresh.value("SELECT count(*) FROM messages")
 
 
-def _readable_rows(db: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
+def _readable_rows(db: sqlite3.Connection, table: str, columns: list[str]) -> Iterator[list[Any]]:
+    sql = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid"
     after, failures = 0, 0
     while failures < 5030:
         try:
-            for row in db.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid", (after,)):
-                if row[0] <= after:
+            for row_id, *values in db.execute(sql, (after,)):
+                if row_id <= after:
                     raise sqlite3.DatabaseError("rows out of order")
-                after, failures = row[0], 0
-                yield row[1:]
+                after, failures = row_id, 0
+                yield values
             return
         except sqlite3.DatabaseError:
             # Row by row across a bad page or two, then in growing strides.

@@ -1,17 +1,21 @@
-"""Which of two copies of a chat supplies it, and what happens when that changes."""
+"""Which of two copies of a chat is its source, and what happens when that changes."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..model import PROSE, Rank
 from ..text.when import MINUTE
 from . import messages
-from .connection import Archive, Row
+from .chats import ChatRow
+from .connection import Archive
+from .messages import MessageRow
+from .read_stats import ReadStats
 
 
-class Richness(NamedTuple):
+class _Richness(NamedTuple):
     rank: int
     prompts: int
     prose: int
@@ -19,7 +23,15 @@ class Richness(NamedTuple):
     last_time: int
 
 
-def is_richer(challenger: Richness, holder: Richness) -> bool:
+def takes_over(chat: ChatRow, rank: int, updated: int | None, stats: ReadStats) -> bool:
+    """Whether another copy of a chat, of this rank and with these contents, becomes its source."""
+    if not stats.understood:
+        return False
+    # A transcript outlives Delete, and does not bring the chat back. A chat that moved to another profile lives on.
+    if chat.deleted and rank >= chat.rank:
+        return True
+    challenger = _Richness(rank, stats.prompts, stats.prose, stats.gaps, stats.last_time or updated or 0)
+    holder = _Richness(chat.rank, chat.prompts, chat.prose, chat.gaps, chat.last_time)
     if challenger.rank == holder.rank:
         return challenger.prose > holder.prose
     poor, rich = sorted((challenger, holder))
@@ -31,27 +43,18 @@ def is_richer(challenger: Richness, holder: Richness) -> bool:
     return poor_wins == (challenger is poor)
 
 
-def hand_over(archive: Archive, left: list[int], entered: list[int]) -> None:
-    """When another copy takes a chat over, its messages have other ids, but are not news a second time.
+def hand_over(archive: Archive, left: Sequence[int], entered: Sequence[int]) -> None:
+    """Hides the messages that have come again under other ids, and keeps those from being news a second time.
 
-    What the new copy also says is hidden. Prose that it lacks stays, as rewound.
+    That happens when another copy takes a chat over, or a mended reader reads it. Prose that did not come again stays,
+    as rewound.
     """
-    sql = "SELECT id, kind, action, text, told, waiting, revision FROM messages WHERE id = ?"
-
-    def prose(ids: list[int]) -> list[tuple[str, Row]]:
-        rows = (row for message_id in ids for row in archive.rows(sql, message_id))
-        return [
-            (" ".join(row["text"].removesuffix("...[truncated]").split()), row)
-            for row in rows
-            if row["kind"] in PROSE or row["action"] == "brief"
-        ]
-
-    old, new = prose(left), prose(entered)
+    old = [(text, row) for text, row in _texts(archive, left) if row.kind in PROSE or row.is_request]
     twins = defaultdict(list)
     for text, row in reversed(old):
         twins[text].append(row)
     unmatched = []
-    for text, row in new:
+    for text, row in _texts(archive, entered):
         if twins[text]:
             _inherit(archive, row, twins[text].pop())
         else:
@@ -59,15 +62,28 @@ def hand_over(archive: Archive, left: list[int], entered: list[int]) -> None:
     # One store may keep as several messages what the other keeps as one.
     lacking = set()
     for text, row in ((text, row) for text, rows in twins.items() for row in rows):
-        pieces = [pair for pair in unmatched if pair[1]["kind"] == row["kind"] and (pair[0] in text or text in pair[0])]
-        for _, piece in pieces:
+        kinds = (row.kind, "notice") if row.kind == "prompt" else (row.kind,)
+        pieces = [piece for said, piece in unmatched if piece.kind in kinds and (said in text or text in said)]
+        for piece in pieces:
             _inherit(archive, piece, row)
         if not pieces:
-            lacking.add(row["id"])
-    for message_id in set(left) - lacking:
-        archive.update("messages", "id", message_id, state="superseded", waiting=None)
+            lacking.add(row.id)
+    for row_id in set(left) - lacking:
+        archive.update("messages", "id", row_id, state="superseded", pending_since=None)
 
 
-def _inherit(archive: Archive, new: Row, old: Row) -> None:
-    told = None if old["told"] is None else messages.checksum(new["text"])
-    archive.update("messages", "id", new["id"], told=told, waiting=old["waiting"], revision=old["revision"])
+def comparable(text: str) -> str:
+    """Text without what differs between stores: spacing, and the earlier scripts' mark of a cut."""
+    return " ".join(text.removesuffix("...[truncated]").split())
+
+
+def _texts(archive: Archive, ids: Sequence[int]) -> list[tuple[str, MessageRow]]:
+    rows = messages.load(archive, ids, with_output=False)
+    return [(comparable(row.text), row) for row in rows if row.kind in (*PROSE, "notice")]
+
+
+def _inherit(archive: Archive, new: MessageRow, old: MessageRow) -> None:
+    journaled = None if old.journaled is None else messages.checksum(new.text)
+    archive.update(
+        "messages", "id", new.id, journaled=journaled, pending_since=old.pending_since, revision=old.revision
+    )

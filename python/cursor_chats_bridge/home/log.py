@@ -24,7 +24,7 @@ def error(home: Path, problem: Note) -> None:
 
 
 def crash(error: BaseException) -> Note:
-    """Names the place and not the message, which could quote a chat."""
+    """A note that says where an unexpected error arose. Its message could quote a chat, and is left out."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno}"
     return Note("InternalError", f"{type(error).__name__} at {place}. This is a fault in the bridge; please report it.")

@@ -24,7 +24,9 @@ class Settings:
     redact: bool = True
 
     def create_home(self) -> None:
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        """Makes the home folder, private to the user."""
+        # On Windows, Python 3.12.4+ turns this mode into rights that an elevated shell leaves to Administrators alone.
+        self.home.mkdir(mode=0o700 if os.name == "posix" else 0o777, parents=True, exist_ok=True)
         # The earlier scripts made the folder readable by everyone.
         if os.name == "posix" and self.home.stat().st_mode & 0o077:
             self.home.chmod(0o700)
@@ -36,7 +38,7 @@ def find_home(given: str | None = None) -> Path:
 
 
 def load(home: Path) -> Settings:
-    """A config.json that cannot be read is an error: ignoring it could store a project that was to be kept out."""
+    """The settings. An unreadable config.json is an error: ignoring it could store a project that is excluded."""
     stored = _read(home)
     lists = {}
     for name in _LISTS:

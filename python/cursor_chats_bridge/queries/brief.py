@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from ..archive import read
-from ..archive.connection import writer_lock
-from ..archive.places import identity
+from ..archive import selection
+from ..archive.chats import ChatFilter
+from ..archive.selection import Selection
+from ..archive.workspaces import identity
 from ..text import paths, when
-from ..text.strings import counted, one_line
-from . import handoff, journal, scope
+from ..text.strings import counted, one_line, printable
+from . import handoff, scope
 from .query_context import QueryContext
+from .summary import summarise
 
 _CHATS = 3
 
@@ -19,19 +21,17 @@ _CHATS = 3
 def brief(context: QueryContext) -> str:
     """Empty when nothing happened. The first brief of a project covers the last day."""
     context.refresh(context.now - when.DAY)
-    chats = list(context.chats.values())
-    project, how = scope.match(context, ".", scope.in_use(context, chats))
-    if not project or how == "contains":
+    archive, project = context.archive, scope.current_project(context)
+    if not project:
         return ""
-    mark = "brief " + min(map(identity, project))
-    last, revision = context.archive.recall(mark), context.archive.recall("revision") or 0
-    numbers = [chat["number"] for chat in scope.within(context, chats, project) if not chat["is_subagent"]]
-    chosen = read.Selection(numbers, with_inherited=False)
+    key = min(map(identity, project))
+    last, revision = archive.meta.briefed_revision(key), archive.meta.revision
+    chosen = Selection(scope.within(context, project, ChatFilter(with_subagents=False)), with_inherited=False)
     chosen = replace(chosen, start=context.now - when.DAY) if last is None else replace(chosen, after_revision=last)
-    active = sorted(read.chats_of(context.archive, chosen), key=lambda number: -context.chats[number]["last_time"])
+    active = sorted(selection.chats_of(archive, chosen), key=lambda number: -context.chat(number).last_time)
     lines = [_line(context, number, chosen) for number in active[:_CHATS]]
-    with writer_lock(context.settings.home, 2):
-        context.archive.note(mark, revision)
+    with archive.writing(2):
+        archive.meta.set_briefed_revision(key, revision)
     if not lines:
         return ""
     period = "in the last day" if last is None else "since the last session"
@@ -41,8 +41,8 @@ def brief(context: QueryContext) -> str:
     return "\n".join([heading, *lines, *caveats, footer])
 
 
-def _line(context: QueryContext, number: int, chosen: read.Selection) -> str:
-    summary, state = journal.summarise(context, number, chosen), handoff.build(context, context.chats[number])
+def _line(context: QueryContext, number: int, chosen: Selection) -> str:
+    summary, state = summarise(context, number, chosen), handoff.build(context, context.chat(number))
     parts = [f"- {_quoted(summary.chat_name, 80)} ({_quoted(summary.chat_id, 40)}), {state.state}"]
     if summary.asked:
         parts.append(f"asked {_quoted(summary.asked[-1], 160)}")
@@ -56,4 +56,4 @@ def _line(context: QueryContext, number: int, chosen: read.Selection) -> str:
 
 def _quoted(text: str, limit: int) -> str:
     """On one line, and with no tag that could close the element Claude Code puts around a hook's output."""
-    return json.dumps(one_line(text, limit), ensure_ascii=False).replace("<", "\\u003c")
+    return json.dumps(printable(one_line(text, limit)), ensure_ascii=False).replace("<", "\\u003c")

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import re
 import sqlite3
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..archive import recovery
-from ..archive.connection import FILE_NAME, Archive, Busy, Row
-from ..archive.places import load_workspaces
+from ..archive import chats, recovery, sync_state
+from ..archive.chats import ChatFilter, ChatRow
+from ..archive.connection import Archive
+from ..archive.workspaces import load_workspaces
 from ..cursor import locate
-from ..errors import BridgeError
-from ..home import log, settings
+from ..errors import BridgeError, Busy
+from ..home import deployment, log, settings
 from ..home.settings import Settings
-from ..model import Note, Workspace
+from ..model import MAX_RECORD_BYTES, Note, Workspace
 from ..sync import health
 from ..sync.run import Options, Outcome, sync
 from ..text import when
@@ -30,7 +31,6 @@ T = TypeVar("T")
 @dataclass
 class QueryContext:
     archive: Archive
-    settings: Settings
     options: Options
     # Where the caller stands, for relative paths.
     folder: str | None = None
@@ -49,92 +49,96 @@ class QueryContext:
         """The moment of asking, from which relative times count."""
         return self.clock()
 
+    # These three last until the next sync, whether or not that succeeds.
     @cached_property
-    def chats(self) -> dict[int, Row]:
-        return {row["number"]: row for row in self.archive.rows("SELECT * FROM chats WHERE NOT excluded")}
+    def settings(self) -> Settings:
+        return settings.load(self.archive.home)
 
     @cached_property
     def workspaces(self) -> dict[str, Workspace]:
         return load_workspaces(self.archive)
 
-    def warn(self, code: str, text: str) -> None:
-        if Note(code, text) not in self.warnings:
-            self.warnings.append(Note(code, text))
+    @cached_property
+    def _chats(self) -> dict[int, ChatRow]:
+        return {}
+
+    def chat(self, number: int) -> ChatRow:
+        """The chat of a message that has been selected."""
+        if number not in self._chats:
+            if not (found := chats.by_number(self.archive, number)):
+                raise BridgeError("ChatNotFound", "A chat was erased during the answer. Ask again.", "ObjectNotFound")
+            self._chats[number] = found
+        return self._chats[number]
 
     def sync(self, **options: Any) -> Outcome:
-        self.outcome = sync(self.archive, self.settings, replace(self.options, **options), self.clock)
-        for cached in ("chats", "workspaces"):
-            self.__dict__.pop(cached, None)
+        """Syncs with these options in place of the usual ones. Raises if it cannot."""
+        try:
+            self.outcome = self.with_recovery(lambda: sync(self.archive, replace(self.options, **options), self.clock))
+        finally:
+            for cached in ("settings", "workspaces", "_chats"):
+                self.__dict__.pop(cached, None)
         for problem in self.outcome.problems:
             self.warn(problem.code, problem.text)
         return self.outcome
 
-    def refresh(self, since: int | None = None, again: bool = False) -> None:
+    def refresh(self, since: int | None = None, focus: Collection[str] = (), again: bool = False) -> None:
         """Syncs, once for each question. If it cannot, the archive still answers, and the answer says how old it is."""
         if self._is_fresh and not again:
             return
         self._is_fresh = True
         try:
-            pending = self.sync(since=since).pending_chats
-        except (Busy, OSError, sqlite3.OperationalError) as error:
-            if recovery.is_damage(error):
+            pending, bound = self.sync(since=since, focus=focus).pending_chats, ""
+        except (BridgeError, OSError, sqlite3.OperationalError) as error:
+            if recovery.is_damage(error) or (isinstance(error, BridgeError) and error.category != "ResourceBusy"):
                 raise
             cause = "another sync is running" if isinstance(error, Busy) else f"the sync failed ({error})"
             self.warn("StaleArchive", f"The latest messages may be missing: {cause}. {self.freshness()}")
             for problem in health.problems(self.archive, locate.locations(self.settings)):
                 if problem.code != "CursorNotFound":
                     self.warn(problem.code, problem.text)
-            pending = self.archive.value("SELECT count(*) FROM copies WHERE stamp IS NULL")
+            # The other sync may still be listing them.
+            pending, bound = sync_state.count_unread_copies(self.archive), "at least "
         if pending:
-            text = f"Partial answer: {counted(pending, 'chat')} not imported yet; the newest were read first."
+            text = f"Partial answer: {bound}{counted(pending, 'chat')} not imported yet; the newest were read first."
             self.warn("ImportInProgress", f"{text} Ask again, or run Sync-CursorJournal to finish.")
 
+    def sleep(self, seconds: float) -> None:
+        """Pauses with the archive closed, so that another process can replace, migrate or compact it."""
+        self.archive.close()
+        time.sleep(seconds)
+        self.archive.connect()
+        self.with_recovery(self.archive.prepare)
+
+    def with_recovery(self, work: Callable[[], T]) -> T:
+        """The result of some work on the archive. A damaged archive is salvaged, and the work is tried once more."""
+        try:
+            return work()
+        except sqlite3.Error as error:
+            if not recovery.is_damage(error):
+                raise
+        self.archive.close()
+        recovery.recover(self.archive.home, self.archive.inode)
+        self.archive.connect()
+        self.archive.prepare()
+        self._is_fresh = False
+        return work()
+
     def freshness(self) -> str:
-        last = self.archive.recall("last_sync")
+        last = self.archive.meta.last_sync
         return f"The last sync was {when.ago(self.clock() - last)}." if last else "No sync has finished yet."
 
-    def find_chat(self, wanted: str, among: list[Row] | None = None) -> Row:
-        """By id or unique prefix; never by position in a list."""
-        wanted, chats = wanted.strip(), list(self.chats.values()) if among is None else among
-        found = [chat for chat in chats if chat["chat_id"] == wanted]
-        found = found or [chat for chat in chats if wanted and chat["chat_id"].lower().startswith(wanted.lower())]
-        found = [chat for chat in found if chat["chat_id"].lower() == wanted.lower()] or found
-        if len(found) == 1:
-            return found[0]
-        shown = one_line(wanted, 80)
-        if found:
-            examples = ", ".join(one_line(chat["chat_id"], 50) for chat in found[:5])
-            raise BridgeError("AmbiguousChat", f"'{shown}' begins {len(found)} chat ids ({examples}). Give more of it.")
-        raise BridgeError(
-            "ChatNotFound", f"No chat with the id '{shown}': {self._why_absent(wanted)}", "ObjectNotFound"
-        )
+    def warn(self, code: str, text: str) -> None:
+        if Note(code, text) not in self.warnings:
+            self.warnings.append(Note(code, text))
 
-    def find_chats(self, wanted: list[str], among: list[Row] | None = None) -> list[Row]:
-        found = {}
-        for chat_id in dict.fromkeys(wanted):
-            try:
-                chat = self.find_chat(chat_id, among)
-                found[chat["number"]] = chat
-            except BridgeError as error:
-                self.errors.append(error)
-        return list(found.values())
-
-    def _why_absent(self, chat_id: str) -> str:
-        if self.archive.value("SELECT 1 FROM erased WHERE chat_id = ?", chat_id):
-            return "it was erased with Clear-CursorJournal."
-        copy = self.archive.row("SELECT stamp, verdict FROM copies WHERE chat_id = ?", chat_id)
-        if not copy and re.fullmatch(r"[\d.]+(E\+\d+)?", chat_id):
-            return "in a list, PowerShell reads some ids as numbers. Put them in quotes."
-        if not copy:
-            return "take an id from Get-CursorChat, list_chats or a search."
-        reasons = {"excluded": "its workspace is excluded.", "draft": "it is a draft with no messages."}
-        unread = "Cursor lists it, but none of its messages could be read. Run Test-CursorSchema."
-        return reasons.get(copy["verdict"], unread) if copy["stamp"] else "it is not imported yet. Ask again shortly."
-
-    def warn_if_incomplete(self, chats: list[Row]) -> None:
-        if incomplete := [one_line(chat["chat_id"], 50) for chat in chats if chat["gaps"]]:
-            named = ", ".join(incomplete[:3]) + (", ..." if len(incomplete) > 3 else "")
+    def warn_if_incomplete(self, rows: Iterable[ChatRow]) -> None:
+        if incomplete := [chat for chat in rows if chat.gaps]:
+            named = ", ".join(one_line(chat.chat_id, 50) for chat in incomplete[:3]) + ", ..." * (len(incomplete) > 3)
             text = f"Cursor's copy of {counted(len(incomplete), 'chat')} has missing or unreadable records ({named})."
+            if oversized := sum(chat.oversized for chat in incomplete):
+                text += (
+                    f" Skipped for being over the limit of {MAX_RECORD_BYTES >> 20} MB: {counted(oversized, 'record')}."
+                )
             self.warn("IncompleteChat", f"{text} What was read earlier is kept.")
 
     def explain_empty(self, what: str, filters: dict[str, object]) -> None:
@@ -142,13 +146,15 @@ class QueryContext:
         if any(note.code in ("UnknownWorkspace", "CursorNotFound") for note in self.warnings) or self.errors:
             return
         applied = "; ".join(f"{name} {_shown(name, value)}" for name, value in filters.items() if value)
-        text = f"No {what}{f' ({applied})' if applied else ''}. The archive holds {counted(len(self.chats), 'chat')}"
-        if self.chats:
-            text += f", last active {when.local(max(chat['last_time'] for chat in self.chats.values())):%Y-%m-%d %H:%M}"
-        sql = "SELECT total(unreadable), total(verdict IN ('silent', 'misread')) FROM copies"
-        bad_rows, bad_chats = map(int, self.archive.rows(sql)[0])
+        held = chats.totals(self.archive, ChatFilter())
+        text = f"No {what}{f' ({applied})' if applied else ''}. The archive holds {counted(held.chats, 'chat')}"
+        if held.chats:
+            text += f", last active {when.local(held.last_time):%Y-%m-%d %H:%M}"
+        bad_rows, bad_chats = sync_state.count_unreadable(self.archive)
         if bad_rows or bad_chats:
             text += f"; {counted(bad_rows, 'record')} and {counted(bad_chats, 'chat')} in Cursor could not be read"
+        if any(chat.oversized for chat in chats.incomplete(self.archive, ChatFilter())):
+            text += f" (a record over {MAX_RECORD_BYTES >> 20} MB is skipped)"
         if self.settings.exclude_workspaces:
             text += "; some workspaces are excluded in the settings"
         self.warn("NothingFound", f"{text}. {self.freshness()}")
@@ -161,24 +167,18 @@ def _shown(name: str, value: object) -> str:
 
 
 def answer(home: Path, work: Callable[[QueryContext], T], options: Options, folder: str | None = None) -> T:
-    """Runs a query on the archive. A damaged one is set aside and the query is tried once more."""
-    current = settings.load(home)
-    current.create_home()
-    for may_recover in (True, False):
-        with closing(Archive(home)) as archive:
-            inode = (home / FILE_NAME).stat().st_ino
-            try:
-                archive.prepare()
-                return work(QueryContext(archive, current, options, folder))
-            except sqlite3.Error as error:
-                if not (may_recover and recovery.is_damage(error)):
-                    raise
-        recovery.recover(home, inode)
-    raise AssertionError("the second attempt returns or raises")
+    """The result of a query, run on the archive in this home folder."""
+    settings.load(home).create_home()
+    # Before the archive is migrated, since older workers would then refuse it.
+    outdated = deployment.keep_current(home)
+    with closing(Archive(home)) as archive:
+        context = QueryContext(archive, options, folder, warnings=[outdated] if outdated else [])
+        context.with_recovery(archive.prepare)
+        return context.with_recovery(lambda: work(context))
 
 
 def explain(home: Path, error: Exception) -> BridgeError:
-    """For a worker's entry point: any failure as an error with a next step, and a line in the log."""
+    """Any failure as an error with a next step, for a worker's entry point. It also goes into the log."""
     if isinstance(error, BridgeError):
         known = error
     elif isinstance(error, OSError | sqlite3.OperationalError):

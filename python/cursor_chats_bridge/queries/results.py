@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from ..archive import read
-from ..archive.connection import Row
+from ..archive import messages as stored_messages
+from ..archive.chats import ChatRow
+from ..archive.messages import MessageRow
 from ..model import ROLE_OF_KIND
-from ..text import paths, when
+from ..sync import turn_state
+from ..text import when
 from .query_context import QueryContext
 
 T = TypeVar("T")
@@ -28,7 +30,27 @@ class Loadable(Generic[T]):
 
 
 @dataclass(frozen=True)
+class Progress:
+    """How far a query that takes its time has got. It is yielded among the results, and ends with a share of 1."""
+
+    activity: str
+    text: str
+    share: float
+
+
+@dataclass(frozen=True)
 class InChat:
+    """The fields with which every answer about a chat begins."""
+
+    chat_id: str
+    chat_name: str
+    workspace_id: str | None
+    workspace_path: str | None
+
+
+class ChatLabel(NamedTuple):
+    """The values of those fields, to be unpacked into an answer."""
+
     chat_id: str
     chat_name: str
     workspace_id: str | None
@@ -48,6 +70,10 @@ class Chat(InChat):
     parent_id: str | None
     is_incomplete: bool
     source: str
+    model: str | None
+    branch: str | None
+    mode: str | None
+    agent_state: str
 
 
 @dataclass(frozen=True)
@@ -65,88 +91,69 @@ class Message(InChat):
     command: str | None
     exit_code: int | None
     output: str | None
+    model: str | None
+    attachments: list[str]
+    input_tokens: int | None
+    output_tokens: int | None
+    arguments: str | None
 
 
-@dataclass(frozen=True)
-class FileChange:
-    path: str
-    edits: int
-    lines_added: int | None
-    lines_removed: int | None
+def in_chat(context: QueryContext, chat: ChatRow) -> ChatLabel:
+    workspace = context.workspaces.get(chat.workspace_id or "")
+    return ChatLabel(chat.chat_id, chat.name, chat.workspace_id, workspace.path if workspace else None)
 
 
-def in_chat(context: QueryContext, chat: Row) -> tuple[str, str, str | None, str | None]:
-    workspace = context.workspaces.get(chat["workspace_id"])
-    return chat["chat_id"], chat["name"], chat["workspace_id"], workspace.path if workspace else None
-
-
-def chat_of(context: QueryContext, row: Row) -> Chat:
-    workspace = context.workspaces.get(row["workspace_id"])
+def chat_of(context: QueryContext, row: ChatRow) -> Chat:
+    workspace = context.workspaces.get(row.workspace_id or "")
     return Chat(
         *in_chat(context, row),
         workspace_name=workspace.name if workspace else None,
-        subtitle=row["subtitle"],
-        state="deleted" if row["deleted"] else "current",
-        created=when.local(row["created"]) if row["created"] else None,
-        last_activity=when.local(row["last_time"]),
-        message_count=row["message_count"],
-        is_archived=bool(row["archived"]),
-        is_subagent=bool(row["is_subagent"]),
-        parent_id=row["parent_id"],
-        is_incomplete=bool(row["gaps"]),
-        source=row["layout"],
+        subtitle=row.subtitle,
+        state="deleted" if row.deleted else "current",
+        created=when.local(row.created) if row.created else None,
+        last_activity=when.local(row.last_time),
+        message_count=row.message_count,
+        is_archived=bool(row.archived),
+        is_subagent=bool(row.is_subagent),
+        parent_id=row.parent_id,
+        is_incomplete=bool(row.gaps),
+        source=row.layout,
+        model=row.model,
+        branch=row.branch,
+        mode=row.mode,
+        agent_state=turn_state.of_chat(context.archive, row, context.clock()).state,
     )
 
 
-def state_of(message: Row, chat: Row) -> str:
-    return "rewound" if message["state"] != "current" else "deleted" if chat["deleted"] else "current"
+def state_of(message: MessageRow, chat: ChatRow) -> str:
+    """A message's state as users see it: current, rewound or deleted."""
+    return "rewound" if message.state != "current" else "deleted" if chat.deleted else "current"
 
 
-def message_of(context: QueryContext, row: Row) -> Message:
-    chat = context.chats[row["chat"]]
+def message_of(context: QueryContext, row: MessageRow) -> Message:
+    chat = context.chat(row.chat)
     return Message(
         *in_chat(context, chat),
-        message_id=row["record"] + row["part"],
-        time=when.local(row["time"]),
-        time_is_estimated=bool(row["estimated"]),
-        role=ROLE_OF_KIND[row["kind"]],
-        kind=row["kind"],
+        message_id=row.message_id,
+        time=when.local(row.time),
+        time_is_estimated=bool(row.estimated),
+        role=ROLE_OF_KIND[row.kind],
+        kind=row.kind,
         state=state_of(row, chat),
-        text=row["text"],
-        tool=row["tool"],
-        status=row["status"],
-        path=row["path"],
-        command=row["command"],
-        exit_code=row["exit_code"],
-        output=row["output"],
+        text=row.text,
+        tool=row.tool,
+        status=row.status,
+        path=row.path,
+        command=row.command,
+        exit_code=row.exit_code,
+        output=row.output,
+        model=row.model,
+        attachments=row.attachment_names,
+        input_tokens=row.input_tokens,
+        output_tokens=row.output_tokens,
+        arguments=row.arguments,
     )
 
 
 def messages(context: QueryContext, ids: list[int]) -> Loadable[Message]:
-    return Loadable(ids, lambda keys: (message_of(context, row) for row in read.load(context.archive, keys)))
-
-
-def changes_a_file(row: Row) -> bool:
-    return row["action"] in ("edit", "delete") and row["status"] not in ("error", "cancelled", "rejected", "waiting")
-
-
-def file_changes(edits: Iterable[Row], workspace_path: str | None) -> list[FileChange]:
-    """One entry a file, in the order of first change. Line counts are unknown if no edit recorded any."""
-    by_file: dict[str, list[Row]] = {}
-    for row in edits:
-        if row["path"] and changes_a_file(row):
-            by_file.setdefault(paths.resolve(row["path"], workspace_path), []).append(row)
-
-    def total(rows: list[Row], column: str) -> int | None:
-        known = [row[column] for row in rows if row[column] is not None]
-        return sum(known) if known else None
-
-    return [
-        FileChange(
-            paths.relative(rows[0]["path"], workspace_path),
-            len(rows),
-            total(rows, "lines_added"),
-            total(rows, "lines_removed"),
-        )
-        for rows in by_file.values()
-    ]
+    return Loadable(ids, lambda keys: (message_of(context, row) for row in stored_messages.load(context.archive, keys)))

@@ -3,25 +3,45 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from ..archive.connection import Row
-from ..archive.places import identity
+from ..archive import chats
+from ..archive.chats import ChatFilter, ChatRow
+from ..archive.workspaces import identity
 from ..errors import BridgeError
-from ..model import Workspace
+from ..model import NO_WORKSPACE_ID, Workspace
 from ..text import paths
 from ..text.strings import fold, one_line
 from .query_context import QueryContext
 
 EVERYWHERE = "*"
-NO_WORKSPACE = Workspace("_no_workspace", "unknown", "(unknown)")
+NO_WORKSPACE = Workspace(NO_WORKSPACE_ID, "unknown", "(unknown)")
 MAX_LENGTH = 4096
 
+_VISIBLE = ChatFilter()
 
-def of_chat(context: QueryContext, chat: Row) -> list[Workspace]:
-    """A chat can belong to several. One whose folder is unknown has only an id."""
-    ids = json.loads(chat["workspace_ids"])
+
+class Match(NamedTuple):
+    workspaces: list[Workspace]
+    # How the pattern relates to them.
+    relation: Literal["is", "matches", "is part of", "lies in", "is the end of", "contains"]
+
+
+def of_chat(context: QueryContext, chat: ChatRow) -> list[Workspace]:
+    """The workspaces of a chat, which can have several. One whose folder is unknown has only an id."""
+    return _of_membership(context, chat.workspace_ids)
+
+
+def project_of(context: QueryContext, chat: ChatRow) -> str:
+    """A key that is the same for the chats of one project."""
+    return identity(of_chat(context, chat)[0])
+
+
+def _of_membership(context: QueryContext, membership: str) -> list[Workspace]:
+    ids = json.loads(membership)
     return [context.workspaces.get(id_) or Workspace(id_, "unknown", id_) for id_ in ids] or [NO_WORKSPACE]
 
 
@@ -29,72 +49,116 @@ def label(workspace: Workspace) -> str:
     return (workspace.path or workspace.name) + (f" ({workspace.kind} {workspace.host})" if workspace.host else "")
 
 
-def chats_in(context: QueryContext, patterns: list[str] | None) -> list[Row]:
-    chats = list(context.chats.values())
-    wanted = resolve(context, patterns, chats)
-    return chats if wanted is None else within(context, chats, wanted)
+def chats_in(
+    context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE, exact: bool = False
+) -> ChatFilter:
+    """The chats of the workspaces that these patterns mean."""
+    wanted = resolve(context, patterns, among, exact)
+    return among if wanted is None else within(context, wanted, among)
 
 
-def within(context: QueryContext, chats: list[Row], wanted: list[Workspace]) -> list[Row]:
+def within(context: QueryContext, wanted: Iterable[Workspace], among: ChatFilter = _VISIBLE) -> ChatFilter:
+    """The chats of these workspaces."""
     identities = set(map(identity, wanted))
-    samples = {chat["workspace_ids"]: chat for chat in chats}
-    inside = {ids for ids, chat in samples.items() if identities.intersection(map(identity, of_chat(context, chat)))}
-    return [chat for chat in chats if chat["workspace_ids"] in inside]
+    inside = [
+        membership
+        for membership in chats.memberships(context.archive, among)
+        if identities.intersection(map(identity, _of_membership(context, membership)))
+    ]
+    return replace(among, memberships=inside)
 
 
-def in_use(context: QueryContext, chats: Iterable[Row]) -> list[Workspace]:
-    """The most recently active first."""
-    samples = {chat["workspace_ids"]: chat for chat in sorted(chats, key=lambda chat: -chat["last_time"])}
-    return list(dict.fromkeys(workspace for chat in samples.values() for workspace in of_chat(context, chat)))
+def each_workspace(
+    context: QueryContext, patterns: list[str] | None, among: ChatFilter
+) -> Iterator[tuple[Workspace, ChatFilter]]:
+    """Each workspace that the patterns mean, once however many ids it has, with its chats."""
+    wanted = resolve(context, patterns, among)
+    identities = None if wanted is None else set(map(identity, wanted))
+    found: dict[str, tuple[Workspace, list[str]]] = {}
+    for membership in chats.memberships(context.archive, among):
+        for workspace in _of_membership(context, membership):
+            found.setdefault(identity(workspace), (workspace, []))[1].append(membership)
+    for key, (workspace, memberships) in found.items():
+        if identities is None or key in identities:
+            yield workspace, replace(among, memberships=memberships)
+
+
+def in_use(context: QueryContext, among: ChatFilter = _VISIBLE) -> list[Workspace]:
+    """The workspaces that have chats, the most recently active first."""
+    memberships = chats.memberships(context.archive, among)
+    return list(dict.fromkeys(workspace for one in memberships for workspace in _of_membership(context, one)))
+
+
+def current_project(context: QueryContext) -> list[Workspace]:
+    """The workspaces in which the caller's folder lies, if there are any."""
+    found = match(context, ".", in_use(context))
+    return found.workspaces if context.folder and found.relation != "contains" else []
+
+
+def or_project(context: QueryContext, given: str, is_project_known: bool) -> list[str] | None:
+    """The patterns for a caller whose default is its own project. Without a project, the default is everywhere.
+
+    Where the caller's folder is not known to be a project, it counts as one only if it lies in a workspace.
+    """
+    if given.strip() == EVERYWHERE:
+        context.remarks.append("All workspaces.")
+        return None
+    if given.strip():
+        return [given]
+    context.refresh()
+    if context.folder and (is_project_known or current_project(context)):
+        return [context.folder]
+    context.remarks.append("There is no current project, so this covers all workspaces.")
+    return None
 
 
 def resolve(
-    context: QueryContext, patterns: list[str] | None, chats: list[Row], exact: bool = False
+    context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE, exact: bool = False
 ) -> list[Workspace] | None:
-    """None means every workspace."""
+    """The workspaces that these patterns mean, or None for all. The answer says how each was understood."""
     patterns = [pattern.strip().strip('"') for pattern in patterns or []]
     if not patterns or EVERYWHERE in patterns:
         return None
-    used, found = in_use(context, chats), []
+    used, found = in_use(context, among), []
     for pattern in dict.fromkeys(patterns):
         if len(pattern) > MAX_LENGTH:
             raise BridgeError("TooLong", f"A workspace is at most {MAX_LENGTH:,} characters. Give its name or path.")
-        matches, how = match(context, pattern, used, exact)
+        matches, relation = match(context, pattern, used, exact)
         labels = list(dict.fromkeys(map(label, matches)))
-        said = f"Workspace '{one_line(pattern, 200)}' {how} {_some(labels)}."
+        said = f"Workspace '{one_line(pattern, 200)}' {relation} {_some(labels)}."
         if not matches:
             known = _some(list(dict.fromkeys(map(label, used))))
             excluded = " Some are excluded in the settings." if context.settings.exclude_workspaces else ""
             text = f"No Cursor workspace matches '{one_line(pattern, 200)}'. Workspaces with chats: {known}.{excluded}"
             context.warn("UnknownWorkspace", text)
-        elif len(labels) > 1 or how not in ("is", "lies in"):
+        elif len(labels) > 1 or relation not in ("is", "lies in"):
             context.warn("WorkspaceMatch", said)
-        else:
+        elif said not in context.remarks:
             context.remarks.append(said)
         found += matches
     return found
 
 
-def match(
-    context: QueryContext, pattern: str, used: list[Workspace], exact: bool = False
-) -> tuple[list[Workspace], str]:
-    """The workspaces, and the verb that says how they match."""
+def match(context: QueryContext, pattern: str, used: list[Workspace], exact: bool = False) -> Match:
+    """The workspaces that one pattern means. Only those in ``used`` can match loosely."""
     known = list(dict.fromkeys([*used, *context.workspaces.values()]))
     if by_id := [workspace for workspace in known if workspace.id.lower() == pattern.lower()]:
-        return by_id, "is"
+        return Match(by_id, "is")
     if paths.looks_like_path(pattern):
-        return _by_path(context, pattern, known, used, exact)
+        return _by_path(context, pattern, known, set(used), exact)
     name = fold(pattern)
     names = {w: {fold(w.name), *(fold(paths.last_part(folder)) for folder in w.folders)} for w in known}
     if named := [workspace for workspace in known if name in names[workspace]]:
-        return named, "is" if len(set(map(identity, named))) == 1 else "matches"
-    part = name.strip("*")
-    return [w for w in used if part and not exact and any(part in known_as for known_as in names[w])], "is part of"
+        return _exactly(named)
+    part = "" if exact else name.strip("*")
+    return Match([w for w in used if part and any(part in known_as for known_as in names[w])], "is part of")
 
 
-def _by_path(
-    context: QueryContext, pattern: str, known: list[Workspace], used: list[Workspace], exact: bool
-) -> tuple[list[Workspace], str]:
+def _exactly(found: list[Workspace]) -> Match:
+    return Match(found, "is" if len(set(map(identity, found))) == 1 else "matches")
+
+
+def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: set[Workspace], exact: bool) -> Match:
     expanded = str(Path.home()) + pattern[1:] if pattern.split("/")[0].split("\\")[0] == "~" else pattern
     wanted = paths.resolve(expanded, context.folder)
     spellings = [wanted]
@@ -103,21 +167,21 @@ def _by_path(
     for normal in (str, str.lower):
         for spelling in map(normal, spellings):
             if same := [w for w in known if spelling in map(normal, w.folders)]:
-                return same, "is" if len(set(map(identity, same))) == 1 else "matches"
+                return _exactly(same)
     folders = [(folder.lower(), workspace) for workspace in known for folder in workspace.folders]
     inside = [w for folder, w in folders if paths.contains(wanted.lower(), folder) and w in used]
     if exact:
         # What one path keeps out, the same path erases.
         is_excluded = wanted.lower() in (paths.key(one).lower() for one in context.settings.exclude_workspaces)
-        return inside if is_excluded else [], "contains"
+        return Match(inside if is_excluded else [], "contains")
     enclosing = [(len(f), w) for f, w in folders if any(paths.contains(f, s.lower()) for s in spellings)]
     if enclosing:
         nearest = max(length for length, _ in enclosing)
-        return [workspace for length, workspace in enclosing if length == nearest], "lies in"
+        return Match([workspace for length, workspace in enclosing if length == nearest], "lies in")
     ending = "/" + paths.key(pattern).lower()
     if ends := [w for folder, w in folders if folder.endswith(ending) and w in used]:
-        return ends, "is the end of"
-    return inside, "contains"
+        return Match(ends, "is the end of")
+    return Match(inside, "contains")
 
 
 def _some(labels: list[str]) -> str:

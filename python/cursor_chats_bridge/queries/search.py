@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ..archive import read
-from ..archive.connection import Row
+from ..archive import chats, messages, selection
+from ..archive.chats import ChatRow
+from ..archive.messages import MessageRow
+from ..archive.selection import SHOWN_STATES, Selection
 from ..errors import BridgeError
 from ..model import ROLE_OF_KIND
 from ..text import when
@@ -50,48 +52,47 @@ def search(
         raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
     start, _ = when.parse_range(since, None, context.now)
     context.refresh(start)
-    chats = sorted(scope.chats_in(context, workspace), key=lambda chat: -chat["last_time"])
-    kinds, states = [name.lower() for name in kind or ()], ("current", "rewound", "unlisted")
+    chosen, kinds = scope.chats_in(context, workspace), [name.lower() for name in kind or ()]
+    titles = [] if kinds else chats.titles(context.archive, replace(chosen, since=start))
     # A title's key is its chat's number, negated.
-    keys = [-c["number"] for c in chats if not kinds and c["last_time"] >= (start or 0) and phrase in fold(_title(c))]
-    keys += read.search(context.archive, read.Selection([c["number"] for c in chats], kinds, states, start), phrase)
+    keys = [-number for number, title, subtitle in titles if phrase in fold(f"{title}\n{subtitle}")]
+    keys += selection.containing(
+        context.archive, Selection(chosen, kinds, SHOWN_STATES, start, now=context.now), phrase
+    )
     if not keys:
         what = "match for the whole phrase (try fewer words)" if " " in phrase else "match"
         context.explain_empty(what, {"query": f"'{query}'", "workspace": workspace, "since": start, "kind": kind})
 
     def load(wanted: Sequence[int]) -> Iterator[SearchHit]:
-        yield from (_title_hit(context, context.chats[-key], phrase) for key in wanted if key < 0)
-        for row in read.load(context.archive, [key for key in wanted if key > 0]):
+        yield from (_title_hit(context, context.chat(-key), phrase) for key in wanted if key < 0)
+        for row in messages.load(context.archive, [key for key in wanted if key > 0]):
             yield _message_hit(context, row, phrase)
 
     return Loadable(keys[:first], load)
 
 
-def _title(chat: Row) -> str:
-    """A name that we made from the first prompt would only repeat that prompt's hit."""
-    return f"{'' if chat['name'] == chat['opening_line'] else chat['name']}\n{chat['subtitle']}"
-
-
-def _title_hit(context: QueryContext, chat: Row, phrase: str) -> SearchHit:
-    state = "deleted" if chat["deleted"] else "current"
-    shown = next((text for text in (chat["name"], chat["subtitle"]) if phrase in fold(text)), chat["name"])
+def _title_hit(context: QueryContext, chat: ChatRow, phrase: str) -> SearchHit:
+    state = "deleted" if chat.deleted else "current"
+    shown = next((text for text in (chat.name, chat.subtitle) if phrase in fold(text)), chat.name)
     return SearchHit(
-        *results.in_chat(context, chat), None, when.local(chat["last_time"]), False, None, "title", state, shown
+        *results.in_chat(context, chat), None, when.local(chat.last_time), False, None, "title", state, shown
     )
 
 
-def _message_hit(context: QueryContext, row: Row, phrase: str) -> SearchHit:
-    chat = context.chats[row["chat"]]
-    snippets = (snippet(row[column] or "", phrase) for column in ("text", "command", "output"))
+def _message_hit(context: QueryContext, row: MessageRow, phrase: str) -> SearchHit:
+    chat = context.chat(row.chat)
+    snippets = (
+        snippet(text or "", phrase) for text in (row.text, row.command, row.arguments, row.attachments, row.output)
+    )
     return SearchHit(
         *results.in_chat(context, chat),
-        message_id=row["record"] + row["part"],
-        time=when.local(row["time"]),
-        time_is_estimated=bool(row["estimated"]),
-        role=ROLE_OF_KIND[row["kind"]],
-        matched_in=row["kind"],
+        message_id=row.message_id,
+        time=when.local(row.time),
+        time_is_estimated=bool(row.estimated),
+        role=ROLE_OF_KIND[row.kind],
+        matched_in=row.kind,
         state=results.state_of(row, chat),
-        snippet=next(filter(None, snippets), row["text"][:_AFTER]),
+        snippet=next(filter(None, snippets), row.text[:_AFTER]),
     )
 
 

@@ -1,51 +1,120 @@
-"""Waiting for the agent's turn to end."""
+"""Waiting for agents' turns to end."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 from ..archive import chats
-from ..archive.connection import Busy
+from ..archive.chats import ChatRow
+from ..errors import Busy
+from ..sync import turn_state
 from ..text import when
-from . import agent_state, handoff
+from . import agents, chat_lookup, handoff, scope
 from .handoff import Handoff
 from .query_context import QueryContext
+from .results import Progress
 
 LOOK_SECONDS = 0.5
-# Now and then all chats are synced, to see the subagents of a parent that is itself quiet.
+_ACTIVITY = "Waiting for Cursor's agent"
+# Now and then every store is synced, to see the subagents and new chats that are kept in other files.
 _LOOKS_PER_SYNC = 60
 
 
-def is_working(context: QueryContext, chat_id: str, look: int) -> bool:
-    """One look, which costs a stat of the chat's files unless they have changed."""
-    if look:
-        with suppress(Busy):
-            context.sync(only_chat=chat_id if look % _LOOKS_PER_SYNC else None, lock_seconds=LOOK_SECONDS)
-    chat = chats.find(context.archive, chat_id)
-    return chat is not None and agent_state.of_chat(context.archive, chat, context.clock()).state == "working"
+@dataclass
+class _Group:
+    """Chats that are waited for together: one that was named, or the working agents of a workspace."""
 
+    chat_ids: list[str]
+    # Where agents that start meanwhile join it; empty for everywhere. None for a chat that was named.
+    workspace: str | None = None
+    ended: list[str] = field(default_factory=list)
 
-def conclude(context: QueryContext, chat_id: str, waited: float) -> Handoff:
-    found = handoff.build(context, context.find_chat(chat_id))
-    if found.state == "working":
-        context.warn("StillWorking", f"The agent is still working after {waited:.0f} s. Wait again to go on.")
-    return found
+    def is_over(self, needs_all: bool) -> bool:
+        return len(self.ended) >= (len(self.chat_ids) if needs_all else 1)
 
 
 def wait(
-    context: QueryContext, *, workspace: list[str] | None = None, chat_id: list[str] | None = None, timeout: str = "10m"
-) -> Iterator[Handoff | float]:
-    """While it waits, it yields the share of the time that is used up."""
+    context: QueryContext,
+    *,
+    workspace: list[str] | None = None,
+    chat_id: list[str] | None = None,
+    timeout: str = "10m",
+    all: bool = False,
+) -> Iterator[Handoff | Progress]:
+    """The handoffs of the agents waited for. While it waits, it yields the share of the time that is used up."""
     seconds, started = when.parse_span(timeout) / when.SECOND, time.monotonic()
+    groups, looks = _groups(context, workspace, chat_id), 0
+    _note_endings(context, groups)
+    while (open_groups := [g for g in groups if not g.is_over(all)]) and (
+        spent := time.monotonic() - started
+    ) < seconds:
+        yield Progress(_ACTIVITY, "Still working", spent / seconds)
+        context.sleep(min(LOOK_SECONDS, seconds - spent))
+        looks += 1
+        context.with_recovery(partial(_look, context, open_groups, looks % _LOOKS_PER_SYNC == 0))
+    yield Progress(_ACTIVITY, "Done", 1)
+    context.refresh(again=looks > 0)
+    ids = [one for group in groups for one in (group.chat_ids if all else (group.ended or group.chat_ids)[:1])]
+    for chat in chat_lookup.find_chats(context, ids):
+        found = handoff.build(context, chat)
+        if found.state == "working":
+            waited = time.monotonic() - started
+            context.warn("StillWorking", f"The agent is still working after {waited:.0f} s. Wait again to go on.")
+        yield found
+
+
+def _groups(context: QueryContext, workspace: list[str] | None, chat_id: list[str] | None) -> list[_Group]:
+    if chat_id:
+        return [_Group([chat.chat_id]) for chat in chat_lookup.refresh_and_find(context, chat_id)]
     context.refresh()
-    for chat in handoff.chosen_chats(context, workspace, chat_id):
-        look = 0
-        while is_working(context, chat["chat_id"], look) and (spent := time.monotonic() - started) < seconds:
-            yield spent / seconds
-            time.sleep(min(LOOK_SECONDS, seconds - spent))
-            look += 1
-        yield 1.0
-        context.refresh(again=look > 0)
-        yield conclude(context, chat["chat_id"], time.monotonic() - started)
+    groups = []
+    for name in workspace or [""]:
+        named = agents.named_as_workspace(context, name)
+        if not named and (working := _working(context, name)):
+            groups.append(_Group(working, name))
+        elif chat := named or agents.foremost_chat(context, name):
+            groups.append(_Group([chat.chat_id]))
+    return groups
+
+
+def _working(context: QueryContext, workspace: str) -> list[str]:
+    runs = agents.recent_runs(context, scope.chats_in(context, [workspace] if workspace else None))
+    return [run.chat.chat_id for run in runs if run.turn.state == "working"]
+
+
+def _look(context: QueryContext, groups: list[_Group], everywhere: bool) -> None:
+    """Looks once, which costs a stat of the chats' files unless they have changed."""
+    watched = [
+        member.chat_id
+        for chat in _open_chats(context, groups)
+        for member in chats.with_descendants(context.archive, chat)
+    ]
+    with suppress(Busy):
+        # A new archive knows no store yet.
+        only_focus = not everywhere and context.archive.meta.last_sync is not None
+        context.sync(focus=watched, only_focus=only_focus, lock_seconds=LOOK_SECONDS)
+    if context.archive.meta.last_sync is not None:
+        for group in groups:
+            if group.workspace is not None:
+                group.chat_ids = list(dict.fromkeys(group.chat_ids + _working(context, group.workspace)))
+        _note_endings(context, groups)
+
+
+def _open_chats(context: QueryContext, groups: list[_Group]) -> list[ChatRow]:
+    ids = (chat_id for group in groups for chat_id in group.chat_ids if chat_id not in group.ended)
+    return [chat for chat_id in ids if (chat := chats.by_id(context.archive, chat_id)) and not chat.excluded]
+
+
+def _note_endings(context: QueryContext, groups: list[_Group]) -> None:
+    now = context.clock()
+    working = {
+        chat.chat_id
+        for chat in _open_chats(context, groups)
+        if turn_state.of_chat(context.archive, chat, now).state == "working"
+    }
+    for group in groups:
+        group.ended += [chat_id for chat_id in group.chat_ids if chat_id not in working and chat_id not in group.ended]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,18 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 from gzip import BadGzipFile
 
-from ..archive import chats, erase, journal_file, messages, write
+from ..archive import adoption, chats, journal_file, messages, remask, sync_state, write
+from ..archive.attribution import Attribution
 from ..archive.connection import Archive
 from ..archive.journal_file import Event
-from ..archive.messages import Mask
-from ..archive.places import Places
-from ..archive.reconcile import Occasion
-from ..cursor import values, workspaces
-from ..model import ChatCopy, Link, Mention, Message, Note, Rank, Record
+from ..archive.reconcile import ReadContext
+from ..cursor import READER_VERSION, values, workspaces
+from ..model import NO_WORKSPACE_ID, ChatCopy, Link, Mention, Message, Note, Rank, Record
 from ..text.strings import counted
-
-SOURCE = "journal"
-NO_WORKSPACE = "_no_workspace"
 
 
 @dataclass
@@ -31,24 +26,31 @@ class _Found:
     first_own_line: int | None = None
 
 
-def adopt_journal(archive: Archive, places: Places, mask: Mask, now: int) -> list[Note]:
-    """All of it before the first sync. After that, what the earlier poller adds until an install replaces it."""
-    occasion = Occasion(now, 0, mask, history_until=2**62, file_time=now)
-    seen, length = archive.recall("adopted_length"), journal_file.length(archive.home)
-    notes = _adopt_all(archive, places, occasion) if seen is None else []
+def adopt_journal(archive: Archive, attribution: Attribution, redact: bool, now: int) -> list[Note]:
+    """Adopts all of it before the first sync, and later what the earlier poller adds until an install replaces it."""
+    reading = ReadContext(now, 0, redact, history_until=2**62, file_time=now, reader_version=READER_VERSION)
+    seen, length = archive.meta.adopted_length, journal_file.length(archive.home)
+    notes = _adopt_all(archive, attribution, reading) if seen is None else []
     if seen is not None and length not in (0, seen):
-        _adopt_appended(archive, places, occasion, seen if seen < length else 0)
+        _adopt_appended(archive, attribution, reading, seen if seen < length else 0)
     if length != seen:
-        archive.note("adopted_length", journal_file.length(archive.home))
+        archive.meta.adopted_length = journal_file.length(archive.home)
     return notes
 
 
-def _adopt_all(archive: Archive, places: Places, occasion: Occasion) -> list[Note]:
+def mark_unclaimed_as_deleted(archive: Archive) -> None:
+    """Labels the adopted chats that no store holds. Call it only once every store has been read."""
+    if not archive.meta.adopted_chats_checked:
+        sync_state.mark_chats_without_copies_deleted(archive)
+        archive.meta.adopted_chats_checked = True
+
+
+def _adopt_all(archive: Archive, attribution: Attribution, reading: ReadContext) -> list[Note]:
     journal_file.flush(archive)
-    with _staging(archive, places, occasion):
+    with _saving_staged(archive, attribution, reading):
         found = _stage_files(archive)
-        archive.note("first_sync", archive.recall("first_sync") or found.first_own_line or occasion.now)
-        archive.note("adopted_length", 0)
+        archive.meta.first_sync = archive.meta.first_sync or found.first_own_line or reading.now
+        archive.meta.adopted_length = 0
     if not found.unreadable:
         return []
     text = (
@@ -58,42 +60,29 @@ def _adopt_all(archive: Archive, places: Places, occasion: Occasion) -> list[Not
     return [Note("UnreadableJournal", text)]
 
 
-def _adopt_appended(archive: Archive, places: Places, occasion: Occasion, start: int) -> None:
+def _adopt_appended(archive: Archive, attribution: Attribution, reading: ReadContext, start: int) -> None:
     def is_news(event: Event) -> bool:
-        sql = "SELECT 1 FROM messages WHERE chat = ? AND record = ?"
-        chat, record = chats.number_of(values.identifier(event.get("composer_id"))), _record_id(event)
-        return not archive.value(sql, chat, record)
+        chat = chats.number_of(values.identifier(event.get("composer_id")))
+        return not messages.has_record(archive, chat, _record_id(event))
 
     appended = journal_file.lines(archive.home / journal_file.FILE_NAME, start)
     theirs = [event for _, event in appended if event and "text" in event and "message_time" not in event]
     if news := list(filter(is_news, theirs)):
-        with _staging(archive, places, occasion):
+        with _saving_staged(archive, attribution, reading):
             for event in news:
                 _stage_message(archive, event)
-    if theirs:
-        erase.mask_journal(archive, occasion.mask)
+    if theirs and reading.redact:
+        remask.mask_journal(archive)
 
 
 @contextmanager
-def _staging(archive: Archive, places: Places, occasion: Occasion) -> Iterator[None]:
-    """Saves what was staged inside it. The staging is in SQLite, so that memory does not grow with the journal."""
-    with archive.transaction():
-        archive.run("CREATE TABLE staged (chat_id TEXT, record TEXT, event TEXT, PRIMARY KEY (chat_id, record))")
+def _saving_staged(archive: Archive, attribution: Attribution, reading: ReadContext) -> Iterator[None]:
+    """A transaction that ends by saving what was staged in it."""
+    with adoption.staging(archive):
         yield
-        for (chat_id,) in archive.rows("SELECT DISTINCT chat_id FROM staged"):
-            sql = "SELECT record, event FROM staged WHERE chat_id = ? ORDER BY rowid"
-            events = {record: json.loads(event) for record, event in archive.rows(sql, chat_id)}
-            _save(archive, places, chat_id, events, occasion)
-            archive.note("needs_wipe", True)
-            archive.note("claims_settled", False)
-        archive.run("DROP TABLE staged")
-
-
-def mark_unclaimed_as_deleted(archive: Archive) -> None:
-    """Once every store has been read, a chat that none of them holds is gone from Cursor."""
-    if not archive.recall("claims_settled"):
-        archive.run("UPDATE chats SET deleted = 1 WHERE chat_id NOT IN (SELECT chat_id FROM copies)")
-        archive.note("claims_settled", True)
+        for chat_id, events in adoption.staged_chats(archive):
+            _save(archive, attribution, chat_id, events, reading)
+            archive.meta.needs_wipe, archive.meta.adopted_chats_checked = True, False
 
 
 def _stage_files(archive: Archive) -> _Found:
@@ -117,36 +106,29 @@ def _record_id(event: Event) -> str:
 
 
 def _stage_message(archive: Archive, event: Event) -> None:
-    chat_id, record = values.identifier(event.get("composer_id")), _record_id(event)
+    chat_id = values.identifier(event.get("composer_id"))
     if chat_id and values.text(event.get("text")).strip():
-        # Of duplicates, the last has the fullest text and the first the truest time.
-        sql = "SELECT event FROM staged WHERE chat_id = ? AND record = ?"
-        first = json.loads(archive.value(sql, chat_id, record) or "{}")
-        sql = "INSERT INTO staged VALUES (?1, ?2, ?3) ON CONFLICT (chat_id, record) DO UPDATE SET event = ?3"
-        archive.run(sql, chat_id, record, json.dumps(event | {"ts": first.get("ts", event.get("ts"))}))
+        adoption.stage(archive, chat_id, _record_id(event), event)
 
 
-def _save(archive: Archive, places: Places, chat_id: str, events: dict[str, Event], occasion: Occasion) -> None:
-    last = list(events.values())[-1]
+def _save(
+    archive: Archive, attribution: Attribution, chat_id: str, events: dict[str, Event], reading: ReadContext
+) -> None:
+    last, number = list(events.values())[-1], chats.number_of(chat_id)
     about = Mention(chat_id, values.text(last.get("composer_name")))
     workspace_id = values.identifier(last.get("workspace_id"))
-    if workspace_id and workspace_id != NO_WORKSPACE:
-        workspace = workspaces.describe(workspace_id, last.get("workspace_path"))
-        about.links.append(
-            Link(workspaces.STRAY_FIELD, workspace_id, None if places.knows(workspace_id) else workspace)
-        )
-    chat = chats.find(archive, chat_id)
-    if chat:
-        # What the archive holds stays; the journal only fills its holes.
-        archive.update("chats", "number", chat["number"], store=SOURCE, rank=Rank.JOURNAL)
-    sql = "SELECT record FROM messages WHERE chat = ? AND state = 'current' GROUP BY record ORDER BY min(position)"
-    held = [record for (record,) in archive.rows(sql, chats.number_of(chat_id))]
-    copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events, held), order_is_whole=not chat)
-    write.save(archive, places, SOURCE, copy, occasion)
+    if workspace_id and workspace_id != NO_WORKSPACE_ID:
+        is_known = workspace_id in attribution.workspaces
+        workspace = None if is_known else workspaces.describe(workspace_id, last.get("workspace_path"))
+        about.links.append(Link(workspaces.STRAY_FIELD, workspace_id, workspace))
+    is_new = chats.by_number(archive, number) is None
+    held = adoption.make_journal_the_source(archive, number)
+    copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events, held), order_is_whole=is_new)
+    write.save(archive, attribution, adoption.SOURCE, copy, reading)
     for record, event in events.items():
-        estimated = "message_time" not in event or event.get("time_is_estimated") is True
-        sql = "UPDATE messages SET estimated = ?, waiting = NULL, told = ifnull(told, 0) WHERE chat = ? AND record = ?"
-        archive.run(sql, estimated, chats.number_of(chat_id), record)
+        adoption.mark_adopted(
+            archive, number, record, "message_time" not in event or event.get("time_is_estimated") is True
+        )
 
 
 def _records(events: dict[str, Event], held: list[str], known: Mapping[str, int], thorough: bool) -> Iterator[Record]:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-import json
+import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..archive import erase, recovery, write
-from ..archive.connection import Archive, writer_lock
-from ..archive.places import Exclusions, Places
-from ..archive.reconcile import Occasion
+from .. import masking
+from ..archive import chats, erase, recovery, sync_state, write
+from ..archive.attribution import Attribution
+from ..archive.connection import Archive
+from ..archive.exclusions import Exclusions
+from ..archive.reconcile import ReadContext
+from ..archive.sync_state import CopyState
 from ..cursor import READER_VERSION, locate, workspaces
 from ..errors import UnreadableStore, reason
-from ..home import log
-from ..home.settings import Settings
-from ..masking import redact
+from ..home import log, settings
 from ..model import ChatCopy, Note
 from ..text import when
-from . import adopt, feed, health, snapshot
+from . import adopt, health, snapshot
+from .conform import conform
+from .feed import Feed
 from .plan import Planner, StorePlan, Task
 
 # A query about recent times goes on to older history only for this long.
@@ -37,8 +40,10 @@ class Options:
     full: bool = False
     audit: bool = False
     is_poll: bool = False
-    # Looks at this chat alone, for a caller that looks every second.
-    only_chat: str | None = None
+    # Chats that the question is about. They are compared whether or not they show a sign of change.
+    focus: Collection[str] = ()
+    # Looks only at the stores that hold those chats, for a caller that looks every second.
+    only_focus: bool = False
     on_progress: Callable[[int, int], None] = lambda done, total: None
 
 
@@ -52,79 +57,66 @@ class Outcome:
     problems: list[Note] = field(default_factory=list)
 
 
-def sync(archive: Archive, settings: Settings, options: Options, clock: Callable[[], int] = when.now) -> Outcome:
-    """Raises Busy if another sync does not give way in time."""
-    with writer_lock(settings.home, options.lock_seconds):
-        return _Sync(archive, settings, options, clock()).run()
+def sync(archive: Archive, options: Options, clock: Callable[[], int] = when.now) -> Outcome:
+    """Brings the archive and the journal up to date. Raises Busy if another sync does not give way in time."""
+    with archive.writing(options.lock_seconds):
+        return _Sync(archive, options, clock()).run()
 
 
 class _Sync:
-    def __init__(self, archive: Archive, settings: Settings, options: Options, now: int) -> None:
-        self._archive, self._settings, self._options, self._now = archive, settings, options, now
-        self._mask = redact.mask if settings.redact else str
-        self._places = Places(archive, self._mask, Exclusions(settings.exclude_workspaces, workspaces.aliases))
+    def __init__(self, archive: Archive, options: Options, now: int) -> None:
+        self._archive, self._options, self._now = archive, options, now
+        # Read under the lock, so that no process stores anything under settings that have been replaced.
+        self._settings = settings.load(archive.home)
+        exclusions = Exclusions(self._settings.exclude_workspaces, workspaces.aliases)
+        self._attribution = Attribution(archive, masking.mask if self._settings.redact else str, exclusions)
         self._outcome = Outcome()
         self._started = time.monotonic()
         self._kinds_of_work_done: set[bool] = set()
 
     def run(self) -> Outcome:
-        archive, options, outcome = self._archive, self._options, self._outcome
-        if options.full:
+        archive, attribution, outcome = self._archive, self._attribution, self._outcome
+        if self._options.full:
             recovery.verify(archive)
-        self._follow_settings()
-        adoption = adopt.adopt_journal(archive, self._places, self._mask, self._now)
+        conform(archive, attribution, self._settings)
+        adoption = adopt.adopt_journal(archive, attribution, self._settings.redact, self._now)
         locations = locate.locations(self._settings)
-        if options.only_chat:
-            self._look_at(options.only_chat, locations)
+        self._read_locations(locations)
+        if attribution.has_readmitted:
+            self._read_locations(locations)
+        if self._options.only_focus:
             return outcome
-        planner = Planner(archive, self._places, self._now, options.full, options.audit)
-        plans = [plan for location in locations for plan in planner.plan(location)]
-        total = sum(len(plan.tasks) for plan in plans)
-        for plan in plans:
-            with closing(plan.store), archive.transaction():
-                self._carry_out(plan, total)
-        options.on_progress(total, total)
-        self._places.settle_all()
         outcome.problems = adoption + health.problems(archive, locations)
         if not outcome.pending_chats and not health.is_blind(outcome.problems):
             adopt.mark_unclaimed_as_deleted(archive)
         health.log_new(archive, outcome.problems)
         erase.wipe_free_space(archive)
-        outcome.journal_lines = feed.publish(archive, self._now)
-        snapshot.write(archive, locations, outcome.problems, outcome.new_by_chat, self._now, options.is_poll)
+        self._publish(locations)
         return outcome
 
-    def _follow_settings(self) -> None:
-        archive, settings = self._archive, self._settings
-        was_masked, excluded = archive.recall("masked"), json.dumps(settings.exclude_workspaces)
-        is_newer_reader = (archive.recall("reader") or 0) < READER_VERSION
-        if was_masked == settings.redact and archive.recall("excluded") == excluded and not is_newer_reader:
-            return
-        if settings.redact and not was_masked:
-            erase.mask_stored(archive, self._mask)
-        with archive.transaction():
-            if was_masked != settings.redact:
-                archive.run("UPDATE copies SET reader = 0")
-            archive.run("UPDATE copies SET stamp = NULL WHERE verdict = 'excluded'")
-            archive.run("UPDATE stores SET fingerprint = NULL")
-            archive.note("reader", max(archive.recall("reader") or 0, READER_VERSION))
-            archive.note("masked", settings.redact)
-            archive.note("excluded", excluded)
-            archive.note("unsettled", True)
-        # Hides newly excluded chats even if this sync gets no further.
-        self._places.settle_all()
+    def _publish(self, locations: list[locate.Location]) -> None:
+        archive, outcome, known = self._archive, self._outcome, self._attribution.workspaces
+        active = chats.active_by_workspace(archive, self._now)
+        outcome.journal_lines = Feed(archive, known, self._now).publish(active)
+        archive.meta.last_sync = self._now
+        if self._options.is_poll:
+            archive.meta.last_poll = self._now
+        described = snapshot.describe_active(active, known, outcome.new_by_chat)
+        snapshot.write(archive, described, health.describe(archive, locations), outcome.problems, self._now)
 
-    def _look_at(self, chat_id: str, locations: list[locate.Location]) -> None:
-        sql = "SELECT * FROM copies JOIN stores ON path = store WHERE chat_id = ? AND stamp IS NOT NULL"
-        copies = {copy["store"]: copy for copy in self._archive.rows(sql, chat_id)}
-        wanted = {copy["location"] for copy in copies.values()}
-        for location in (location for location in locations if location.key in wanted):
-            for store in location.stores() or []:
-                copy = copies.get(store.key)
-                if copy and (found := store.fingerprint())[0] != copy["fingerprint"]:
-                    with closing(store), self._archive.transaction():
-                        plan = StorePlan(store, None, found[1])
-                        self._read(plan, Task(chat_id, copy["stamp"], copy))
+    def _read_locations(self, locations: list[locate.Location]) -> None:
+        archive, options, only_stores = self._archive, self._options, None
+        if options.only_focus:
+            only_stores = {store.path: store.location for store in sync_state.stores_holding(archive, options.focus)}
+            locations = [location for location in locations if location.key in only_stores.values()]
+        planner = Planner(archive, self._attribution, self._now, options.full, options.audit)
+        plans = [plan for location in locations for plan in planner.plan(location, only_stores)]
+        total, self._outcome.pending_chats = sum(len(plan.tasks) for plan in plans), 0
+        for plan in plans:
+            with closing(plan.store), archive.transaction():
+                self._carry_out(plan, total)
+        options.on_progress(total, total)
+        self._attribution.attribute_all()
 
     def _carry_out(self, plan: StorePlan, total: int) -> None:
         outcome, is_locked, committed = self._outcome, False, time.monotonic()
@@ -135,69 +127,90 @@ class _Sync:
             if is_locked or self._is_out_of_time(task):
                 plan.fingerprint = plan.fingerprint if task.is_audit else None
                 outcome.pending_chats += not is_locked and task.is_due
-            elif problem := self._read(plan, task):
-                plan.fingerprint, plan.problems = None, [Note("UnreadableStore", problem)]
-                is_locked = "locked" in problem
+            elif failure := self._read(plan, task):
+                plan.fingerprint, plan.problems = None, [Note("UnreadableStore", str(failure))]
+                is_locked = failure.is_locked
             else:
                 outcome.chats_read += 1
                 self._kinds_of_work_done.add(task.is_backlog)
                 self._options.on_progress(outcome.chats_read, total)
-        problems = json.dumps([astuple(problem) for problem in plan.problems])
-        self._archive.update("stores", "path", plan.store.key, fingerprint=plan.fingerprint, problems=problems)
+        sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.problems)
 
     def _is_out_of_time(self, task: Task) -> bool:
         spent, since = time.monotonic() - self._started, self._options.since
         # A chat's own clock can lag its messages, hence the day to spare.
-        is_older = since is not None and task.is_first_read and task.copy["recency"] < since - when.DAY
+        is_older = since is not None and task.copy.stamp is None and task.copy.recency < since - when.DAY
         # However short the time, every sync gets somewhere, both with live chats and with the backlog.
         is_late = spent > self._options.seconds and task.is_backlog in self._kinds_of_work_done
         return is_late or (is_older and spent > _SECONDS_FOR_OLDER_CHATS)
 
-    def _read(self, plan: StorePlan, task: Task) -> str | None:
-        """Messages and progress are committed together. Returns the reason if the store failed."""
+    def _read(self, plan: StorePlan, task: Task) -> UnreadableStore | None:
+        """Reads one copy, and saves its messages together with the progress. Returns the failure, if it fails."""
         try:
-            copy = plan.store.read(task.chat_id)
+            copy = plan.store.read(task.copy.chat_id)
             if copy:
-                with self._archive.step():
+                with self._archive.savepoint():
                     self._save(plan, task, copy)
             elif not task.is_audit:
                 plan.fingerprint = None
-        except (UnreadableStore, OSError) as error:
-            self._places.reload()
-            return reason(error)
-        return None
+            return None
+        except UnreadableStore as error:
+            failure = error
+        except OSError as error:
+            failure = UnreadableStore(reason(error))
+        except (MemoryError, RecursionError, OverflowError, sqlite3.DataError):
+            # One chat that is too much must not keep the others out.
+            failure = UnreadableStore(f"chat {task.copy.chat_id} holds a record that is too large to be taken in")
+        self._attribution.reload()
+        return failure
 
     def _save(self, plan: StorePlan, task: Task, copy: ChatCopy) -> None:
-        archive, reread = self._archive, task.copy["reader"] < READER_VERSION and not task.is_first_read
-        if self._places.exclusions and copy.about.parent_id and plan.store.stamps_miss_rewrites:
+        archive, attribution, before = self._archive, self._attribution, task.copy
+        if attribution.exclusions and copy.about.parent_id and plan.store.stamps_miss_rewrites:
             # A subagent is newer than its parent, so it is read first, and may name no workspace of its own.
             parent = plan.store.read(copy.about.parent_id)
             if parent:
-                self._places.remember(plan.store.key, parent.rank, parent.about)
-        is_history = task.copy["history"] or (reread and task.stamp == task.copy["stamp"])
-        revision = max((archive.recall("revision") or 0) + 1, self._now)
-        history_until = archive.recall("first_sync") if is_history else None
-        occasion = Occasion(self._now, revision, self._mask, history_until, plan.modified, task.thorough, reread)
-        saved = write.save(archive, self._places, plan.store.key, copy, occasion)
-
-        progress: dict[str, object] = {"stamp": task.stamp, "reader": max(task.copy["reader"], READER_VERSION)}
+                attribution.remember(plan.store.key, parent.rank, parent.about)
+        reread = before.reader < READER_VERSION and before.stamp is not None
+        is_history = before.history or (reread and task.stamp == before.stamp)
+        reading = ReadContext(
+            now=self._now,
+            revision=max(archive.meta.revision + 1, self._now),
+            redact=self._settings.redact,
+            history_until=archive.meta.first_sync if is_history else None,
+            file_time=plan.modified,
+            thorough=task.thorough,
+            reread=reread,
+            reader_version=READER_VERSION,
+        )
+        saved = write.save(archive, attribution, plan.store.key, copy, reading)
+        after = replace(before, stamp=task.stamp, reader=max(before.reader, READER_VERSION))
         if not saved:
-            progress |= {"verdict": "excluded", "history": True, "size": 0}
+            after = replace(after, verdict="excluded", history=True, size=0)
         else:
-            tally, has_news = saved.tally, bool(saved.added or saved.updated)
-            progress |= {"verdict": saved.verdict, "size": tally.records, "unreadable": tally.bad_rows(copy)}
-            seen = self._now if has_news and not is_history else 0
-            progress["recency"] = max(task.copy["recency"], copy.updated or 0, tally.last_time, seen)
-            progress["history"] = bool(task.copy["history"]) and progress["verdict"] in ("misread", "silent")
-            progress["audited"] = plan.generation if task.thorough else task.copy["audited"]
-            if has_news:
-                archive.note("revision", revision)
-            self._outcome.new_by_chat[task.chat_id] += saved.added
-            self._outcome.updated_messages += saved.updated
-            if tally.bad_rows(copy) > task.copy["unreadable"]:
-                detail = f"{tally.bad_rows(copy)} in chat {task.chat_id} of {plan.store.key}"
-                log.error(archive.home, Note("UnreadableRecords", detail))
-        if any(task.copy[name] != value for name, value in progress.items()):
-            assignments = ", ".join(f"{name} = ?" for name in progress)
-            sql = f"UPDATE copies SET {assignments} WHERE store = ? AND chat_id = ?"
-            archive.run(sql, *progress.values(), plan.store.key, task.chat_id)
+            after = self._progress(after, copy, saved, reading)
+            after = replace(after, audited=plan.state.generation) if task.thorough else after
+            self._count(before, after, saved, reading)
+        if after != before:
+            sync_state.save_progress(archive, before, after)
+
+    def _progress(self, state: CopyState, copy: ChatCopy, saved: write.Saved, reading: ReadContext) -> CopyState:
+        stats = saved.stats
+        seen = self._now if (saved.added or saved.updated) and reading.history_until is None else 0
+        return replace(
+            state,
+            verdict=saved.verdict,
+            size=stats.records,
+            unreadable=stats.bad_rows(copy),
+            recency=min(max(state.recency, copy.updated or 0, stats.last_time, seen), self._now),
+            history=bool(state.history) and saved.verdict in ("misread", "silent"),
+        )
+
+    def _count(self, before: CopyState, after: CopyState, saved: write.Saved, reading: ReadContext) -> None:
+        if saved.added or saved.updated:
+            self._archive.meta.revision = reading.revision
+        self._outcome.new_by_chat[after.chat_id] += saved.added
+        self._outcome.updated_messages += saved.updated
+        if after.unreadable > before.unreadable:
+            detail = f"{after.unreadable} in chat {after.chat_id} of {after.store}"
+            log.error(self._archive.home, Note("UnreadableRecords", detail))

@@ -32,7 +32,7 @@ def resolve(path: str, folder: str | None) -> str:
 
 
 def contains(folder_key: str, path_key: str) -> bool:
-    """Whole components only, so that ``app`` does not contain ``app-v2``."""
+    """Whether the path is the folder or lies in it. ``app`` does not contain ``app-v2``."""
     return path_key == folder_key or path_key.startswith(folder_key.rstrip("/") + "/")
 
 

@@ -5,6 +5,7 @@ import unicodedata
 
 # Latin, Greek and Cyrillic accents only: the Japanese voicing marks tell words apart.
 _ACCENTS = re.compile("[\u0300-\u036f]+")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def fold(text: str) -> str:
@@ -22,6 +23,11 @@ def _fold_line(line: str) -> str:
 def well_formed(text: str) -> str:
     """Replaces half of an emoji, which neither SQLite nor UTF-8 accepts, with U+FFFD."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    """The text with U+FFFD for each character that could steer a terminal or reverse the reading order."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int) -> str:

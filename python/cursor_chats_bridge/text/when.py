@@ -11,6 +11,8 @@ from ..errors import BridgeError
 from .strings import one_line
 
 SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
+# Clocks differ a little. A time further ahead than this was written by one that was wrong.
+CLOCK_TOLERANCE = 5 * MINUTE
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _FORMS = "09:00, 9am, 30m, 2h, 3d, 1w, today, yesterday, 2026-06-01, '2026-06-01 09:00' or 2026-06-01T09:00:00Z"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import BridgeError, reason
-from .. import results
-from ..chats import message_ids
+from .. import chat_lookup, results
+from ..messages import message_ids
 from ..query_context import QueryContext
 from ..results import Chat
 from . import html_page, json_file, markdown
@@ -31,8 +31,7 @@ class ExportedFile:
 def export(
     context: QueryContext, *, chat_id: list[str], path: str, format: str = "", force: bool = False
 ) -> Iterator[ExportedFile]:
-    context.refresh()
-    chats, target = context.find_chats(chat_id), Path(path)
+    chats, target = chat_lookup.refresh_and_find(context, chat_id), Path(path)
     named = None if target.is_dir() else _EXTENSIONS.get(target.suffix.lower())
     if named and len(chats) > 1:
         raise BridgeError(

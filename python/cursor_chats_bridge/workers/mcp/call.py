@@ -11,6 +11,7 @@ from typing import Any
 from ...errors import BridgeError
 from ...queries import scope
 from ...queries.query_context import QueryContext
+from ...queries.results import Loadable
 from . import paging
 from .paging import Item
 
@@ -20,6 +21,8 @@ _RENAMED |= {"active_chat_id": "active_composer_id"}
 _UNREMARKABLE = {"state": ("current",), "kind": ("prompt", "reply"), "status": ("completed",)}
 _LONGEST_IN_TOKEN = 120
 _NOTES_BUDGET = 2200
+
+Tool = Callable[..., Item]
 
 IN_CHAT = ("chat_id", "chat_name", "workspace_id", "workspace_path")
 
@@ -38,6 +41,11 @@ def plain(result: Any, *without: str) -> Item:
     return item
 
 
+def renderer(found: Loadable[Any], *without: str) -> Callable[[int], Item | None]:
+    """A function that loads one item of a long answer as JSON."""
+    return lambda key: next((plain(item, *without) for item in found.load([key])), None)
+
+
 @dataclass
 class Call:
     context: QueryContext
@@ -46,30 +54,24 @@ class Call:
     # From the token of an earlier page: the key and part to resume at, the direction, and what was pinned.
     resumed: dict[str, Any] = field(default_factory=dict)
     pinned: dict[str, Any] = field(default_factory=dict)
+    # Takes the seconds spent and the seconds allowed. It raises once the call has been cancelled.
+    on_progress: Callable[[float, float], None] = lambda spent, allowed: None
 
     def pin(self, name: str, value: Any) -> Any:
-        """A value that later pages must share with the first."""
+        """Returns the value that the first page had, so that later pages share it."""
         self.pinned[name] = self.resumed.get("pinned", {}).get(name, value)
         return self.pinned[name]
 
-    def workspace(self, given: str, default_is_project: bool = True) -> list[str] | None:
-        """Call it after a sync: whether the working folder is a project depends on what Cursor knows."""
-        context = self.context
-        if given.strip() and given.strip() != scope.EVERYWHERE:
-            return [given]
-        if given.strip() or not default_is_project:
-            context.remarks.append("All workspaces.")
-            return None
-        if context.folder and os.environ.get("CLAUDE_PROJECT_DIR"):
-            return [context.folder]
-        matches, how = scope.match(context, ".", scope.in_use(context, context.chats.values()))
-        if context.folder and matches and how != "contains":
-            return [context.folder]
-        context.remarks.append("There is no current project, so this covers all workspaces.")
-        return None
+    def pinned_earlier(self, name: str) -> Any:
+        """What the first page pinned under this name, or None on the first page."""
+        return self.resumed.get("pinned", {}).get(name)
+
+    def workspace(self, given: str) -> list[str] | None:
+        """The patterns for a query: those given, or else Claude's project."""
+        return scope.or_project(self.context, given, is_project_known=bool(os.environ.get("CLAUDE_PROJECT_DIR")))
 
     def token(self, key: Any, part: int, backward: bool) -> str:
-        """Long arguments stay out of it; the caller repeats them."""
+        """The token of the page that starts at this key. Long arguments stay out of it; the caller repeats them."""
         short = {name: value for name, value in self.arguments.items() if paging.size(value) <= _LONGEST_IN_TOKEN}
         place = {"key": key, "part": part, "backward": backward, "now": self.context.now, "pinned": self.pinned}
         return paging.to_token({"for": self.tool, "arguments": short, **place})
@@ -103,7 +105,10 @@ class Call:
         return self.reply({**(header or {}), **body}, top)
 
     def reply(self, body: Item, top: Item | None = None) -> Item:
+        """The whole reply: the body between its notes and the basis on which it rests."""
         context, notes = self.context, list[str]()
+        if context.errors:
+            raise context.errors[0]
         for note in context.warnings:
             advice = ' Pass workspace="*" to cover all.' if note.code == "UnknownWorkspace" else ""
             notes.append(paging.clip(note.text, max(_NOTES_BUDGET // len(context.warnings) - 50, 20)) + advice)

@@ -24,18 +24,18 @@ def dumps(value: object) -> str:
 
 
 def size(value: object) -> int:
-    """In UTF-16 units, as Claude Code counts."""
+    """The length of a value as JSON, in UTF-16 units, as Claude Code counts."""
     return len(dumps(value).encode("utf-16-le")) // 2
 
 
 def clip(text: str, limit: int) -> str:
-    """Bounds the text as JSON, where one character can take six."""
+    """The text, cut to a length as JSON, where one character can take six."""
     head = next(_slices(text, limit), "")
     return text if head == text else head + "..."
 
 
 def to_token(state: dict[str, Any]) -> str:
-    """A token holds all that is needed to go on, so it outlives the server that issued it."""
+    """A token that holds all that is needed to go on, and so outlives the server that issued it."""
     return base64.urlsafe_b64encode(zlib.compress(dumps(state).encode())).decode().rstrip("=")
 
 
@@ -82,7 +82,7 @@ def page(keys: Sequence[Hashable], render: Callable[[Any], Item | None], part: i
 
 
 def split(item: Item, room: int) -> list[Item]:
-    """Every part has the small fields. Joining a large field over the parts, in order, gives it whole."""
+    """An item in parts, each with its small fields. Joining a large field over the parts gives it whole."""
     small = {name: value for name, value in item.items() if size(value) <= _SMALL_FIELD}
     room -= size(small) + 60
     parts: list[Item] = [{}]

@@ -4,9 +4,9 @@ import inspect
 import io
 import itertools
 import os
+import signal
 import sys
 import threading
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -22,22 +22,21 @@ try:
     from mcp.server.mcpserver import MCPServer as Server  # type: ignore[unused-ignore]
     from mcp.server.mcpserver.exceptions import ToolError  # type: ignore[import-not-found, unused-ignore]
 except ImportError:
-    from mcp.server.fastmcp import Context  # type: ignore[import-not-found, no-redef, unused-ignore]
-    from mcp.server.fastmcp import FastMCP as Server  # type: ignore[no-redef, unused-ignore]
+    from mcp.server.fastmcp import Context  # type: ignore[attr-defined, no-redef, unused-ignore]
+    from mcp.server.fastmcp import FastMCP as Server  # type: ignore[attr-defined, no-redef, unused-ignore]
     from mcp.server.fastmcp.exceptions import ToolError  # type: ignore[import-not-found, no-redef, unused-ignore]
 
-from ...archive.connection import Busy
-from ...queries import waiting
+from ...errors import Busy
 from ...queries.query_context import QueryContext, answer, explain
 from ...sync.run import Options
 from ...text.strings import well_formed
 from . import paging, tools
-from .call import Call
+from .call import Call, Tool
+from .instructions import INSTRUCTIONS
 from .paging import Item
 from .stdin import WellFormedRequests
 
 T = TypeVar("T")
-Tool = Callable[..., Item]
 
 _PER_CALL = Options(seconds=2, lock_seconds=2)
 # The import gives up the lock between slices, and takes in live messages at the start of each.
@@ -49,7 +48,7 @@ _PAGE = inspect.Parameter(
 
 class _StrictServer(Server):  # type: ignore[misc, unused-ignore]
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
-        """The SDK drops an unknown argument, so that ``chat_id`` would get the answer for another chat."""
+        """Refuses an unknown argument. The SDK drops it, so ``chat_id`` would get the answer for another chat."""
         for tool in tools.TOOLS:
             known = [parameter.name for parameter in (*_own(tool), _PAGE)] if tool.__name__ == name else arguments
             if unknown := [given for given in arguments if given not in known]:
@@ -57,29 +56,52 @@ class _StrictServer(Server):  # type: ignore[misc, unused-ignore]
         return await super().call_tool(name, arguments, *rest, **options)
 
 
+class _Cancelled(Exception):
+    """Ends the thread of a call whose caller has gone."""
+
+
+def _new_server() -> _StrictServer:
+    # mcp 1.x reads settings from a .env in the current folder. That is the user's project, and its .env is not for us.
+    project = Path.cwd()
+    os.chdir(Path(__file__).parent)
+    try:
+        return _StrictServer("cursor-chats", instructions=INSTRUCTIONS, log_level="WARNING")
+    finally:
+        os.chdir(project)
+
+
 def serve(home: Path) -> None:
     bridge = _Bridge(home)
-    server = _StrictServer("cursor-chats", instructions=tools.INSTRUCTIONS, log_level="WARNING")
+    server = _new_server()
     read_only = ToolAnnotations.model_validate({"readOnlyHint": True, "openWorldHint": False})
     for tool in tools.TOOLS:
         description = " ".join((tool.__doc__ or "").split())
         server.tool(description=description, annotations=read_only, structured_output=False)(_handler(bridge, tool))
     bridge.import_in_background()
     sys.stdin = io.TextIOWrapper(io.BufferedReader(WellFormedRequests(sys.stdin.buffer)), encoding="utf-8")
-    with suppress(KeyboardInterrupt):
-        server.run()
+    # Python would wait for the thread that reads the input. A kill at any moment loses nothing.
+    signal.signal(signal.SIGINT, lambda number, frame: os._exit(0))
+    server.run()
 
 
 def _handler(bridge: "_Bridge", tool: Tool) -> Callable[..., Awaitable[str]]:
     """Gives the SDK a coroutine with the tool's name and arguments."""
 
     async def handle(request: Context, **arguments: Any) -> str:
+        is_over, steps = threading.Event(), itertools.count()
+
+        def on_progress(spent: float, allowed: float) -> None:
+            if is_over.is_set():
+                raise _Cancelled
+            if next(steps) % 4 == 0:
+                anyio.from_thread.run(request.report_progress, spent, allowed, "Cursor's agent is still working")
+
         try:
-            if tool is tools.wait_for_agent and not arguments["page"]:
-                arguments |= await bridge.wait(request, arguments)
-            return paging.dumps(await bridge.ask(partial(_run, tool, arguments)))
+            return paging.dumps(await bridge.ask(partial(_run, tool, arguments, on_progress)))
         except Exception as error:
             raise ToolError(paging.clip(well_formed(str(explain(bridge.home, error))), 2000)) from error
+        finally:
+            is_over.set()
 
     parameters = [inspect.Parameter("request", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Context)]
     parameters += [parameter.replace(annotation=_described(parameter.annotation)) for parameter in (*_own(tool), _PAGE)]
@@ -101,7 +123,7 @@ def _described(annotation: Any) -> Any:
     return Annotated[base, Field(description=note)]
 
 
-def _run(tool: Tool, given: dict[str, Any], context: QueryContext) -> Item:
+def _run(tool: Tool, given: dict[str, Any], on_progress: Callable[[float, float], None], context: QueryContext) -> Item:
     resumed = paging.from_token(given["page"], tool.__name__) if given["page"] else {}
     arguments = {}
     for parameter in _own(tool):
@@ -115,8 +137,7 @@ def _run(tool: Tool, given: dict[str, Any], context: QueryContext) -> Item:
         if value != parameter.default:
             arguments[parameter.name] = value
     context.now = resumed.get("now", context.now)
-    context.refresh()
-    return tool(Call(context, tool.__name__, arguments, resumed), **arguments)
+    return tool(Call(context, tool.__name__, arguments, resumed, on_progress=on_progress), **arguments)
 
 
 class _Bridge:
@@ -126,7 +147,7 @@ class _Bridge:
         self._importing = threading.Lock()
 
     async def ask(self, work: Callable[[QueryContext], T]) -> T:
-        """In a thread, with a connection of its own, so that no call holds up another."""
+        """The result of a query, run in a thread with a connection of its own, so that no call holds up another."""
 
         def work_then_import(context: QueryContext) -> T:
             try:
@@ -135,29 +156,9 @@ class _Bridge:
                 if context.outcome.pending_chats:
                     self.import_in_background()
 
-        return await anyio.to_thread.run_sync(answer, self.home, work_then_import, _PER_CALL, self._folder)
-
-    async def wait(self, request: Context, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Returns the arguments that tie the handoff to the chat waited for."""
-
-        def choose(context: QueryContext) -> str | None:
-            context.refresh()
-            return tools.chosen_chat(Call(context, "", {}), arguments["workspace"], arguments["composer_id"])
-
-        started, seconds = time.monotonic(), min(arguments["timeout_seconds"], tools.LONGEST_WAIT)
-        chat_id = await self.ask(choose)
-        for look in itertools.count():
-            spent = time.monotonic() - started
-            if (
-                not chat_id
-                or spent >= seconds
-                or not await self.ask(partial(waiting.is_working, chat_id=chat_id, look=look))
-            ):
-                break
-            if look % 4 == 0:
-                await request.report_progress(spent, seconds, "Cursor's agent is still working")
-            await anyio.sleep(min(waiting.LOOK_SECONDS, seconds - spent))
-        return {"composer_id": chat_id or ""}
+        return await anyio.to_thread.run_sync(
+            answer, self.home, work_then_import, _PER_CALL, self._folder, abandon_on_cancel=True
+        )
 
     def import_in_background(self) -> None:
         if self._importing.acquire(blocking=False):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import time
 from collections.abc import Callable, Iterable
@@ -12,6 +13,7 @@ from typing import IO, Any
 
 from ...errors import BridgeError
 from ...queries.query_context import QueryContext, answer, explain
+from ...queries.results import Progress
 from ...sync.run import Options
 from ...text.strings import well_formed
 from . import batches
@@ -19,26 +21,36 @@ from . import batches
 # A module is imported only when its operation is asked for.
 QUERIES = {
     "journal": "journal.entries",
-    "summary": "journal.summary",
-    "workspaces": "chats.workspaces",
+    "summary": "summary.summary",
+    "workspaces": "workspaces.workspaces",
     "chats": "chats.chats",
-    "messages": "chats.messages",
+    "messages": "messages.messages",
     "search": "search.search",
     "handoff": "handoff.handoff",
+    "agents": "agents.agents",
+    "changes": "changes.changes",
+    "restore": "file_versions.restore",
+    "risks": "risks.risks",
+    "find": "find.find",
+    "import": "importing.import_archive",
     "wait": "waiting.wait",
-    "file_history": "files.history",
+    "file_history": "file_history.history",
     "export": "export.export",
-    "sync": "upkeep.sync",
-    "configure": "upkeep.configure",
-    "erasable": "upkeep.erasable",
-    "erase": "upkeep.erase_chats",
+    "sync": "syncing.sync",
+    "configure": "configuration.configure",
+    "erasable": "erasing.erasable",
+    "erase": "erasing.erase_chats",
 }
 # These take only the home folder, and leave no trace in it.
-INSPECTIONS = {"status": "upkeep.status", "schema": "schema.check"}
+INSPECTIONS = {"status": "syncing.status", "schema": "schema.check"}
 
 # A person at a progress bar can stop with Ctrl+C, so the time box is generous.
 _SYNC_SECONDS = 60
 _BATCH_ITEMS, _BATCH_CHARACTERS = 500, 400_000
+
+
+class _NobodyListens(Exception):
+    """The cmdlet has closed its end of the pipe."""
 
 
 def find(name: str) -> Callable[..., Iterable[Any]]:
@@ -49,11 +61,10 @@ def find(name: str) -> Callable[..., Iterable[Any]]:
 
 def serve(home: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
     writer = _Writer(replies)
-    # A closed pipe means that the cmdlet has stopped listening.
-    with suppress(BrokenPipeError):
+    with suppress(_NobodyListens):
         try:
             _dispatch(home, _clean(json.loads(requests.read())), writer)
-        except BrokenPipeError:
+        except _NobodyListens:
             raise
         except Exception as error:
             writer.error(explain(home, error))
@@ -102,19 +113,25 @@ class _Writer:
         self.has_sent_items = False
 
     def send(self, event: str, **fields: object) -> None:
-        """ASCII only, so that no code page can garble it."""
-        self._stream.write(json.dumps({"event": event, **fields}, separators=(",", ":")).encode() + b"\n")
-        self._stream.flush()
+        """Writes one line, in ASCII so that no code page can garble it."""
+        try:
+            self._stream.write(json.dumps({"event": event, **fields}, separators=(",", ":")).encode() + b"\n")
+            self._stream.flush()
+        except OSError as error:
+            # Windows reports a closed pipe as an invalid argument.
+            if error.errno in (errno.EPIPE, errno.EINVAL):
+                raise _NobodyListens from error
+            raise
 
     def deliver(self, answers: Iterable[Any]) -> None:
-        """Besides results, a query that takes its time yields None to pause, or a float to show progress."""
+        """Sends a query's results. One that takes its time also yields None to pause, or a Progress."""
         for item in answers:
             if item is None:
                 self._flush()
                 self.send("alive")
-            elif isinstance(item, float):
+            elif isinstance(item, Progress):
                 self._flush()
-                self._progress("Waiting for Cursor's agent", "Still working", int(item * 100))
+                self._progress(item.activity, item.text, int(item.share * 100))
             else:
                 self._items.append(item)
                 self._size += batches.weight(item)
@@ -149,8 +166,8 @@ class _Writer:
         # While following the journal, a lasting problem comes up at every sync, with changing figures.
         notes += [("warning", f"{note.code} {note.text[:40]}", note.text) for note in self.context.warnings]
         errors, said = self.context.errors[:], set(self._said)
-        for told in (self.context.remarks, self.context.warnings, self.context.errors):
-            told.clear()
+        for sent in (self.context.remarks, self.context.warnings, self.context.errors):
+            sent.clear()
         for event, subject, text in notes:
             if subject not in said:
                 self._said.add(subject)

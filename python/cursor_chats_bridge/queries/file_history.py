@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 
-from ..archive import read
-from ..archive.connection import Row
+from ..archive import messages, selection
+from ..archive.messages import MessageRow
 from ..errors import BridgeError
 from ..text import paths, when
 from . import journal, results, scope
@@ -34,23 +34,25 @@ class FileEdit(InChat):
 def history(
     context: QueryContext, *, path: list[str], workspace: list[str] | None = None, since: str | None = None
 ) -> Loadable[FileEdit]:
-    """Oldest first. Edits that failed or were rejected are included, and their status says so."""
+    """The edits of these files, oldest first. Those that failed or were rejected are included, with that status."""
     wanted = [one.strip().strip('"') for one in path]
     if not all(0 < len(one) <= scope.MAX_LENGTH for one in wanted):
         raise BridgeError("BadPath", f"Give the path of a file or folder, of at most {scope.MAX_LENGTH:,} characters.")
     start, _ = when.parse_range(since, None, context.now)
     context.refresh(start)
-    edits = read.file_changes(context.archive, journal.selection(context, workspace, start))
-    folders = {number: results.in_chat(context, chat)[3] for number, chat in context.chats.items()}
-    keys = {pair: paths.resolve(*pair) for pair in {(edit["path"], folders[edit["chat"]]) for edit in edits}}
+    edits = selection.edited_paths(context.archive, journal.period(context, workspace, start))
+    folders = {
+        chat: results.in_chat(context, context.chat(chat)).workspace_path for chat in {edit.chat for edit in edits}
+    }
+    keys = {pair: paths.resolve(*pair) for pair in {(edit.path, folders[edit.chat]) for edit in edits}}
     matched = {key for one in wanted for key in _matching(context, one, set(keys.values()))}
-    ids = [edit["id"] for edit in edits if keys[edit["path"], folders[edit["chat"]]] in matched]
+    ids = [edit.id for edit in edits if keys[edit.path, folders[edit.chat]] in matched]
     if not ids:
         what = "edit by Cursor's agent (changes made by shell commands are not seen)"
         context.explain_empty(what, {"path": wanted, "workspace": workspace, "since": start})
 
     def load(chosen: Sequence[int]) -> Iterator[FileEdit]:
-        return (_edit(context, row) for row in read.load(context.archive, chosen))
+        return (_edit(context, row) for row in messages.load(context.archive, chosen))
 
     return Loadable(ids, load)
 
@@ -77,19 +79,19 @@ def _matching(context: QueryContext, path: str, edited: set[str]) -> list[str]:
     return found
 
 
-def _edit(context: QueryContext, row: Row) -> FileEdit:
-    chat = context.chats[row["chat"]]
+def _edit(context: QueryContext, row: MessageRow) -> FileEdit:
+    chat, request = context.chat(row.chat), selection.request_before(context.archive, row)
     return FileEdit(
         *results.in_chat(context, chat),
-        message_id=row["record"] + row["part"],
-        time=when.local(row["time"]),
-        time_is_estimated=bool(row["estimated"]),
+        message_id=row.message_id,
+        time=when.local(row.time),
+        time_is_estimated=bool(row.estimated),
         state=results.state_of(row, chat),
-        path=row["path"],
-        tool=row["tool"],
-        status=row["status"],
-        lines_added=row["lines_added"],
-        lines_removed=row["lines_removed"],
-        prompt=read.prompt_before(context.archive, row),
-        diff=row["output"],
+        path=row.path or "",
+        tool=row.tool or "",
+        status=row.status or "",
+        lines_added=row.lines_added,
+        lines_removed=row.lines_removed,
+        prompt=request.text if request else None,
+        diff=row.output,
     )

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import click
 
-from .. import VERSION
-from ..home import settings
+from ... import VERSION
+from ...home import settings
+from . import questions
 
 
-@click.group()
+@click.group(commands=questions.COMMANDS)
 @click.option(
     "--home",
     metavar="FOLDER",
@@ -25,7 +26,7 @@ from ..home import settings
 @click.version_option(VERSION, prog_name="cursor_chats_bridge")
 @click.pass_context
 def main(context: click.Context, home: str | None) -> None:
-    """The workers of the CursorChatsBridge PowerShell module."""
+    """Shows you and Claude what happened in Cursor. These are the workers of the CursorChatsBridge module."""
     # Searching freshly imported modules for garbage, and again on exit, would be a sixth of a quiet sync.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -41,10 +42,10 @@ def main(context: click.Context, home: str | None) -> None:
 @click.pass_obj
 def sync(home: Path, full: bool) -> None:
     """Bring the archive and the journal up to date. This is the poller."""
-    from ..archive.connection import Busy
-    from ..queries.query_context import QueryContext, answer, explain
-    from ..sync.run import Options
-    from ..text.strings import counted
+    from ...errors import Busy
+    from ...queries.query_context import QueryContext, answer, explain
+    from ...sync.run import Options
+    from ...text.strings import counted
 
     def poll(context: QueryContext) -> None:
         outcome = context.sync()
@@ -68,8 +69,11 @@ def sync(home: Path, full: bool) -> None:
 @click.pass_obj
 def serve(home: Path) -> None:
     """Serve the MCP tools on standard input and output."""
+    # mcp 2.x reads these while it is imported, and dies of values that suit the user's own project.
+    for name in [name for name in os.environ if name.startswith("OTEL_")]:
+        del os.environ[name]
     try:
-        from .mcp import server
+        from ..mcp import server
     except ModuleNotFoundError as error:
         advice = f'Run Install-CursorBridge, or: "{sys.executable}" -m pip install "mcp>=1.28,<3"'
         raise click.ClickException(f"The server needs the package '{error.name}'. {advice}") from error
@@ -80,9 +84,9 @@ def serve(home: Path) -> None:
 @click.pass_obj
 def brief(home: Path) -> None:
     """Say what Cursor did in this project since the last brief. This is the SessionStart hook."""
-    from ..queries import brief as query
-    from ..queries.query_context import answer, explain
-    from ..sync.run import Options
+    from ...queries import brief as query
+    from ...queries.query_context import answer, explain
+    from ...sync.run import Options
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR")
     if not folder and sys.stdin and not sys.stdin.isatty():
@@ -102,6 +106,6 @@ def brief(home: Path) -> None:
 @click.pass_obj
 def pipe(home: Path) -> None:
     """Answer one JSON request from a cmdlet."""
-    from .pipe import protocol as worker
+    from ..pipe import protocol as worker
 
     worker.serve(home, sys.stdin.buffer, sys.stdout.buffer)

@@ -1,0 +1,127 @@
+"""What a message says, in the form that is stored: masked and bounded."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .. import masking
+from ..model import Message, Todo
+from ..text.strings import cut_middle, one_line
+
+Mask = Callable[[str], str]
+
+MAX_OUTPUT = 16_000
+_TOOL_LINE = 200
+
+
+@dataclass
+class Content:
+    """The fields of model.Message and model.ToolCall, flattened. Lists are JSON."""
+
+    kind: str
+    progress: str
+    text: str
+    tool: str | None = None
+    # A tool call's action; or "brief" for a subagent's instructions, which stand in for its prompts.
+    action: str | None = None
+    status: str | None = None
+    exit_code: int | None = None
+    lines_added: int | None = None
+    lines_removed: int | None = None
+    path: str | None = None
+    command: str | None = None
+    todos: str | None = None
+    output: str | None = None
+    arguments: str | None = None
+    before_version: str | None = None
+    after_version: str | None = None
+    creates_file: bool | None = None
+    model: str | None = None
+    attachments: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    # The names of the masking rules that found something.
+    secrets: str | None = None
+
+    @property
+    def attachment_names(self) -> list[str]:
+        return json.loads(self.attachments) if self.attachments else []
+
+    @property
+    def secret_names(self) -> list[str]:
+        return json.loads(self.secrets) if self.secrets else []
+
+
+C = TypeVar("C", bound=Content)
+
+
+def content_of(message: Message, redact: bool) -> Content:
+    """A reader's message as it is stored. It is masked before it is cut, since half a secret looks like none."""
+    content = Content(
+        message.kind,
+        message.progress,
+        message.text,
+        model=message.model,
+        attachments=_json(message.attachments),
+        input_tokens=message.input_tokens,
+        output_tokens=message.output_tokens,
+    )
+    if call := message.tool:
+        content.tool, content.action, content.status = call.name, call.action, call.status
+        content.path, content.command, content.arguments = call.path, call.command, call.arguments
+        content.exit_code, content.output, content.todos = call.exit_code, call.output, encode_todos(call.todos)
+        content.lines_added, content.lines_removed = call.lines_added, call.lines_removed
+        content.before_version, content.after_version = call.before_version, call.after_version
+        content.creates_file = call.creates_file
+    if redact:
+        _mask(content)
+    if call:
+        content.text = one_line(content.text, _TOOL_LINE)
+        content.output = content.output and cut_middle(content.output, MAX_OUTPUT)
+        content.arguments = content.arguments and cut_middle(content.arguments, MAX_OUTPUT)
+    return content
+
+
+def masked(content: C) -> C:
+    """A copy of stored content, with its secrets masked."""
+    copy = replace(content)
+    _mask(copy)
+    return copy
+
+
+def _mask(content: Content) -> None:
+    found = content.secret_names
+
+    def mask(text: str) -> str:
+        text, rules = masking.mask_and_name(text)
+        found.extend(rules)
+        return text
+
+    if content.action == "edit" and content.output and masking.is_secrets_file(content.path or ""):
+        content.output = masking.without_values(content.output)
+    content.text = mask(content.text)
+    if content.tool:
+        content.path = content.path and mask(content.path)
+        content.command = content.command and mask(content.command)
+        content.output = content.output and mask(content.output)
+        content.arguments = content.arguments and mask(content.arguments)
+        content.todos = content.todos and encode_todos(decode_todos(content.todos), mask)
+    if content.attachments:
+        content.attachments = _json([mask(name) for name in content.attachment_names])
+    if found:
+        content.secrets = _json(list(dict.fromkeys(found)))
+
+
+def encode_todos(todos: list[Todo] | None, mask: Mask = str) -> str | None:
+    return json.dumps([[mask(todo.id), mask(todo.text), todo.status[:20]] for todo in todos]) if todos else None
+
+
+def decode_todos(stored: str | None) -> list[Todo]:
+    return [Todo(*todo) for todo in json.loads(stored or "[]")]
+
+
+def _json(names: list[str]) -> str | None:
+    return json.dumps(names, ensure_ascii=False) if names else None

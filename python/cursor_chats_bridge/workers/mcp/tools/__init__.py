@@ -1,0 +1,12 @@
+"""The MCP tools, each a thin call of a query. A docstring is the description that the model reads."""
+
+from ..call import Tool
+from . import agents, chats, files, journal, search
+
+TOOLS: list[Tool] = [
+    *agents.TOOLS,
+    *files.TOOLS,
+    *journal.TOOLS,
+    *search.TOOLS,
+    *chats.TOOLS,
+]

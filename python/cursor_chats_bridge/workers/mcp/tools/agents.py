@@ -1,0 +1,74 @@
+"""Tools about what the agents are doing."""
+
+from typing import Annotated
+
+from ....queries import agents, handoff, waiting
+from ....queries.handoff import Handoff
+from ....queries.results import Progress
+from ..call import Call, Tool, plain
+from ..paging import Item
+from .arguments import ChatId, Project, listed, words
+
+LONGEST_WAIT = 1800
+
+
+def get_handoff(call: Call, workspace: Project = "", composer_id: ChatId = "") -> Item:
+    """Gives all that is needed to take over from Cursor, in one call: alerts such as failing tests, whether the agent
+    is done, the user's requests, the last reply, open to-dos, files changed and commands run. The default is an agent
+    that is working or waiting, or else the latest chat.
+    """
+    chat_id = call.pinned_earlier("chats") or listed(composer_id)
+    found = handoff.handoff(call.context, workspace=None if chat_id else call.workspace(workspace), chat_id=chat_id)
+    return _reply(call, found, as_list=False)
+
+
+def wait_for_agent(
+    call: Call,
+    workspace: Project = "",
+    composer_id: ChatId = "",
+    timeout_seconds: Annotated[int, range(LONGEST_WAIT + 1)] = 120,
+    all: Annotated[bool, "Waits for every working agent, and gives a list, handoffs."] = False,
+) -> Item:
+    """Waits until the first working Cursor agent ends its turn or needs the user, then gives its handoff. Returns at
+    once if nothing is running, and with the state "working" at the timeout.
+    """
+    if waited_for := call.pinned_earlier("chats"):
+        return _reply(call, handoff.handoff(call.context, chat_id=waited_for), as_list=all)
+    chat_id, found = listed(composer_id), []
+    where = None if chat_id else call.workspace(workspace)
+    for step in waiting.wait(call.context, workspace=where, chat_id=chat_id, timeout=f"{timeout_seconds}s", all=all):
+        if isinstance(step, Progress):
+            call.on_progress(step.share * timeout_seconds, timeout_seconds)
+        else:
+            found.append(step)
+    return _reply(call, found, as_list=all)
+
+
+def list_agents(
+    call: Call, workspace: Project = "", state: Annotated[str, "working, waiting, done, stopped or failed."] = ""
+) -> Item:
+    """Lists the Cursor agents that are working, need the user or have just finished: what each is doing, the files of
+    its turn, and those that another running agent has changed too.
+    """
+    board = agents.agents(call.context, workspace=call.workspace(workspace), state=words(state))
+    found = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in board}
+    return call.listing("agents", list(found), found.get, len(found))
+
+
+def _reply(call: Call, found: list[Handoff], as_list: bool) -> Item:
+    items = {one.chat_id: _item(one) for one in found}
+    ids = call.pin("chats", list(items))
+    return call.listing("handoffs" if as_list else None, ids, items.get, len(ids))
+
+
+def _item(found: Handoff) -> Item:
+    item = plain(found, "workspace_id", *(["latest_request"] if found.latest_request == found.goal else []))
+    if found.other_chats:
+        shown = ("composer_id", "composer_name", "last_activity")
+        item["other_chats"] = [
+            {name: chat.get(name) for name in shown} | {"state": chat["agent_state"]} for chat in item["other_chats"]
+        ]
+    return {name: item[name] for name in ("alerts", "state", "evidence") if name in item} | item
+
+
+TOOLS: list[Tool] = [get_handoff, wait_for_agent, list_agents]
