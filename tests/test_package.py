@@ -66,7 +66,7 @@ def wheel(built_checkout):
 def prompt(cursor):
     cursor.chat("c")
     cursor.prompt("c", "why is the total wrong?")
-    return "1 new message"
+    return "why is the total wrong?"
 
 
 def test_wheel_and_manifest_have_one_version(wheel):
@@ -94,7 +94,7 @@ def test_building_leaves_nothing_in_the_checkout(built_checkout, tmp_path):
 
 def test_command_from_a_wheel_shows_the_journal(wheel, prompt, user, tmp_path):
     command = install(wheel, tmp_path / "venv")
-    assert prompt in run(command, "sync", cwd=user)
+    assert prompt in run(command, "journal", cwd=user)
     assert VERSION in run(command, "--version", cwd=user)
 
 
@@ -105,9 +105,9 @@ def test_command_from_a_git_url_shows_the_journal(prompt, user, tmp_path):
     for arguments in (["init"], ["add", "."], ["commit", "--message", "The working tree"]):
         run(*git, *arguments)
     command = install(f"git+{repository.as_uri()}", tmp_path / "venv")
-    assert prompt in run(command, "sync", cwd=user)
+    assert prompt in run(command, "journal", cwd=user)
 
 
 @pytest.mark.parametrize("command", [WORKER, [sys.executable, "-m", "cursor_chats_bridge"]], ids=["script", "module"])
 def test_workers_run_without_being_installed(command, prompt):
-    assert prompt in run(*command, "sync", cwd=ROOT / "python")
+    assert prompt in run(*command, "journal", cwd=ROOT / "python")
