@@ -1,7 +1,8 @@
 """Masking secrets in chat text, as a best effort."""
 
-from .redact import MASK, mask, mask_and_name
+from .redact import mask, mask_and_name
 from .secrets_files import is_secrets_file, without_values
+from .values import MASK
 
 # Rises when the rules find more, so that text stored under earlier rules is masked again.
 VERSION = 2

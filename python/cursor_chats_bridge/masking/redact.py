@@ -1,70 +1,92 @@
-"""Masking secrets, as a best effort.
+"""Applying the rules to a text.
 
-Every pattern runs in linear time: a repeat is either bounded, or consumes what it scanned. The slower patterns run
-only on text that passes a quick look, because all of a first import goes through here.
+All of a first import goes through here, so a pattern runs only on text that passes two quick looks: for what its rule
+needs, then for one of its hints.
 """
 
 from __future__ import annotations
 
-import re
-import string
+from collections.abc import Iterator
+from functools import cache
 
-from . import secret_names
+from .rules import RULES, Needs
+from .values import MASK, regex
 
-MASK = "[masked]"
-
-_TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
-_RUNS = bytes(ord("x") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
-# A word also starts after an escaped line feed, a colour code, or the minus of a removed line.
-_START = r"(?:(?<![\w-])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=^-))"
-_TOKEN = re.compile(
-    r"""(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-\d-|[sr]k_(?:live|test)_|whsec_|pypi-AgE|GOCSPX-|dop_v1_
-        |shp(?:at|ss|ca)_|dckr_pat_|lin_api_|sk-(?:ant|proj|svcacct|or)-|ya29\.)[\w-]{16,}
-    | AIza[\w-]{30,} | A[KS]IA[0-9A-Z]{16}(?![0-9A-Z])
-    | (?:(?<=[_-])|START)(?:(?:sk-|xai-)(?=[\w-]{0,60}[A-Za-z0-9]{20})[\w-]{20,} | (?:hf|npm|gsk)_[A-Za-z0-9]{30,})
-    | START(?:SG\.[\w-]{16,}\.[\w-]{16,} | eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]* | \d{8,10}:AA[\w-]{30,})
-    | (?<=hooks\.slack\.com/services/)[\w/]{20,}""".replace("START", _START),
-    re.VERBOSE | re.ASCII | re.MULTILINE,
+# The end of a long word. With the space in it, the search can skip ahead by its whole length.
+_LONG_WORD = b"x" * 20 + b" "
+_WORD_BYTES = bytes(
+    ord("x") if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-") else ord(" ") for byte in range(256)
 )
-_PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----)((?:[^-]|-(?!----))*)(-+END)?")
-_BASE64 = re.compile(r"[A-Za-z0-9+/=]{16,}")
-# Passwords known by where they stand, under a word that the text must contain. The first group is kept.
-_PLACES = {
-    word: re.compile(pattern)
-    for word, pattern in {
-        "@": r"(://[^\s:/@'\"]{0,200}:)(?![$<{*\[]|%(?![0-9A-F]{2}))(?!\d+[/?#])[^\s/'\"]{1,200}(?=@[\w\[])",
-        "パスワード": r"(パスワード ?[:：=＝は] ?「?)(?![\[$<])[!-~]{6,}",
-        "-SecureString": r"(-SecureString (?:-String |-AsPlainText |-Force ){0,3}['\"])(?!\$)[^'\"\n]{1,200}",
-        "curl ": r"(curl [^\n]{0,200}?(?<= )(?:-u|--user) ['\"]?[^\s:]{1,100}:)(?![$<{%\[])[^\s'\"]{1,200}",
-        "mysql": r"(mysql\w{0,9} [^\n|;&]{0,200}?(?<= )-p['\"]?)(?![$<{%\[])[^\s'\"]{4,200}",
-    }.items()
-}
+# A token's prefix may be set off from its long part, as a webhook's address is.
+_PREFIX_LENGTH = 64
+# Every match of a Japanese rule has one of these, and one character is found much faster than a word.
+_JAPANESE_MARKS = "ーｰ暗合秘：＝"
+_MOST_PASSES = 8
 
 
 def mask(text: str) -> str:
-    # One byte a character, so that a position in it is a position in the text.
-    lowered = text.encode("ascii", "replace").lower()
-    has_long_word = b"x" * 20 in lowered.translate(_RUNS)
-    text = secret_names.replace_values(text, lowered, MASK)
-    if has_long_word or "eyJ" in text:
-        text = _TOKEN.sub(MASK, text)
-    if "PRIVATE KEY" in text:
-        text = _PRIVATE_KEY.sub(_mask_private_key, text)
-    for word, place in _PLACES.items():
-        if word in text:
-            text = place.sub(rf"\1{MASK}", text)
-    return text
-
-
-def _mask_private_key(found: re.Match[str]) -> str:
-    header, body, end = found.groups()
-    if end and _BASE64.search(body):
-        return f"{header}\n{MASK}\n{end}"
-    # A key that was cut short, or code that only names the header.
-    return header + _BASE64.sub(MASK, body[:8000]) + body[8000:] + (end or "")
+    """The text with each secret replaced by MASK. Masking it again changes nothing."""
+    return mask_and_name(text)[0]
 
 
 def mask_and_name(text: str) -> tuple[str, tuple[str, ...]]:
-    """The masked text, and the kinds of secret that were in it."""
-    masked = mask(text)
-    return masked, () if masked == text else ("secret",)
+    """The masked text, and the names of the rules that found something in it, each once."""
+    names: dict[str, None] = {}
+    # Masking one secret changes what stands around the next, so the text is read again until nothing is found.
+    for _ in range(_MOST_PASSES):
+        secrets = sorted(_secrets(text))
+        if not secrets:
+            break
+        pieces, done = [], 0
+        for start, number, end in secrets:
+            if start >= done:
+                pieces += [text[done:start], MASK]
+                names[RULES[number].name] = None
+            done = max(done, end)
+        text = "".join(pieces) + text[done:]
+    return text, tuple(names)
+
+
+def _secrets(text: str) -> Iterator[tuple[int, int, int]]:
+    """Each secret's start, the number of its rule, and its end."""
+    # One byte a character, so that a position in the lower-case text is a position in the text.
+    narrow = text.encode("ascii", "replace").lower()
+    lowered = narrow.decode("ascii")
+    numbers = _hinted("nothing", lowered)
+    if long_words := _long_words(narrow, lowered):
+        numbers += _hinted("a long word", long_words)
+    if "-" in lowered and regex(r"""-(?<=[\s"']-)[-a-z]""").search(lowered):
+        numbers += _hinted("an option", lowered)
+    if '"' in text or "'" in text:
+        numbers += _hinted("a quote", lowered)
+    if not text.isascii() and any(map(text.__contains__, _JAPANESE_MARKS)):
+        numbers += _hinted("Japanese", text)
+    for number in set(numbers):
+        rule, end = RULES[number], 0
+        for found in regex(rule.pattern).finditer(text if rule.needs in ("a long word", "Japanese") else lowered):
+            if found.end() > end:  # A name inside the last secret needs no second look.
+                for start, end in rule.locate(found, text):
+                    yield start, number, end
+
+
+def _hinted(needs: Needs, text: str) -> list[int]:
+    """The numbers of the rules with this need that have a hint in the text."""
+    return [number for hint, numbers in _rules_by_hint(needs) if hint in text for number in numbers]
+
+
+@cache
+def _rules_by_hint(needs: Needs) -> list[tuple[str, list[int]]]:
+    by_hint: dict[str, list[int]] = {}
+    for number, rule in enumerate(RULES):
+        for hint in rule.hints if rule.needs == needs else ():
+            by_hint.setdefault(hint, []).append(number)
+    return list(by_hint.items())
+
+
+def _long_words(narrow: bytes, lowered: str) -> str:
+    """The words that are long enough to be tokens, each with the text just before it."""
+    shape, pieces, end = narrow.translate(_WORD_BYTES) + b" ", [], 0
+    while (at := shape.find(_LONG_WORD, end)) >= 0:
+        first, end = max(shape.rfind(b" ", 0, at) - _PREFIX_LENGTH, end), at + len(_LONG_WORD) - 1
+        pieces.append(lowered[first : end + 2])
+    return "".join(pieces)
