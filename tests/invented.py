@@ -68,6 +68,26 @@ def answered(text):
     return {"role": "assistant", "content": [{"type": "text", "text": text}]}
 
 
+def called(name, arguments, call_id="t"):
+    return {
+        "role": "assistant",
+        "content": [{"type": "tool-call", "toolCallId": call_id, "toolName": name, "args": arguments}],
+    }
+
+
+def returned(text, call_id="t", **outcome):
+    """A tool's result in a store.db. The outcome is one of success, failure, error and rejected."""
+    message = {"role": "tool", "content": [{"type": "tool-result", "toolCallId": call_id, "result": text}]}
+    return message | (
+        {"providerOptions": {"cursor": {"highLevelToolCallResult": {"output": outcome}}}} if outcome else {}
+    )
+
+
+def used(name, given):
+    """A tool call in a JSONL transcript."""
+    return {"role": "assistant", "message": {"content": [{"type": "tool_use", "name": name, "input": given}]}}
+
+
 def blob_tree(messages):
     """The root that lists these model messages, and each by its hash."""
     blobs = [message if isinstance(message, bytes) else json.dumps(message).encode() for message in messages]
@@ -77,6 +97,27 @@ def blob_tree(messages):
 
 def agent_session(user, chat_id, messages, folder="/src/app", **meta):
     path = user / ".cursor" / "chats" / hashlib.md5(folder.encode()).hexdigest() / chat_id / "store.db"
+    return blob_store(path, chat_id, messages, **meta)
+
+
+def sdk_session(user, agent_id, messages, folder="/src/app", **meta):
+    """As the SDK keeps it: the store's own root is out of date, and the index names the current one."""
+    workspace = (
+        user / ".cursor" / "projects" / "src-app" / "sdk-agent-store" / hashlib.sha256(folder.encode()).hexdigest()
+    )
+    path = workspace / "agents" / f"agent-{hashlib.sha256(agent_id.encode()).hexdigest()}" / "store.db"
+    blob_store(path, agent_id, messages, latestRootBlobId="", **meta)
+    checkpoint = json.dumps({"blobId": hashlib.sha256(blob_tree(messages)[0]).hexdigest()})
+    with closing(sqlite3.connect(workspace / "index.db")) as db, db:
+        db.execute(
+            "CREATE TABLE IF NOT EXISTS agents "
+            "(agent_id PRIMARY KEY, workspace_ref, name, status, latest_checkpoint_ref_json)"
+        )
+        db.execute("REPLACE INTO agents VALUES (?, ?, 'Nightly job', 'IDLE', ?)", (agent_id, folder, checkpoint))
+    return path
+
+
+def blob_store(path, chat_id, messages, **meta):
     path.parent.mkdir(parents=True, exist_ok=True)
     root, blobs = blob_tree(messages)
     meta = {"agentId": chat_id, "latestRootBlobId": hashlib.sha256(root).hexdigest(), "createdAt": JUNE_1} | meta

@@ -55,19 +55,30 @@ DOCUMENT = {
     **dict.fromkeys(["isArchived", "isDraft", "hasBlockingPendingActions", "hasPendingPlan"], False),
     **{name: ["k"] for name in ("generatingBubbleIds", "subagentComposerIds", "subComposerIds")},
     "workspaceIdentifier": {"id": "w", "uri": URI, "configPath": None},
-    "trackedGitRepos": [{"repoPath": "/r"}],
+    "trackedGitRepos": [{"repoPath": "/r", "branches": [{"branchName": "b", "lastInteractionAt": TIME}]}],
     "agentLocation": {"type": "worktree", "environment": {"uri": URI}},
     "gitWorktree": {"worktreePath": "/w"},
     "subagentInfo": {"parentComposerId": "", "forkedFromComposerId": "", "conversationLengthAtSpawn": 0},
+    **dict.fromkeys(["unfinishedRunAt", "contextTokensUsed", "contextTokenLimit", "contextUsagePercent"], TIME),
+    **dict.fromkeys(["chatGenerationUUID", "unifiedMode"], "x"),
+    "modelConfig": {"modelName": "m"},
+    "promptTokenBreakdown": {"totalUsedTokens": 1, "maxTokens": 2},
+    "originalFileStates": {"file:///p": {"contentKey": "k", "content": "c", "firstEditBubbleId": "b"}},
+    "codeBlockData": {"file:///p": {"k": {"bubbleId": "b"}}},
     "todos": TODOS,
     "conversationMap": {},
     "capabilities": [{"type": 15, "data": {"bubbleDataMap": {}}}],
 }
-ARGUMENTS = {"command": "c", "path": "p", "query": "q", "plan": "p", "todos": TODOS, "questions": [{"prompt": "p"}]}
-ARGUMENTS |= {"edits": [{"old_string": "a", "new_string": "b"}]}
+QUESTION = {"id": "q", "prompt": "p", "options": [{"id": "o", "label": "l"}]}
+ARGUMENTS = {"command": "c", "path": "p", "query": "q", "plan": "p", "todos": TODOS, "questions": [QUESTION]}
+ARGUMENTS |= {"edits": [{"old_string": "a", "new_string": "b"}], "tools": [{"parameters": "{}"}], "offset": 1}
+ARGUMENTS |= {"namespace": "cursor", "toolName": "Delete", "arguments": {"path": "p"}, "patch": "*** Add File: a\n+b"}
 RESULT = {"output": "o", "exitCode": 1, "rejected": False, "finalTodos": TODOS, "beforeContentId": "composer.content.a"}
 RESULT |= {"afterContentId": "composer.content.b", "diff": {"chunks": [{"diffString": ""}]}}
+RESULT |= {"answers": [{"questionId": "q", "selectedOptionIds": ["o"], "freeformText": ""}], "linesAdded": 1}
+RESULT |= dict.fromkeys(["beforeFullFileContent", "afterFullFileContent", "prevContent", "stdout", "result"], "x")
 TOOLS = ["run_terminal_cmd", "edit_file_v2", "todo_write", "create_plan", "ask_question", "read_file", "grep", "mcp-x"]
+TOOLS += ["CallDynamicTool", "delete_file"]
 EVERY_KIND = ["prompt", "reply", "thinking", "tool", "notice"]
 
 
@@ -82,8 +93,11 @@ def bubble(rng):
         "timingInfo": {"clientEndTime": TIME},
         "codeBlocks": [{"content": "c", "languageId": "py"}],
         "errorDetails": {"message": "m", "error": {"details": {"title": "t"}}},
+        "modelInfo": {"modelName": "m"},
+        "tokenCount": {"inputTokens": 1, "outputTokens": 1},
+        "context": {"selectedImages": [{"path": "/p"}], "fileSelections": [{"uri": URI}]},
         "workspaceUris": ["file:///a"],
-        "toolFormerData": call | {"additionalData": extra, "userDecision": "", "rawArgs": ""},
+        "toolFormerData": call | {"additionalData": extra, "userDecision": "", "rawArgs": "", "error": ""},
     }
 
 
@@ -188,7 +202,10 @@ def model_message(rng):
     result = {"type": "tool-result", "toolCallId": "t", "result": RESULT, "isError": False}
     stamp = f"<timestamp>Monday, Jun {rng.randint(0, 40)}, {rng.choice([1, 2026, 9999])}, 3:30 PM (UTC+99)</timestamp>q"
     ended = {"type": "turn_ended", "status": "error", "error": "e"}
-    return rng.choice([{"role": "assistant", "content": [call, result]}, said("user", stamp), answered("a"), ended])
+    outcome = {"output": {rng.choice(["success", "failure", "error", "rejected"]): RESULT}}
+    options = {"cursor": {"highLevelToolCallResult": outcome, "modelName": "m", "isSummary": False}}
+    work = {"role": "assistant", "content": [call, result], "providerOptions": options}
+    return rng.choice([work, work, said("user", stamp), answered("a"), ended])
 
 
 def test_any_value_or_bytes_in_a_transcript_or_a_blob(user, bridge, rng):

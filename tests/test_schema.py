@@ -2,6 +2,7 @@
 
 import pytest
 
+import invented
 from invented import base, transcript, turn
 from simulator.profile import now
 
@@ -88,3 +89,27 @@ def test_report_holds_shapes_and_counts_only_and_nothing_is_written(user, cursor
 
 def test_no_data_is_not_a_pass(bridge):
     assert "no Cursor data" in bridge.schema().verdict
+
+
+def test_names_that_no_reader_knows_are_counted(user, cursor, bridge, used):
+    assert bridge.schema().unknown == []
+    for _ in range(2):
+        cursor.tool("n0", "teleport_v2", {"to": "private"}, status="paused")
+    cursor.tool("n0", "mcp-private-server-tool", {})
+    cursor.tool("n0", "private words as a name", {})
+    cursor.amend("n1", status="hibernating")
+    wrapped = invented.used("CallDynamicTool", {"namespace": "cursor", "toolName": "Levitate", "arguments": {}})
+    mcp = invented.used("CallDynamicTool", {"namespace": "private", "toolName": "private", "arguments": {}})
+    lines = [{"type": "checkpoint", "note": "private"}, {"type": "turn_ended", "status": "postponed"}]
+    transcript(user, "s", [*turn("q", "a"), wrapped, mcp, *lines])
+    report = bridge.schema()
+    assert {(found.kind, found.name): found.count for found in report.unknown} == {
+        ("tool", "teleport_v2"): 2,
+        ("tool status", "paused"): 2,
+        ("tool", "<other>"): 1,
+        ("chat status", "hibernating"): 1,
+        ("tool", "Levitate"): 1,
+        ("line type", "checkpoint"): 1,
+        ("turn status", "postponed"): 1,
+    }
+    assert report.passed and "7 names" in report.verdict and "private" not in repr(report).lower()

@@ -52,8 +52,6 @@ def chat_copy(
     signal = _signal(document, live)
     is_marked = signal == "working" and _is_marked_as_running(document)
     started = values.instant(document.get("unfinishedRunAt"), live.get("lastUpdatedAt"), last_active(live))
-    has_pending_plan = live.get("hasPendingPlan") is True and signal == "done"
-    needs_user = live.get("hasBlockingPendingActions") is True or has_pending_plan
     return ChatCopy(
         about,
         layout,
@@ -62,11 +60,12 @@ def chat_copy(
         subtitle=values.text(merged.get("subtitle")),
         created=values.instant(merged.get("createdAt")),
         updated=values.latest(*map(last_active, sources)),
-        signal="waiting" if needs_user else signal,
+        signal=signal,
         signal_may_lag=True,
         run_started=started if is_marked else None,
         heartbeat=values.latest(*(source.get(name) for source in sources for name in _HEARTBEATS)),
-        needs_user=needs_user,
+        needs_user=live.get("hasBlockingPendingActions") is True,
+        plan_is_pending=live.get("hasPendingPlan") is True,
         model=values.model_name(values.fields(live.get("modelConfig")).get("modelName")),
         branch=_branch(sources),
         mode=values.identifier(live.get("unifiedMode")) or None,

@@ -34,7 +34,7 @@ class Conversation:
             stem = self._stem(entry.id_kind, entry.identity)
             repeats[stem] += 1
             self._ids.append(f"{stem}-{repeats[stem]}")
-            self._digests.append(_digest(entry))
+            self._digests.append(_digest(entry, stem))
             self._times.append(entry.time)
             entry.call = None
             self._kept.append(entry)
@@ -99,8 +99,11 @@ class Conversation:
         return f"{hashlib.sha256(f'{self._chat_id} {kind} {identity}'.encode()).hexdigest()[:16]}-{len(identity)}"
 
 
-def _digest(entry: Entry) -> int:
-    return values.digest(f"{entry.time} {entry.messages!r}".encode())
+def _digest(entry: Entry, stem: str) -> int:
+    first = entry.messages[0]
+    # The stem already stands for the text of anything but a call.
+    rest = entry.messages if first.tool else (first.kind, first.progress, first.model, first.attachments)
+    return values.digest(f"{stem} {rest!r}".encode())
 
 
 def _size(entry: Entry) -> int:

@@ -23,7 +23,7 @@ def changes(call: ToolCall, stored: StoredCall, contents: Contents) -> list[Tool
         return [_deletion(call, stored)]
     found = list(_patched_files(call, values.first_text(stored.arguments, "patch", "input")))
     if len(found) <= 1:
-        found = [replace(found[0], path=call.path or found[0].path) if found else call]
+        found = [replace(found[0], path=call.path or found[0].path) if found else replace(call)]
         if found[0].action == "edit":
             _fill_edit(found[0], stored, contents)
     if stored.error and call.status != "completed":

@@ -49,15 +49,19 @@ def matching(versions: Collection[str], candidates: Iterable[Any]) -> dict[str, 
 
 def originals(chat_id: str, document: Fields) -> Iterator[Original]:
     code_blocks = values.fields(document.get("codeBlockData"))
+    listed = values.objects(document.get("fullConversationHeadersOnly")) if code_blocks else []
+    prompt_ids = {values.identifier(entry.get("bubbleId")) for entry in listed if entry.get("type") == 1}
     for uri, stored in values.fields(document.get("originalFileStates")).items():
         state, uri = values.fields(stored), values.text(uri)
-        # In 2025 firstEditBubbleId named the prompt. A file's only code block then names the edit.
+        first_edit_id = values.identifier(state.get("firstEditBubbleId"))
+        # In 2025 that named the prompt. A file's only code block then names the edit.
         blocks = values.objects(list(values.fields(code_blocks.get(uri)).values()))
-        first_edit_id = blocks[0].get("bubbleId") if len(blocks) == 1 else None
+        if first_edit_id in prompt_ids and len(blocks) == 1:
+            first_edit_id = values.identifier(blocks[0].get("bubbleId"))
         key = values.text(state.get("contentKey"))
         yield Original(
             workspaces.native_path(uri),
-            values.identifier(first_edit_id or state.get("firstEditBubbleId")),
+            first_edit_id,
             state.get("isNewlyCreated") is True,
             state["content"] if isinstance(state.get("content"), str) and not key else None,
             key if key.startswith(("ofsContent:", CONTENT_PREFIX)) else f"ofsContent:{chat_id}:{uri}",

@@ -20,9 +20,13 @@ _MARKER = re.compile(r"\[(Thinking|Tool call|Tool result)\] ?(.*)")
 _ENDING = re.compile(r"Turn ended: (?:(success|aborted)\.\s*|(error|aborted): (.*))")
 _ARGUMENT = re.compile(r"(?: {1,4}|\t)(\w+):(?: |$)")
 _FILE_TEXT = ("contents", "old_string", "new_string")
-# Arguments that run over several lines, and those that can follow one. Any other such line is part of the text.
-_LONG_ARGUMENTS = (*_FILE_TEXT, "command", "prompt", "plan")
-_LATER_ARGUMENTS = (*_LONG_ARGUMENTS, "path", "replace_all", "description", "working_directory", "name", "todos")
+# After an argument that runs over several lines, only these names begin another. Any other is part of the text.
+_FOLLOWERS = {
+    **dict.fromkeys(_FILE_TEXT, (*_FILE_TEXT, "path", "replace_all")),
+    "command": ("description", "working_directory", "is_background", "block_until_ms", "required_permissions"),
+    "prompt": ("description", "subagent_type", "model"),
+    "plan": ("name", "overview", "todos"),
+}
 _LIST_ITEM_OR_CODE = re.compile(r"\s|[-*+|>] |\d+[.)] |```")
 
 
@@ -138,7 +142,7 @@ def _call(heading: str, lines: list[str]) -> Fields:
     arguments: dict[str, list[str]] = {}
     current = ""
     for index, (name, line) in enumerate(zip(names, lines, strict=True)):
-        can_follow = current not in _LONG_ARGUMENTS or (name in _LATER_ARGUMENTS and last_line_of[name] == index)
+        can_follow = current not in _FOLLOWERS or (name in _FOLLOWERS[current] and last_line_of[name] == index)
         if name and name not in arguments and can_follow:
             current, line = name, line.partition(":")[2]
         arguments.setdefault(current, []).append(line)
