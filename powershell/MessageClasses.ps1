@@ -20,6 +20,11 @@ class BridgeMessage {
     [string] $Command
     [Nullable[long]] $ExitCode
     [string] $Output
+    [string] $Model
+    [string[]] $Attachments
+    [Nullable[long]] $InputTokens
+    [Nullable[long]] $OutputTokens
+    [string] $Arguments
 }
 
 class BridgeMessageBatch {
