@@ -38,7 +38,7 @@ _NOT_A_FILE = r"(?i)/dev/(?:null|std\w+|tty|fd/)|(?:nul|con|\$null|-)$|(?:env|va
 _DRY_RUN = "--dry-run -whatif --help"
 _UNKNOWN = FileEffect("unknown_write")
 
-# Matched against a program and its arguments, joined by spaces.
+# Matched against Program.text.
 _REWRITES_FILES = (
     r"(?:black|isort|ruff format|cargo fmt|rustfmt|go fmt|dotnet format|terraform fmt|deno fmt|dart format|mix format)"
     r"(?!\S)(?!.* (?:--check|--check-only|-check|--diff|--verify-no-changes|--version)(?!\S))"
@@ -99,8 +99,7 @@ def _rewrites_files(program: Program) -> bool:
         script = " ".join([*program.arguments, program.input_text])
         if compiled(_SCRIPT_WRITES).search(script):
             return True
-    line = " ".join([program.name, *program.arguments])[:500]
-    return bool(compiled(_REWRITES_FILES).match(line) or compiled(_DOTNET_WRITE).match(program.word))
+    return bool(compiled(_REWRITES_FILES).match(program.text[:500]) or compiled(_DOTNET_WRITE).match(program.word))
 
 
 def file_arguments(program: Program, with_value: str = "") -> Arguments:

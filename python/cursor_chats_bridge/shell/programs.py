@@ -43,6 +43,11 @@ class Program:
     # The first word as written.
     word: str = ""
 
+    @property
+    def text(self) -> str:
+        """Its name and its arguments, joined by spaces."""
+        return " ".join([self.name, *self.arguments])
+
     def path(self, written: str) -> str:
         """A path in its arguments, from the folder in which the line began."""
         return join(self.folder, written)

@@ -1,0 +1,39 @@
+"""What the exit code of a whole line says about one program in it."""
+
+from __future__ import annotations
+
+import re
+
+from .patterns import compiled
+from .programs import Program
+
+_STATUS = r"(?i)\$\?|\$LASTEXITCODE|%ERRORLEVEL%|\$\{PIPESTATUS\[0\]\}"
+_PRINTERS = ("echo", "write-host", "write-output")
+
+
+def reaches_end(line: tuple[Program, ...], position: int) -> bool:
+    """Whether the line fails if this program does. After a pipe, ``||`` or ``;``, the code is another program's."""
+    settings = " ".join(" ".join(program.arguments) for program in line[:position] if program.name == "set")
+    passed_on = {"", "&&", *([";"] if compiled(r"(?:^| )-[a-z]*e").search(settings) else [])}
+    rest = list(line[position:])
+    if len(rest) > 1 and rest[-1].name == "exit" and compiled(_STATUS).match(" ".join(rest[-1].arguments)):
+        rest[-2:] = [Program("", followed_by="|" if rest[-2].followed_by == "|" else "")]
+    for program in rest:
+        if program.followed_by != "|":
+            break
+        if "pipefail" not in settings:
+            return False
+    return rest[0].followed_by != ")" and all(program.followed_by in (*passed_on, "|", ")") for program in rest)
+
+
+def printed(line: tuple[Program, ...], position: int, output: str) -> int | None:
+    """The program's exit code, where the line goes on to print it, as in ``pytest; echo "exit $?"``."""
+    end = next((number for number in range(position, len(line)) if line[number].followed_by != "|"), position)
+    if line[end].followed_by != ";" or end + 1 == len(line) or line[end + 1].name not in _PRINTERS:
+        return None
+    text = " ".join(line[end + 1].arguments)[:200]
+    parts = compiled(_STATUS).split(text)
+    if len(parts) != 2 or (end > position and "$?" in text):
+        return None
+    codes = re.findall(rf"(?m)^{re.escape(parts[0])}(-?\d{{1,10}}){re.escape(parts[1])}$", output)
+    return int(codes[0]) if len(codes) == 1 else None

@@ -1,0 +1,144 @@
+"""Which failures still stand at the end of a chat, and which test runs leave a doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..text import paths
+from . import effects, exit_codes, git
+from .patterns import compiled
+from .programs import Program, programs
+from .runners import recognise
+from .steps import Step
+from .verdicts import INTERRUPTED, NOT_FOUND, Check, checks
+
+# Programs that only look, or that tidy up. Their exit code is an answer, such as "not found", and no failure.
+_PROBES = (
+    r"(?:which|where|whereis|type|command|test|\[\[?|ls|dir|cat|head|tail|wc|stat|file|find|fd|[ef]?grep|rg|ag|findstr"
+    r"|diff|cmp|fc|jq|yq|sed|awk|sort|uniq|cut|tr|tree|du|df|echo|printf|pwd|date|sleep|true|false|exit|for|printenv"
+    r"|env|ps|pgrep|pkill|kill|killall|taskkill|tasklist|lsof|netstat|ss|nc|ping|dig|nslookup|curl|wget|iwr|irm|gci|gc"
+    r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|open|select|stop-process"
+    r"|(?:get|test|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
+    r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)\b)\S+"
+    r"|\S+ (?:compose )?(?:ls|list|show|view|info|inspect|ps|logs|status|get|describe|outdated|audit|why|version|help)"
+    r"|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)|(?:python|node)$|.* (?:--version|--help|-version))(?!\S)"
+)
+# The exit code of a server that "timeout" ended, or of a program whose reader left.
+_ENDED_ON_PURPOSE = (124, 141)
+# The oldest failures are forgotten past this many, which keeps the comparisons linear.
+_MAX_STANDING = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    step: Step
+    # None for a command that is no test, build or linter.
+    check: Check | None
+
+    @property
+    def is_test(self) -> bool:
+        return self.check is not None and self.check.runner.kind == "test"
+
+
+def covers(wide: Check, narrow: Check) -> bool:
+    """Whether a pass of ``wide`` shows that ``narrow`` would pass."""
+    if not narrow.has_run:
+        return wide.runner.kind == narrow.runner.kind
+    return _does_work_of(wide, narrow) and wide.scope.covers(narrow.scope, wide.runner.operands == "names")
+
+
+def _does_work_of(wide: Check, narrow: Check) -> bool:
+    ours, theirs = wide.runner, narrow.runner
+    if theirs.name in (ours.name, ours.includes, *wide.started):
+        return True
+    if ours.kind != theirs.kind or "*" not in (ours.formats, theirs.formats):
+        return False
+    tools = [
+        (one.started - {"npm", "make"}) if one.runner.formats == "*" else {one.runner.name} for one in (wide, narrow)
+    ]
+    if all(tools):
+        return tools[0] >= tools[1]
+    # Of a script whose output names no runner, the language is all that is known.
+    scripts = [one for one in (ours, theirs) if one.formats == "*"]
+    return ours.language == theirs.language or (ours.formats == "*" and not all(one.language for one in scripts))
+
+
+def standing_failures(steps: Iterable[Step]) -> list[Result]:
+    """The failures that nothing later made good, one a command: tests first, then the latest first."""
+    failed: list[Result] = []
+    other: Step | None = None
+    edited_since_other = False
+    for step in steps:
+        if not step.took_effect:
+            continue
+        found = checks(step)
+        for check in found:
+            if check.verdict in ("passed", "failed") and check.has_run:
+                failed = [old for old in failed[-_MAX_STANDING:] if old.check and not covers(check, old.check)]
+            # A linter that is not installed was only tried.
+            if check.verdict == "failed" and (check.has_run or check.runner.kind == "test"):
+                failed = [old for old in failed if old.check != check] + [Result(step, check)]
+        for path in deleted_paths(step) if failed else []:
+            failed = [old for old in failed if old.check and not _checked_only(old.check, path)]
+        edited_since_other = edited_since_other or step.action == "edit"
+        if _failed_otherwise(step, found):
+            other, edited_since_other = step, False
+        elif other and _got_past(step, other, found, edited_since_other):
+            other = None
+    results = [*failed, *([Result(other, None)] if other else [])]
+    latest_first = sorted(results, key=lambda result: (result.is_test, result.check is not None))[::-1]
+    return [one for n, one in enumerate(latest_first) if all(one.step is not seen.step for seen in latest_first[:n])]
+
+
+def deleted_paths(step: Step) -> list[str]:
+    """The keys of the files and folders that a step deletes."""
+    if step.action == "delete":
+        return [step.path]
+    return [paths.resolve(one.path, step.path) for one in effects.file_effects(step.command) if one.kind == "delete"]
+
+
+def _checked_only(check: Check, path: str) -> bool:
+    named = check.scope.targets - {check.scope.folder}
+    return bool(named) and all(paths.contains(path.removesuffix(".py"), target) for target in named)
+
+
+def _is_probe(program: Program) -> bool:
+    program = git.subcommand(program)
+    return not program.name or bool(compiled(_PROBES).match(program.text[:300]))
+
+
+def _failed_otherwise(step: Step, found: tuple[Check, ...]) -> bool:
+    """Whether the step is a command that failed in something other than a check or a probe."""
+    if step.action != "command" or step.exit_code in (*INTERRUPTED, *NOT_FOUND, *_ENDED_ON_PURPOSE):
+        return False
+    if not (step.exit_code or step.status == "error") or any(check.verdict != "passed" for check in found):
+        return False
+    line = programs(step.command)
+    ending = [program for position, program in enumerate(line) if exit_codes.reaches_end(line, position)]
+    return bool(ending) and not _is_probe(ending[-1]) and not recognise(ending[-1], "")
+
+
+def _got_past(step: Step, failure: Step, found: tuple[Check, ...], edited_since: bool) -> bool:
+    """Whether a later command suggests that the agent reached its aim, perhaps another way."""
+    if step.exit_code != 0:
+        return False
+    if found:
+        return edited_since and all(check.verdict == "passed" for check in found)
+    names = {program.name for program in programs(step.command) if not _is_probe(program)}
+    return bool(names - {"git"} or names & {program.name for program in programs(failure.command)})
+
+
+def doubtful_test(steps: list[Step]) -> Result | None:
+    """Of the last round of test runs, the latest whose result is unknown or that ran no test."""
+    later: list[Check] = []
+    for step in reversed(steps):
+        if (later and step.action in ("edit", "delete")) or len(later) > _MAX_STANDING:
+            break
+        for check in reversed([check for check in checks(step) if check.runner.kind == "test"]):
+            # A filter that matched nothing is put right by any later run.
+            is_settled = any(check.verdict == "no_tests" or covers(one, check) for one in later)
+            if check.verdict in ("unknown", "no_tests") and not is_settled:
+                return Result(step, check)
+            later.append(check)
+    return None

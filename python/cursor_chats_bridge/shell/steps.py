@@ -1,0 +1,28 @@
+"""What the rules of this package need to know about a tool call."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    id: int
+    # One of model.Action, or "prompt" where a new turn begins.
+    action: str
+    # One of model.ToolStatus.
+    status: str = "completed"
+    command: str = ""
+    # The file, or the folder in which a command began. As paths.key() spells it, and absolute if that is known.
+    path: str = ""
+    exit_code: int | None = None
+    # A command's output, or an edit's diff.
+    output: str = ""
+    creates_file: bool = False
+    empties_file: bool = False
+
+    @property
+    def took_effect(self) -> bool:
+        """Whether it may have changed something. A command that failed or was interrupted has still run."""
+        refused = ("rejected", "waiting") if self.action == "command" else ("rejected", "waiting", "error", "cancelled")
+        return self.status not in refused

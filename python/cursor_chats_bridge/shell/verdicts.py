@@ -1,0 +1,213 @@
+"""Whether the tests, builds and linters in a command passed, by their own summaries and by the exit code."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from ..text.terminal import clean_output
+from . import exit_codes, git
+from .patterns import compiled
+from .programs import Program, programs
+from .runners import Runner, Scope, recognise
+from .steps import Step
+from .summaries import BUILD_FORMATS, FORMATS, TEST_FORMATS, Summary, Verdict, summaries
+
+# Summaries stand at the end, so only this much of an output is read.
+OUTPUT_CHARACTERS = 32_000
+_MAX_CHECKS = 20
+# Ctrl+C and kill, in POSIX shells and on Windows.
+INTERRUPTED = (130, 137, 143, -1073741510, 3221225786)
+NOT_FOUND = (126, 127, 9009)
+
+_NOT_STARTED = (
+    r"command not found|: not found$|is not recognized as|として認識され|: No module named \w+$|Missing script"
+    r"|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`|MSB1003"
+    r"|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
+)
+# Programs beside a runner that hardly ever make a line fail.
+_SURE_TO_SUCCEED = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm"}
+_SURE_TO_SUCCEED |= {"tail", "head", "tee", "cat", "sed", "pwd", "clear", "write-host", "import-module"}
+_SEARCHES = ("grep", "egrep", "rg", "findstr", "select-string", "sls", "sed", "awk", "wc", "out-null", "where-object")
+# What turbo and pnpm put before each line of a package's output.
+_PACKAGE_PREFIX = r"^[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): "
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One run of a test runner, a compiler or a linter."""
+
+    runner: Runner
+    scope: Scope
+    verdict: Verdict = "unknown"
+    # The runner's own line that gave the verdict, if one did.
+    summary: str = ""
+    # The runners that a script such as "npm test" was seen to start.
+    started: frozenset[str] = frozenset()
+    # False where the runner was not found, or refused its options.
+    has_run: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class _Cuts:
+    """What the rest of the line took away from a program's output."""
+
+    start: bool = False
+    end: bool = False
+    # Lines anywhere, among them perhaps those that report failures.
+    lines: bool = False
+
+
+def has_checks(command: str) -> bool:
+    """Whether the command runs any test, build or linter, so that its output is worth loading."""
+    return bool(_recognised(command, ""))
+
+
+@lru_cache(maxsize=4096)
+def _recognised(command: str, folder: str) -> dict[int, Check]:
+    found = ((position, recognise(program, folder)) for position, program in enumerate(programs(command)))
+    return dict([(position, Check(*known)) for position, known in found if known][:_MAX_CHECKS])
+
+
+def checks(step: Step) -> tuple[Check, ...]:
+    """The tests, builds and linters that a command ran, each with its verdict."""
+    if not step.took_effect or not _recognised(step.command, step.path):
+        return ()
+    return _checks(replace(step, id=0, output=step.output[-OUTPUT_CHARACTERS:]))
+
+
+@lru_cache(maxsize=1024)
+def _checks(step: Step) -> tuple[Check, ...]:
+    line, found = programs(step.command), dict(_recognised(step.command, step.path))
+    output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output))
+    for position, check in found.items():
+        twins = [other for other in found if found[other].runner is check.runner]
+        cuts = _cuts(line, position, output, len(step.output) == OUTPUT_CHARACTERS)
+        found[position] = _by_summary(check, output, cuts, twins.index(position), len(twins))
+    found = _by_exit_code(found, line, step, output)
+    if compiled(_NOT_STARTED).search(output) or step.exit_code in NOT_FOUND:
+        found = {position: _unless_missing(check) for position, check in found.items()}
+    elif step.exit_code == 0:
+        found = {position: _by_silence(check, line, position, output) for position, check in found.items()}
+    return tuple(check for position, check in found.items() if not _is_stashed(line, position))
+
+
+def _is_stashed(line: tuple[Program, ...], position: int) -> bool:
+    """Whether it runs between ``git stash`` and ``git stash pop``, and so says nothing about the agent's changes."""
+    stashes = [
+        (number, one.arguments[:1]) for number, one in enumerate(map(git.subcommand, line)) if "stash" in one.name
+    ]
+    later = [verb for number, verb in stashes if number > position]
+    return bool(later) and later[0] in (("pop",), ("apply",)) and stashes[0][0] < position
+
+
+def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: bool) -> _Cuts:
+    is_saved = any(out.path != "/dev/null" for out in line[position].outputs)
+    cuts = _Cuts(start=is_shortened, lines=is_saved and position + 1 == len(line))
+    for before, program in zip(line[position:], line[position + 1 :], strict=False):
+        if before.followed_by != "|" and not is_saved:
+            break
+        words = " ".join(program.arguments).lower()
+        count = compiled(r"(?:^|[ -]|-n)(\d{1,6})\b").search(words)
+        # Output that is shorter than the limit has lost nothing.
+        is_full = len(output.splitlines()) >= (int(count[1]) if count else 10) or "-c" in words
+        if program.name == "tail" or "-last" in words or "-tail" in words:
+            cuts = replace(cuts, start=cuts.start or is_full)
+        elif program.name == "head" or "-first" in words:
+            cuts = replace(cuts, end=is_full)
+        elif program.name in _SEARCHES and not compiled(r"fail|test result|^-v ").search(words):
+            cuts = replace(cuts, lines=True)
+    return cuts
+
+
+def _by_summary(check: Check, output: str, cuts: _Cuts, number: int, count: int) -> Check:
+    """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
+    runner = check.runner
+    any_format = {**TEST_FORMATS, "make": None, "npm": None} if runner.kind == "test" else BUILD_FORMATS
+    names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))
+    lines = [summary for name in names for summary in summaries(output, name)]
+    if runner.formats == "*":
+        check = replace(check, started=frozenset({summary.format for summary in lines} | _echoed_runners(output)))
+    if count > 1 and len(lines) == count:
+        lines = [lines[number]]
+    elif count > 1 and any(summary.verdict == "failed" for summary in lines):
+        return check
+    for verdict in ("failed", "passed", "no_tests", "succeeded"):
+        for summary in reversed(lines):
+            if summary.verdict == verdict and _is_believable(summary, output, cuts):
+                return replace(check, verdict=_verdict(summary), summary=summary.line)
+    return check
+
+
+def _verdict(summary: Summary) -> Verdict:
+    return "passed" if summary.verdict == "succeeded" else summary.verdict
+
+
+def _echoed_runners(output: str) -> set[str]:
+    """The runners in the script that npm, pnpm or yarn prints before it runs it."""
+    scripts = compiled(r"^[>$] (.{1,300})").findall(output[:600])
+    return {check.runner.name for script in scripts for check in _recognised(script, "").values()}
+
+
+def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
+    known = FORMATS[summary.format]
+    if summary.verdict == "failed" or known.is_one_line:
+        return True
+    if summary.verdict == "no_tests":
+        # Cargo and Go report each part of a project, and a part without tests can come last.
+        return summary.format not in ("cargo", "go", "tap") or not (cuts.start or cuts.end or cuts.lines)
+    if (cuts.start or cuts.lines) and known.first_line:
+        return known.first_line in output and not cuts.end
+    return not (cuts.end or cuts.lines) and known.is_complete(output)
+
+
+def _by_exit_code(found: dict[int, Check], line: tuple[Program, ...], step: Step, output: str) -> dict[int, Check]:
+    """The checks with what exit codes add, without those that an earlier failure kept from running."""
+    for position, check in found.items():
+        if (code := exit_codes.printed(line, position, output)) is not None:
+            found[position] = _with_code(check, code)
+    last_seen = max((position for position, check in found.items() if check.summary), default=0)
+    for position, check in list(found.items()):
+        if position < last_seen and all(program.followed_by == "&&" for program in line[position:last_seen]):
+            found[position] = _with_code(check, 0)
+        elif position in found and check.verdict == "failed":
+            for later in range(position + 1, len(line)):
+                if line[later - 1].followed_by != "&&":
+                    break
+                found.pop(later, None)
+    code = 1 if step.status == "error" and not step.exit_code else step.exit_code
+    if code is None or code in INTERRUPTED or step.status in ("running", "cancelled"):
+        return found
+    chain = [n for n, one in enumerate(line) if one.name not in _SURE_TO_SUCCEED and exit_codes.reaches_end(line, n)]
+    if code:
+        if any(found[position].verdict == "failed" for position in chain if position in found):
+            return found
+        # The last program can fail after a good summary, for instance over coverage.
+        chain = [position for position in chain if position > last_seen] or chain[-1:]
+        chain = [n for n in chain if len(chain) == 1 or n not in found or found[n].verdict == "unknown"]
+    return found | {position: _with_code(found[position], code) for position in chain if position in found}
+
+
+def _with_code(check: Check, code: int) -> Check:
+    if check.verdict in ("failed", "no_tests"):
+        return check
+    if code:
+        return replace(check, verdict="failed", summary="")
+    return check if check.runner.exits_0_on_failure else replace(check, verdict="passed")
+
+
+def _unless_missing(check: Check) -> Check:
+    """The check, marked as not having run if nothing but a complaint about starting it was printed."""
+    if check.verdict == "passed" or check.started & TEST_FORMATS.keys() or (check.summary and not check.started):
+        return check
+    return replace(check, verdict="failed", has_run=False)
+
+
+def _by_silence(check: Check, line: tuple[Program, ...], position: int, output: str) -> Check:
+    """Compilers and linters often say nothing when all is well, and end with their errors when it is not."""
+    if check.verdict != "unknown" or check.runner.kind == "test" or line[position].followed_by != "|":
+        return check
+    cuts = _cuts(line, position, output, False)
+    complains = compiled(r"(?i)(?<!\b0 )(?<!no )\b(?:errors?|fail\w*)\b|エラー|:\d+:").search(output)
+    shows_too_little = cuts.end or cuts.lines or (cuts.start and len(output.splitlines()) < 5)
+    return check if shows_too_little or complains else replace(check, verdict="passed")

@@ -1,0 +1,160 @@
+"""Did the tests pass, and does a failure still stand?
+
+The files in data/runners hold what the real runners printed, in a pipe or on a terminal, for tiny projects whose
+result was known. Each names its runner's version. The short outputs in this file are made up.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from cursor_chats_bridge.shell.failures import doubtful_test, standing_failures
+from cursor_chats_bridge.shell.steps import Step
+from cursor_chats_bridge.shell.verdicts import checks
+
+CAPTURES = [
+    pytest.param(file.stem, run, id=f"{file.stem}: {run['command']}")
+    for file in sorted((Path(__file__).parent / "data" / "runners").glob("*.json"))
+    for run in json.loads(file.read_bytes())["runs"]
+]
+EDIT = Step(0, "edit", path="/shop/cart.py")
+PASSED, FAILED = "9 passed in 0.1s", "1 failed, 8 passed in 0.1s"
+JEST_PASSED = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total"
+JEST_FAILED = "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2 total"
+
+
+def ran(command, exit_code=0, output="", status="completed"):
+    return Step(0, "command", status, command, "/shop", exit_code, output)
+
+
+def verdicts(step):
+    return " ".join(check.verdict for check in checks(step))
+
+
+@pytest.mark.parametrize(("runner", "run"), CAPTURES)
+def test_real_output_gets_its_verdict(runner, run):
+    assert verdicts(ran(run["command"], run["exit_code"], run["output"])) == run["verdict"]
+    with_crlf = run["output"].replace("\n", "\r\n")
+    assert verdicts(ran(run["command"], run["exit_code"], with_crlf)) == run["verdict"]
+
+
+@pytest.mark.parametrize(("runner", "run"), [one for one in CAPTURES if one.values[1]["verdict"] == "failed"])
+def test_real_failure_is_no_pass_wherever_it_is_cut(runner, run):
+    lines = run["output"].splitlines(keepends=True)
+    command = run["command"].partition(" | ")[0]
+    for count in range(1, len(lines) + 1):
+        assert verdicts(ran(f"{command} | tail -{count}", 0, "".join(lines[-count:]))) != "passed", count
+        if " | " not in run["command"]:
+            assert verdicts(ran(f"{command} | head -{count}", 0, "".join(lines[:count]))) != "passed", count
+
+
+@pytest.mark.parametrize(("runner", "run"), [one for one in CAPTURES if " | " not in one.values[1]["command"]])
+def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, run):
+    expected = run["verdict"] if run["output"].strip("\x1b[0m\n") else "unknown"
+    script = "make lint" if runner == "linters" else "make test"
+    assert verdicts(ran(f"{script} || true", 0, run["output"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        (ran("pytest 2>&1 | tail -3", 0, "9 passed"), "passed"),
+        (ran("docker compose exec web pytest"), "passed"),
+        (ran("pytest --cov", 1, PASSED), "failed"),
+        (ran("pytest && git commit -m x", 1, PASSED), "passed"),
+        (ran("ruff check && pytest", 1, "Found 1 error."), "failed"),
+        (ran("tsc && npm test", 1, JEST_FAILED), "passed failed"),
+        (ran("pytest && mypy", 1, PASSED), "passed failed"),
+        (ran("pytest a; pytest b", 0, f"{FAILED}\n{PASSED}"), "failed passed"),
+        (ran("git stash; pytest | tail -1; git stash pop", 0, FAILED), ""),
+        (ran("pytest | grep FAILED", 1), "unknown"),
+        (ran("pytest >log 2>&1; tail -1 log", 0, FAILED), "failed"),
+        (ran('pytest >/dev/null; echo "exit: $?"', 0, "exit: 1"), "failed"),
+        (ran("pytest | tail -0; echo $?", 0, "0"), "unknown"),
+        (ran("set -o pipefail; pytest | tail -1"), "passed"),
+        (ran("npm test; exit $LASTEXITCODE", 1), "failed"),
+        (ran("npm test 2>&1 | Select-Object -Last 9", 1, JEST_PASSED), "passed"),
+        (ran("pytest", 130), "unknown"),
+        (ran("pytest", None), "unknown"),
+        (ran("pytest &"), "unknown"),
+        (ran("pytest", None, status="rejected"), ""),
+        *[(ran(line), "") for line in ("pytest --version", "pip install pytest", "echo pytest", "cat jest.config.js")],
+    ],
+)
+def test_exit_code_counts_only_for_the_program_that_gave_it(step, expected):
+    assert verdicts(step) == expected
+
+
+WIDER = [
+    ("pytest tests/a.py -x", "pytest"),
+    ("pytest tests/a.py::T::test_b[1]", "python -m pytest --tb short -n 4 tests\\a.py"),
+    ("pytest -k total", "uv run pytest tests/"),
+    ("pytest -ktotal", "pytest"),
+    ("pytest -m 'not slow'", "make test"),
+    ("cd api && pytest", "pytest"),
+    ("python -m unittest tests.test_a.T", "python -m unittest discover -s tests"),
+    ("dotnet test --filter Total", "dotnet test Shop.sln --no-restore -c Release"),
+    ("npx jest src/cart.test.js", "npm test"),
+    ("npm test -- src/cart.test.js -t total", "yarn test cart"),
+    ("npm run test:unit", "npm test"),
+    ("pnpm --filter web test", "pnpm -r test"),
+    ("npm --prefix web test", "npm test"),
+    ("go test", "go test -race ./..."),
+    ("go test ./cart -run Total", "go test ./cart/..."),
+    ("cargo test -p cart total", "cargo test --workspace"),
+    ("mvn -Dtest=CartTest test", "./mvnw clean verify"),
+    ("cargo build", "cargo test"),
+    ("ruff check src/a.py", "ruff check ."),
+    ("npx eslint src/a.js", "npm run lint"),
+]
+
+
+@pytest.mark.parametrize(("narrow", "wide"), WIDER)
+def test_wider_pass_clears_a_narrower_failure_and_never_the_other_way_round(narrow, wide):
+    assert standing_failures([ran(narrow, 1), ran(wide)]) == []
+    assert [failure.step.command for failure in standing_failures([ran(wide, 1), ran(narrow)])] == [wide]
+
+
+@pytest.mark.parametrize(
+    ("steps", "standing"),
+    [
+        ([ran("dotnet test", 1), ran("dotnet test --no-restore")], []),
+        ([ran("pytest", 127), ran("uv run pytest tests/a.py")], []),
+        ([ran("pytest", 127)], ["pytest"]),
+        ([ran("npm test", 1, JEST_FAILED), ran("npx jest", 0, JEST_PASSED)], []),
+        ([ran("pytest", 1, FAILED), ran("make test", 0, JEST_PASSED)], ["pytest"]),
+        ([ran("pytest", 1), ran("npm test")], ["pytest"]),
+        ([ran("npm run test:e2e", 1), ran("npm test")], ["npm run test:e2e"]),
+        ([ran("pytest", 1), ran("pytest", 0, "1 skipped")], ["pytest"]),
+        ([ran("pytest a.py", 1), ran("mypy", 1), ran("pytest -x", 1)], ["pytest -x", "mypy"]),
+        ([ran("pytest try.py", 1), ran("rm try.py")], []),
+        ([ran("ruff format --check", 1), ran("ruff format")], []),
+        ([ran("tsc --noEmit", 2), ran("npm run build", 0, "> shop@1.0.0 build\n> tsc && vite build")], []),
+        ([ran("./deploy.sh", 1), ran("cat log"), ran("git commit -m x"), ran("pytest")], ["./deploy.sh"]),
+        ([ran("pip install x", 1), ran("uv add x")], []),
+        ([ran("python repro.py", 1), EDIT, ran("pytest")], []),
+        *[
+            ([ran(probe, 1)], [])
+            for probe in ("which ruff", "cat setup.cfg", "git diff --quiet", "python -c 'import x'", "ps | grep x")
+        ],
+        ([ran("ruff check", 127), ran("npm run lint", 1, 'npm error Missing script: "lint"')], []),
+    ],
+)
+def test_failures_that_stand(steps, standing):
+    assert [failure.step.command for failure in standing_failures(steps)] == standing
+
+
+@pytest.mark.parametrize(
+    ("steps", "doubt"),
+    [
+        ([ran("pytest", 5, "no tests ran in 0.01s")], "no_tests"),
+        ([ran("pytest -k typo", 5, "9 deselected in 0.01s"), ran("pytest -k total")], None),
+        ([ran("pytest | head -1", 0, "...."), ran("pytest a.py")], "unknown"),
+        ([ran("pytest a.py | head -1", 0, "...."), ran("pytest")], None),
+        ([ran("Invoke-Pester")], "unknown"),
+    ],
+)
+def test_doubt_about_the_last_round_of_tests(steps, doubt):
+    found = doubtful_test(steps)
+    assert (found and found.check.verdict) == doubt
