@@ -81,7 +81,7 @@ def check(home: Path) -> list[SchemaReport]:
     failure = _failure(found)
     verdict = f"Failed: {failure}" if failure else f"Passed: {counted(len(supplied), 'chat')} understood."
     if unknown and not failure:
-        verdict += f" No reader knows the {counted(len(unknown), 'name')} under Unknown."
+        verdict += f" Not known: {counted(len(unknown), 'name')}."
     versions = f"bridge {VERSION}, reader {READER_VERSION}, Python {platform.python_version()}"
     return [
         SchemaReport(
