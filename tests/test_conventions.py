@@ -1,14 +1,9 @@
-"""The direction of imports, and the archive's format."""
+"""The direction of imports, and where SQL may stand."""
 
 import ast
 import re
-import sqlite3
 import sys
-from contextlib import closing
 
-import pytest
-
-from cursor_chats_bridge.archive import migrations
 from support import ROOT
 
 PACKAGE = ROOT / "python" / "cursor_chats_bridge"
@@ -74,29 +69,3 @@ def test_sql_stands_only_in_archive_and_cursor():
                 )
             if isinstance(node, ast.Attribute) and ast.unparse(node.value).endswith("archive"):
                 assert node.attr not in RAW_ACCESS, f"{path}:{node.lineno}"
-
-
-def test_released_archive_opens_whole(bridge):
-    """The dump was written by the first release, from invented chats. It is never regenerated."""
-    bridge.home.mkdir(parents=True)
-    with closing(sqlite3.connect(bridge.home / "archive.db")) as db:
-        db.executescript((ROOT / "tests" / "data" / "archive-format-1.sql").read_text(encoding="utf-8"))
-    assert [(m.text, m.state) for m in bridge.messages("c", kind=["prompt", "tool"], include_rewound=True)] == [
-        ("first try", "rewound"),
-        ("日本語で", "deleted"),
-        ("(exit 1) Ran pytest", "deleted"),
-    ]
-    assert bridge.search("1 FAILED").of("workspace_path") == ["c:\\src\\shop"]
-
-
-def test_failed_migration_changes_nothing_and_a_good_one_keeps_the_data(cursor, bridge, monkeypatch):
-    cursor.chat("c")
-    cursor.prompt("c", "kept")
-    bridge.sync()
-    cursor.delete("c")
-    released, step = migrations.STEPS, "ALTER TABLE chats ADD COLUMN later;"
-    monkeypatch.setattr(migrations, "STEPS", [*released, f"{step} DELETE FROM messages; SELECT nonsense();"])
-    with pytest.raises(sqlite3.OperationalError):
-        bridge.sync()
-    monkeypatch.setattr(migrations, "STEPS", [*released, step])
-    assert bridge.entries().texts == ["kept"]

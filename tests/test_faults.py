@@ -5,16 +5,22 @@ import os
 import random
 import subprocess
 import sys
+import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
 from cursor_chats_bridge.archive import journal_file
+from cursor_chats_bridge.archive.connection import writer_lock
 from cursor_chats_bridge.text.when import DAY
 from live_writer import LiveWriter
 from mcp_client import serving
-from support import ROOT
+from simulator.profile import now
+from support import ROOT, WORKER
 
 KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
 # The real poller, over and over, so that a kill lands in a sync and not in Python's start-up.
@@ -31,13 +37,52 @@ while True:
 """
 
 
+@contextmanager
+def long_query(operation, **arguments):
+    """A cmdlet's worker that goes on running. Gives the list of the replies that it has sent so far."""
+    replies = []
+    with subprocess.Popen([*WORKER, "pipe"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        worker.stdin.write(json.dumps({"operation": operation, "arguments": arguments}).encode())
+        worker.stdin.close()
+        replies.append(json.loads(worker.stdout.readline()))
+        reader = threading.Thread(
+            target=lambda: [replies.append(json.loads(line)) for line in worker.stdout if line.endswith(b"\n")]
+        )
+        reader.start()
+        try:
+            yield replies
+            assert worker.poll() is None and not [reply for reply in replies if reply["event"] == "error"]
+        finally:
+            worker.kill()
+            reader.join()
+
+
 @pytest.fixture
-def writer(cursor, bridge):
+def writer(user, cursor, bridge):
+    """A Cursor that writes, with a follower, a wait and a server alive throughout. Each message is followed once."""
+    cursor.chat("endless", at=now() - 1000)
+    cursor.tool("endless", "Shell", {"command": "sleep"}, at=now() - 1000, status="loading")
     bridge.sync()
-    live = LiveWriter(cursor, seed=7)
-    for _ in range(10):
-        live.turn()
-    return live
+    with (
+        long_query("journal", wait=True) as followed,
+        long_query("wait", chat_id=["endless"], timeout="1h"),
+        serving(user) as server,
+    ):
+        live = LiveWriter(cursor, seed=7)
+        for _ in range(10):
+            live.turn()
+        yield live
+
+        def shown():
+            items = [item for reply in followed for item in reply.get("items", ())]
+            return Counter((item["ChatId"], item["MessageId"]) for item in items)
+
+        journaled = Counter((line["composer_id"], line["bubbleId"]) for line in bridge.journal("message"))
+        assert any(shown() == journaled or time.sleep(0.1) for _ in range(300)), (
+            shown() - journaled,
+            journaled - shown(),
+        )
+        assert server.call("list_chats")["total"] > 1
 
 
 def test_poller_killed_at_random_moments(bridge, writer):
@@ -66,7 +111,10 @@ def test_death_in_the_middle_of_an_append(bridge, writer, monkeypatch, written):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(journal_file, "flush", die)
-        bridge.sync()
+        # The follower may get to a turn first.
+        for _ in range(50):
+            writer.turn()
+            bridge.sync()
     writer.check(bridge)
 
 
@@ -107,12 +155,19 @@ def test_full_disk(bridge, writer):
     with (bridge.home / "journal.ndjson").open("ab") as journal:
         journal.write(json.dumps({"event": "padding", "of": "x" * 2_000_000}).encode() + b"\n")
     for room in (0, 40_000, 150_000, None, None):
-        limit = (bridge.home / "journal.ndjson").stat().st_size + 150 if room is None else room
-        for _ in range(3):
-            writer.turn()
-        result = bridge.worker("sync", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))  # noqa: B023
+        # The follower, which has room, may get to the turns first.
+        for _ in range(20):
+            for _ in range(3):
+                writer.turn()
+            limit = (bridge.home / "journal.ndjson").stat().st_size + 150 if room is None else room
+            result = bridge.worker(
+                "sync", preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit))
+            )
+            if result.returncode:
+                break
         assert result.returncode == 1 and b"disk has room" in result.stderr
-        assert bridge.journal()
+        with writer_lock(bridge.home, 60):
+            assert bridge.journal()
     writer.check(bridge)
 
 
