@@ -15,7 +15,7 @@ def runs(cursor):
     """Two agents at work in shop, and a newer question that has been answered."""
     started = {}
     for age, chat_id in enumerate(["quick", "b", "a"]):
-        cursor.chat(chat_id, chat_id.upper(), "c:/src/shop")
+        cursor.chat(chat_id, chat_id.upper(), "c:/src/shop", at=now() - HOUR)
         started[chat_id] = Turn(cursor, chat_id, f"task {chat_id}", now() - age * MINUTE, model="gpt-5")
     started.pop("quick").finish("42.")
     return started
@@ -28,7 +28,7 @@ def test_board_shows_what_each_agent_does_and_where_they_collide(cursor, bridge,
     runs["a"].start_command("pytest -x", now() - 90_000)
     runs["b"].edit("db.py", "2", "3")
     runs["b"].request_approval("git push")
-    cursor.chat("old", folder="c:/src/shop")
+    cursor.chat("old", folder="c:/src/shop", at=now() - 3 * HOUR)
     Turn(cursor, "old", "q", now() - 2 * HOUR).finish("a", now() - 2 * HOUR)
     b, a, quick = bridge.ask("agents", workspace=["shop"])
     assert (b.state, b.activity, b.files, b.overlaps) == ("waiting", "Needs approval: git push", ["db.py"], ["db.py"])

@@ -146,7 +146,7 @@ class Reconciler:
         A message's part changes when another joins it in the record, so its kind says more.
         """
         free, pairs = list(held), list[_Held | None]([None] * len(record.messages))
-        is_read_anew = self._is_new_source or held[0].digest == record.digest
+        is_read_anew = self._is_read_anew(held[0].digest, record)
         for same_kind, same_part in [(True, True), (True, False), (False, True)]:
             for index, message in enumerate(record.messages):
                 for row in free if pairs[index] is None else ():
@@ -251,7 +251,7 @@ class Reconciler:
             return
         columns: dict[str, object] = {"digest": record.digest, "time": time, "part": message.part}
         columns["estimated"] = row.estimated and not record.time
-        if self._is_read_anew(old, record):
+        if self._is_read_anew(old.digest, record, may_be_growing=old.pending_since is not None):
             columns["journaled"] = None if old.journaled is None else messages.checksum(content.text)
         elif (old.text, old.output, old.status) != (content.text, content.output, content.status):
             if rewrites.loses_text(old, content):
@@ -263,11 +263,11 @@ class Reconciler:
         messages.rewrite(self._archive, row.id, content, **columns)
         self.moved += 1
 
-    def _is_read_anew(self, old: MessageRow, record: Record) -> bool:
+    def _is_read_anew(self, digest: int, record: Record, may_be_growing: bool = False) -> bool:
         """Whether we read the message differently, as opposed to Cursor having rewritten it."""
         # These stores' digests are of what a reader made of the record, and so change with the reader.
-        has_new_digest = self._reading.reread and self._copy.rank <= Rank.MODEL_MESSAGES and not old.pending_since
-        return self._is_new_source or old.digest == record.digest or has_new_digest
+        has_new_digest = self._reading.reread and self._copy.rank <= Rank.MODEL_MESSAGES and not may_be_growing
+        return self._is_new_source or digest == record.digest or has_new_digest
 
     def _take_leftover(self, record: Record) -> None:
         """Stores a row that was cut from the chat before we ever saw it there."""
