@@ -23,9 +23,14 @@ Describe 'Tab' {
         @{ Line = 'Get-CursorMessage leak'; Expected = "'7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01'" }
         @{ Line = 'Export-CursorChat -ChatId 3f'; Expected = "'3f9b20c4-5e71-4a86-b2d0-8c4e6f1a7b02'" }
         @{ Line = 'Get-CursorJournal -Since y'; Expected = 'yesterday' }
+        @{ Line = 'Measure-CursorJournal mo'; Expected = 'monday' }
         @{ Line = 'Wait-CursorAgent -Timeout 5'; Expected = '5m' }
     ) {
         Get-Completion $Line | Sort-Object | Should -Be ($Expected -split ' ')
+    }
+
+    It 'quotes a time of two words' {
+        Get-Completion 'Measure-CursorJournal -Since la' | Should -Be "'last week'", "'last month'"
     }
 
     It 'does not offer a workspace for a letter of the folder above it' {

@@ -18,6 +18,8 @@ for hours in (60, 36, 1):
         @{ Arguments = '-Since 3d -Until 2h'; HoursAgo = '60 36' }
         @{ Arguments = '-Since (Get-Date).AddDays(-2)'; HoursAgo = '36 1' }
         @{ Arguments = '-Since ([datetimeoffset]::Now.AddHours(-2).ToOffset("09:00"))'; HoursAgo = '1' }
+        @{ Arguments = '-Since "last week"'; HoursAgo = '60 36 1' }
+        @{ Arguments = '-Since last-month'; HoursAgo = '60 36 1' }
         @{ Arguments = '-Since (New-TimeSpan -Days 2)'; HoursAgo = '36 1' }
     ) {
         (& ([scriptblock]::Create("Get-CursorJournal $Arguments"))).Text -join ' ' | Should -Be $HoursAgo

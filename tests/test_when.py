@@ -24,6 +24,13 @@ def instant(text):
         (["today", "今日", "2026-06-02", "2026/6/2", "2026年6月2日", "June 2, 2026", "2 Jun 2026"], "2026-06-02T00:00"),
         (["yesterday", "20260601", "2026-05-31T15:00:00Z", "2026-05-31 17:00+02:00"], "2026-06-01T00:00"),
         (["25/05/2026", "05/25/2026", "25.05.2026"], "2026-05-25T00:00"),
+        (["monday", "Mon", "last Monday", "月曜日", "月曜", "this week", "This-Week", "今週"], "2026-06-01T00:00"),
+        (["tuesday", "火曜日"], "2026-06-02T00:00"),
+        (["last tuesday", "Tuesday, May 26, 2026"], "2026-05-26T00:00"),
+        (["friday 14:00", "Fri at 2pm", "金曜日14時"], "2026-05-29T14:00"),
+        (["last week", "lastweek", "先週"], "2026-05-25T00:00"),
+        (["this month", "今月"], "2026-06-01T00:00"),
+        (["last month", "先月"], "2026-05-01T00:00"),
     ],
 )
 def test_spellings_in_tokyo(zone, spellings, expected):
@@ -38,6 +45,8 @@ def test_spellings_in_tokyo(zone, spellings, expected):
         ("09:00", "2026-03-08T08:00-04:00", "2026-03-07T09:00-05:00"),
         ("09:00", "2026-11-01T08:00-05:00", "2026-10-31T09:00-04:00"),
         ("today", "2026-03-08T08:00-04:00", "2026-03-08T00:00-05:00"),
+        ("this week", "2026-03-08T23:00-04:00", "2026-03-02T00:00-05:00"),
+        ("last month", "2026-01-31T08:00-05:00", "2025-12-01T00:00-05:00"),
         ("01:30", "2026-11-01T01:10-05:00", "2026-11-01T01:30-04:00"),
         ("01:30", "2026-11-01T01:40-05:00", "2026-11-01T01:30-05:00"),
     ],
@@ -47,7 +56,9 @@ def test_across_a_daylight_saving_change(zone, text, at, expected):
     assert when.parse(text, instant(at)) == instant(expected)
 
 
-@pytest.mark.parametrize("text", ["9", "25:00", "13pm", "soon", "2026-02-30", "2 fortnights", "9" * 5000, "\0"])
+@pytest.mark.parametrize(
+    "text", ["9", "25:00", "13pm", "soon", "2026-02-30", "2 fortnights", "9" * 5000, "\0", "month"]
+)
 def test_bad_time_lists_the_accepted_forms(text):
     with pytest.raises(BridgeError, match=r"09:00, 9am, .*yesterday"):
         when.parse(text, when.now())
@@ -77,3 +88,23 @@ def test_period_of_clock_times_that_is_still_running(zone):
     assert period == (instant("2026-06-02T09:00+09:00"), instant("2026-06-02T10:00+09:00"))
     with pytest.raises(BridgeError, match="Swap"):
         when.parse_range("today", "yesterday", when.now())
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "start", "end"),
+    [
+        ("last week", None, "06-01T00:00", None),
+        ("last week", "先週", "06-01T00:00", "06-07T23:59:59.999"),
+        ("last week", "this week", "06-01T00:00", "06-08T00:00"),
+        ("last month", "last month", "05-01T00:00", "05-31T23:59:59.999"),
+        ("last month", "last week", "05-01T00:00", "06-01T00:00"),
+        ("monday", "monday", "06-08T00:00", "06-08T23:59:59.999"),
+        ("monday", "tuesday", "06-08T00:00", "06-09T23:59:59.999"),
+        ("monday", "friday", "06-08T00:00", "06-12T23:59:59.999"),
+        ("monday 9am", "friday 17:00", "06-08T09:00", "06-12T17:00"),
+    ],
+)
+def test_period_of_whole_weeks_and_days_said_on_a_wednesday(zone, since, until, start, end):
+    zone(TOKYO)
+    expected = tuple(time and instant(f"2026-{time}+09:00") for time in (start, end))
+    assert when.parse_range(since, until, instant("2026-06-10T09:30+09:00")) == expected

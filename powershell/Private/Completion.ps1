@@ -33,7 +33,9 @@ function Get-BridgeChoice {
     [OutputType([hashtable])]
     param([Parameter(Mandatory)] [string] $Parameter)
     if ($Parameter -in 'Since', 'Until', 'Before') {
-        return 'today', 'yesterday', '09:00', '30m', '2h', '3d' | ForEach-Object { @{ Value = $_; Name = ''; Label = $_ } }
+        $weekdays = 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'
+        $times = 'today', 'yesterday', 'this week', 'last week', 'this month', 'last month', '09:00', '30m', '2h', '3d'
+        return $times + $weekdays | ForEach-Object { @{ Value = $_; Name = ''; Label = $_ } }
     }
     if ($Parameter -eq 'Timeout') { return '1m', '5m', '30m', '1h' | ForEach-Object { @{ Value = $_; Name = ''; Label = $_ } } }
     $snapshot = Read-BridgeSnapshot

@@ -15,7 +15,10 @@ SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
 CLOCK_TOLERANCE = 5 * MINUTE
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-_FORMS = "09:00, 9am, 30m, 2h, 3d, 1w, today, yesterday, 2026-06-01, '2026-06-01 09:00' or 2026-06-01T09:00:00Z"
+_FORMS = (
+    "09:00, 9am, 30m, 2h, 3d, 1w, today, yesterday, monday, 'this week', 'last week', 'this month', "
+    "2026-06-01, '2026-06-01 09:00' or 2026-06-01T09:00:00Z"
+)
 _UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), SECOND),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分"), MINUTE),
@@ -24,6 +27,14 @@ _UNITS = {
     **dict.fromkeys(("w", "week", "weeks", "週間"), 7 * DAY),
 }
 _DAYS_AGO = {"today": 0, "今日": 0, "yesterday": 1, "昨日": 1}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAY_NUMBERS = {
+    name: number
+    for number, (english, kanji) in enumerate(zip(_WEEKDAYS, "月火水木金土日", strict=True))
+    for name in (english, english[:3], f"{kanji}曜日", f"{kanji}曜")
+}
+_WEEKDAY = rf"(?P<last>last )?(?P<name>{'|'.join(_WEEKDAY_NUMBERS)})(?![a-z]),? ?(?:at )?(?P<clock>.*)"
+_JAPANESE_PERIODS = {"今週": "this week", "先週": "last week", "今月": "this month", "先月": "last month"}
 _SPAN_PART = r"(\d+(?:\.\d+)?) ?([a-z]+|秒|分|時間|日|週間)"
 _MONTH = rf"(?P<name>{'|'.join(MONTHS)})[a-z]*\.?"
 _DATES = (
@@ -71,19 +82,37 @@ def parse(text: str, at: int) -> int:
 
 
 def parse_range(since: str | None, until: str | None, at: int) -> tuple[int | None, int | None]:
+    """The first and the last instant of a period. Either can be open."""
     start = parse(since, at) if since else None
     end = parse(until, at) if until else None
     if not (since and until and start and end):
         return start, end
-    day, clock = _split_date(_tidy(since), local(at).date())
-    if day and not clock and end == start:
+    today = local(at).date()
+    if last_day := _last_day_of_span(_tidy(since), _tidy(until), today):
+        return start, _on(last_day, "23:59:59.999")[1]
+    day, clock = _split_date(_tidy(since), today)
+    if day and not clock and end == start and not _calendar_period(_tidy(until), today):
         return start, _on(day, "23:59:59.999")[1]
     # At 09:30, "from 09:00 to 10:00" ends today, although the last 10:00 was yesterday.
     if re.fullmatch(_CLOCK, _tidy(until)) and (end < start or (day and clock)):
         end = parse(until, start + DAY)
+    elif re.fullmatch(_WEEKDAY, _tidy(until)) and end < start and day:
+        end = parse(until, _on(day + timedelta(6), "12:00")[0])
     if end < start:
         raise BridgeError("BadTime", "The end of the period lies before its start. Swap the two times.")
     return start, end
+
+
+def _last_day_of_span(since: str, until: str, today: date) -> date | None:
+    """The last day of a period that is given as the same week or month twice, or as two weekdays."""
+    (first, first_clock), (last, _) = _split_date(since, today), _split_date(until, today)
+    if not first or first_clock or not last:
+        return None
+    if (period := _calendar_period(since, today)) and period == _calendar_period(until, today):
+        return period[1]
+    if since.removeprefix("last ") in _WEEKDAY_NUMBERS and until in _WEEKDAY_NUMBERS:
+        return last if last >= first else first + timedelta((last - first).days % 7)
+    return None
 
 
 def parse_span(text: str) -> int:
@@ -123,13 +152,31 @@ def _instant(text: str, at: int) -> int:
 
 
 def _split_date(text: str, today: date) -> tuple[date | None, str]:
+    """The day with which the text begins, if any, and the rest of the text."""
+    if period := _calendar_period(text, today):
+        return period[0], ""
     for word, back in _DAYS_AGO.items():
         if text.startswith(word):
             return today - timedelta(back), text[len(word) :].strip().removeprefix("at ")
     for pattern in _DATES:
         if found := re.match(pattern + r"(?:t|,? |$|(?<=日))", text):
             return _date(found.groupdict()), text[found.end() :]
+    if found := re.fullmatch(_WEEKDAY, text):
+        back = (today.weekday() - _WEEKDAY_NUMBERS[found["name"]]) % 7
+        return today - timedelta(back or (7 if found["last"] else 0)), found["clock"]
     return None, text
+
+
+def _calendar_period(text: str, today: date) -> tuple[date, date] | None:
+    """The first and the last day of this or last week or month. A week starts on Monday."""
+    found = re.fullmatch(r"(this|last)[ _-]?(week|month)", _JAPANESE_PERIODS.get(text, text))
+    if not found:
+        return None
+    if found[2] == "week":
+        monday = today - timedelta(today.weekday() + (7 if found[1] == "last" else 0))
+        return monday, monday + timedelta(6)
+    first = (today - timedelta(today.day if found[1] == "last" else 0)).replace(day=1)
+    return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
 
 
 def _date(parts: dict[str, str]) -> date:
