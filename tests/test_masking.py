@@ -203,6 +203,16 @@ HTTPBasicAuth("ops", "«{P}»")
 new NetworkCredential("ops", "«{P}»")
 ALTER ROLE ops PASSWORD '«swordfish»';
 The password is «{P}».
+password: Optional[str] = "«{P}»"
+char password[] = "«{P}»";
+#define WIFI_PASSWORD "«swordfish»"
+source.setPassword("«{P}»");
+${DB_PASSWORD:-«swordfish»}
+deploy --token «abc123def456» --api-key «{P}»
+x-functions-key: «{B}==»
+https://maps.invalid/api?key=«{B}»&zoom=3
+az sql server create -u ops -p «{P}»
+パスワード «{P}»
 パスワードは«{P}»です
 パスワード　：　«swordfish»
 【パスワード】«{P}»
@@ -275,6 +285,13 @@ docker run -u 1000:1000 curl
 Authorization: Bearer <token>
 headers["Authorization"] = authHeader2
 postgres://user:password@localhost/db and redis://:${PW}@db
+password: "Minimum 8 chars", pw: "input[name=password]"
+the password is base64-encoded
+echo HEAD | git rev-list --stdin
+docker compose up mongo -p shop
+docker://node:18@sha256:9fceb02d
+MLKEM768X25519PrivateKey = bindings.MLKEM768X25519PrivateKey
+パスワードは 1Password に保存
 パスワードは8文字以上です。パスワード：必須。パスワードはSHA-256で保存。
 パスワードを user.password_hash と比較します
 """

@@ -22,6 +22,8 @@ _WORD_OF_A_MANUAL = r"""(?:[A-Z]+(?:_[A-Z]+)*|[\d.]+:[\d:]+|(?i:pass(?:word|wd|p
     |string|value|stdin|options?|flags?|arguments?|switch|parameter|true|false|and|or|is|to|for|the|with
     |if|in|on|as|a|an|of|was|will|can|are|not|that|when|instead|requires?|must|prompts?|user(?:name)?))[.,:)]{0,2}"""
 _START_OF_A_CLAUSE = r"[a-z]+\ (?:the|an?|from|to|is|are|of|for|and|or|that|it|you|be|in|on|with|as)\s"
+_NOT_A_PASSWORD = r"""(?i:argon2|sha-?\d|md5|pbkdf2|base64|aes-?\d|utf-?8|[bs]crypt|null|none|true|false|string|\.env
+    |1password|oauth2|keycloak)"""
 
 
 def whole_match(found: re.Match[str], text: str) -> Iterator[Span]:
@@ -124,9 +126,7 @@ def sql_password(found: re.Match[str], text: str) -> Iterator[Span]:
 def japanese_password(found: re.Match[str], text: str) -> Iterator[Span]:
     """The group named "secret". A sentence about passwords often names an algorithm or a variable there."""
     value, rest = found["secret"], text[found.end() : found.end() + 3]
-    if regex(r"(?i:argon2|sha-?\d|md5|pbkdf2|base64|aes-?\d|utf-?8|[bs]crypt|null|none|true|false|string|\.env)").match(
-        value
-    ):
+    if regex(_NOT_A_PASSWORD).match(value):
         return
     ends_the_statement = regex(r"""\r?$|[」』]|\ ?です|["'`]\ ?です""").match(rest) and not regex(r"\w[._]\w").search(
         value

@@ -13,21 +13,27 @@ LINK = r"""
     (?![a-z] | \ [a-z]{3,}\ [a-z])
     (?:[_-]?\d{1,2} | _(?:prod|production|staging|dev|test|live|local|old|new|confirmation|b64|base64))?
     (?: \\{0,3}["']?,?\s{1,60}(?:[-+]\ {1,60})?\\{0,3}["']?(?:value|default)\\{0,3}["']?\ ?[:=]\ ?(?P<pair>)
-      | \\{0,3}["']?\]?(?:\*\*|`)?(?::\ ?(?:&?str|string)(?=\ =)|\ string(?=\ =))?
-        (?P<sign>[ \t]{0,40}(?:=>|[:?]=|=(?![=~])|:\*\*(?=\ )|:(?!:)|(?:\|\||\?\?)(?=\ ["']))[ \t]{0,40}
+      | \\{0,3}["']?(?:\[?\]|\*\*|`|\x1b\[0?m)?
+        (?:(?::\ ?(?:&?str|string|optional\[str\]|str\ \|\ none)|\ string)(?=\ =))?
+        (?P<sign>[ \t]{0,40}(?:=>|[:?]=|:-(?=[^\s}]{1,200}\})|=(?![=~])|:\*\*(?=\ )|:(?!:)
+                              |(?:\|\||\?\?)(?=\ ["']))[ \t]{0,40}
                  (?:[|>]-?\r?\n[-+]?\ {1,40})?)
       | ["'](?:,\ ?|\ )(?=["'])(?P<call>)
+      | \((?=["'])(?P<argument>)
       | ["']?>(?=[^\s<]{1,2000}</)(?P<element>)
       | \ (?:is\ )?(?=["'`]|[!-~]{0,40}\d|(?<=_password\ )[a-z]+\r?$)(?P<space>) )
 """
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 # A name that starts with one of these is a switch, an action or a label.
-_NOT_A_HOLDER = r"show|hide|has|is|use|forgot|forget|change|toggle|require|allow|enable|no|invalid|wrong|missing|on|ask"
+_NOT_A_HOLDER = r"""show|hide|has|is|use|forgot|forget|change|toggle|require|allow|enable|no|invalid|wrong|missing
+    |on|ask|min|max"""
 _LABEL = r"label|lbl|placeholder|title|hint|error|message|msg|button|btn|selector"
-_NOT_A_CREDENTIAL = r"page|next|continuation|sync|cancellation|public|pub|publishable|site|idempotency|existing|cache"
+_NOT_A_CREDENTIAL = r"""page|next|continuation|sync|cancellation|public|pub|publishable|site|idempotency|existing
+    |cache|gpg|unexpected"""
+_SECRET_KEY = r"(?i:(?:private|account|signing|encryption|master|license|subscription|auth|client)[_-]?key)\Z"
 _SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|fetch|config)
               (?:\(\s*|(?<=\ set)\ )["'][\w.:]*\Z"""
-_COMMAND_THAT_SETS = r"(?:\bENV|\b(?i:setx|setenv)|\bset(?:\ -\w+)?|config(?:ure)?(?:\ --global)?)\ [!-~]*\Z"
+_COMMAND_THAT_SETS = r"(?:\bENV|\#define|\b(?i:setx|setenv)|\bset(?:\ -\w+)?|config(?:ure)?(?:\ --global)?)\ [!-~]*\Z"
 # What code, schemas and forms put after a name such as "password".
 _ORDINARY_WORD = r"""(?i:
     str|string|bytes|bool|boolean|int|integer|number|object|any|text|char|varchar|none|null|nil|true|false|undefined
@@ -35,12 +41,12 @@ _ORDINARY_WORD = r"""(?i:
   | required|optional|mandatory|invalid|valid|incorrect|wrong|missing|mismatch|weak|strong|medium|short|error|success
   | hidden|visible|enabled|disabled|changed|updated|expired|unchanged|confirm|repeat|show|hide|reset|prompt|ask
   | value|values|input|data|field|hash|hashed|encrypted|plain|plaintext|raw|result|args?|params?|stdin|unset
-  | bcrypt|argon2\w*|sha-?\d+|md5
+  | credentials?|validation|unauthorized|forbidden|forgot|lock|query_param|bcrypt|argon2\w*|sha-?\d+|md5
   | pass|passwd|password|passwords|passphrase|pwd|pw|token|key|username
   | passwort|kennwort|wachtwoord|senha|palavra-passe|parola|contrasenya|adgangskode|passord|salasana|heslo|geslo|lozinka
 )"""
 _MESSAGE_WORD = r"""(?i)\b(?:the|is|are|be|must|should|not|no|too|to|for|of|a|an|or|and|if|in|with|please|enter|your
-    |required|invalid|wrong|least|characters?|pass\w*|secret|token|key|field|de)\b"""
+    |required|invalid|wrong|least|characters?|pass\w*|secret|token|key|field|de|min|max|minimum|maximum|chars)\b"""
 _NAMING_WORDS = frozenset(("password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "auth"))
 _REFERENCE = r"[*&!@:]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::)[A-Za-z_]\w*)+[!.:]?|[A-Z]+(?:_[A-Z0-9]+)+"
 _CALL = r"[A-Za-z_][\w.]*[(\[](?:.{0,200}[)\]]|\s*$)"
@@ -61,7 +67,7 @@ class _Assignment(NamedTuple):
     @property
     def is_setting(self) -> bool:
         """Whether this is configuration, where a bare word is a value and not a variable."""
-        if self.form != "sign":
+        if self.form != "sign" or self.sign == ":-":
             return True
         if regex(r"[,)]|\s*[})]").match(self.after):
             return False
@@ -108,13 +114,15 @@ def generated_secret(found: re.Match[str], text: str) -> Iterator[Span]:
         yield given.value.span
 
 
-def long_key(found: re.Match[str], text: str) -> Iterator[Span]:
-    """The span of a key of any name, if the name is an environment variable's and the value is long and random."""
-    given = _assignment(found, text)
-    if not given or not given.name.isupper() or len(given.value.text) < 20:
-        return
-    if looks_random(given.value.text) and _is_generated(given):
-        yield given.value.span
+def other_key(found: re.Match[str], text: str) -> Iterator[Span]:
+    """The span of a key whose name says that it is secret, or of a long random one in a variable, header or URL."""
+    lead = text[max(found.start() - 40, 0) : found.start() + len("key")]
+    if regex(_SECRET_KEY).search(lead):
+        yield from generated_secret(found, text)
+    elif regex(r"(?:_KEY|[?&]key|\b[Xx]-[\w-]*-[Kk]ey)\Z").search(lead):
+        for start, end in generated_secret(found, text):
+            if end - start >= 20 and looks_random(text[start:end]):
+                yield start, end
 
 
 def _assignment(found: re.Match[str], text: str) -> _Assignment | None:
@@ -145,16 +153,19 @@ def _is_in_place(before: str, name: str, form: str, sign: str, value: Value) -> 
     if form == "call":
         is_option = name.startswith("--") and not value.text.startswith("-") and has_digit(value.text)
         return is_option or bool(regex(_SETTER).search(before[-60:]))
+    if form == "argument":
+        return len(value.text) >= 6 and has_digit(value.text) and (words[0] in ("set", "with") or before.endswith("."))
     if form == "pair":
         return bool(regex(r"""(?i:name|key|variable)\\*["']?\ ?[:=\ ]\ ?\\*["']?[\w.:]*\Z""").search(before[-60:]))
     if form == "element":
         return bool(regex(r"""(?:<|(?:name|key)=["'])[\w.:]*\Z""").search(before[-60:]))
     if form == "space":
         is_sql = value.is_quoted and regex(r"(?i:with|encrypted|login|(?:user|role)\ \S+)\ \Z").search(before[-60:])
-        is_word = not regex(r"[A-Za-z]{1,4}-?\d+\W?$|[\d.:,/-]+$|.*[\s=]").match(value.text)
+        is_word = not regex(r"[A-Za-z]{1,4}-?\d+\W?$|[\d.:,/-]+$|.*[\s=]|\w+-[a-z]{4,}\W?$").match(value.text)
         is_mixed = is_word and has_digit(value.text) and len(value.text) >= 6
-        is_told = (is_mixed and name.lower() == "password") or (len(value.text) >= 16 and looks_random(value.text))
-        return bool(is_sql or is_told or regex(_COMMAND_THAT_SETS).search(before[-80:]))
+        is_told = is_mixed and (name.lower() == "password" or name.startswith("--"))
+        is_random = len(value.text) >= 16 and looks_random(value.text)
+        return bool(is_sql or is_told or is_random or regex(_COMMAND_THAT_SETS).search(before[-80:]))
     if before.endswith(("'", '"')) and value.is_quoted and regex(r"[\s,+]").match(value.text):
         return False  # The quote closes a prompt, as in input("Password: ").
     return not (sign.strip() == ":" and regex(r"""(?:\?\ |\?(?=["'])|\bcase\ )["']?[\w.]*\Z""").search(before[-40:]))
@@ -180,13 +191,15 @@ def _is_password(given: _Assignment) -> bool:
     if given.value.is_quoted or regex(r"\d|\w[!@\#$%^&*+]").search(value):
         return True
     is_variable = regex(r"[a-z][A-Z]|_").search(value) and not (given.name.isupper() or given.before.endswith(";"))
-    return given.is_setting and not is_variable and not value.endswith((".", ":"))
+    return given.is_setting and (not is_variable or looks_random(value)) and not value.endswith((".", ":"))
 
 
 def _is_phrase(value: str) -> bool:
     """Whether text with spaces or letters beyond ASCII is a passphrase, and not a label or a message."""
-    if regex(_MESSAGE_WORD).search(value) or value != value.strip() or regex(r"[\u0400-\uffff]").search(value):
+    if value != value.strip() or regex(r"[\u0400-\uffff]").search(value):
         return False
+    if regex(_MESSAGE_WORD).search(value):
+        return bool(regex(r"[A-Za-z]\d+[A-Za-z]").search(value.partition(" ")[0]))
     return has_digit(value) or (value.isascii() and bool(regex(r"[a-z]+(?:\ [a-z]+){2,}").fullmatch(value)))
 
 
@@ -225,10 +238,11 @@ def _is_code(given: _Assignment) -> bool:
     if has_operator or given.after.startswith(("(", "[", "<", "{")):
         return not looks_random(value) or given.after.startswith(("(", "["))
     if regex(_REFERENCE).fullmatch(value):
-        return not any(len(part) >= 12 and looks_random(part) for part in regex(r"[^._]+").findall(value))
+        parts = regex(r"[^._]+").findall(value)
+        return value.endswith("Key") or not any(len(part) >= 12 and looks_random(part) for part in parts)
     if given.is_setting and (given.name.isupper() or not given.sign.startswith(":")):
         return False
-    is_numbered = r"(?:[A-Za-z_]*(?i:token|key|secret|password|pwd|pass|arg|param|value|str)|_\w*)\d?"
+    is_numbered = r"(?:[A-Za-z_]*(?i:token|key|secret|password|pwd|pass|hash|arg|param|value|str)|_\w*)\d?"
     is_type = r"[A-Za-z_]+(?:8|16|32|64|256|512)(?:[A-Z_][A-Za-z_]+)?|[a-z]+\d?(?:_[a-z]+\d?)+|[A-Z]\w*[a-z]Key"
     return bool(regex(f"{is_numbered}|{is_type}").fullmatch(value)) and not (given.is_setting and value.isalpha())
 
@@ -238,7 +252,8 @@ def _is_a_name(given: _Assignment) -> bool:
     value = given.value.text
     if regex(_ORDINARY_WORD).fullmatch(value.rstrip(".:!?*")):
         return True
-    if "|" in value and regex(_ORDINARY_WORD).fullmatch(value.partition("|")[0]):
+    is_selector = regex(r"""\w*\[[\w-]+=["']?[\w-]+["']?\]""").fullmatch(value)
+    if is_selector or regex(_ORDINARY_WORD).fullmatch(value.partition("|")[0]):
         return True
     if not regex(r"[A-Za-z_\#.:@][A-Za-z_./:|\[\]-]*").fullmatch(value):
         return False

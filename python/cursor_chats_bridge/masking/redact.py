@@ -20,7 +20,7 @@ _WORD_BYTES = bytes(
 # A token's prefix may be set off from its long part, as a webhook's address is.
 _PREFIX_LENGTH = 64
 # Every match of a Japanese rule has one of these, and one character is found much faster than a word.
-_JAPANESE_MARKS = "ーｰ暗合秘：＝"
+_JAPANESE_MARKS = "ーﾊ暗合秘：＝"
 _MOST_PASSES = 8
 
 
@@ -57,6 +57,8 @@ def _secrets(text: str) -> Iterator[tuple[int, int, int]]:
         numbers += _hinted("a long word", long_words)
     if "-" in lowered and regex(r"""-(?<=[\s"']-)[-a-z]""").search(lowered):
         numbers += _hinted("an option", lowered)
+    if "/" in lowered and regex(r"/(?<=\ /)[a-z]").search(lowered):
+        numbers += _hinted("a switch", lowered)
     if '"' in text or "'" in text:
         numbers += _hinted("a quote", lowered)
     if not text.isascii() and any(map(text.__contains__, _JAPANESE_MARKS)):

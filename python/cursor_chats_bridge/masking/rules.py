@@ -13,7 +13,8 @@ from .locate import ARGUMENTS, GAP, Locate, after
 from .named_values import LINK
 
 # What a text must have before a rule's hints are looked for in it.
-Needs = Literal["nothing", "a long word", "an option", "a quote", "Japanese"]
+# An option is "-x", and a switch is "/x".
+Needs = Literal["nothing", "a long word", "an option", "a switch", "a quote", "Japanese"]
 
 
 class Rule(NamedTuple):
@@ -40,7 +41,8 @@ def _named(name: str, hint: str, ending: str, where: Locate, masks: str, leaves:
 def _option(name: str, programs: str, option: str, masks: str, leaves: str, subcommand: str = "") -> Rule:
     """The value of an option of these programs."""
     hints = tuple(programs.split())
-    program = "|".join(rf"{hint}(?<![\w.-]{hint})" for hint in hints)
+    # After these words the name is a container's or a folder's.
+    program = "|".join(rf"{hint}(?<![\w.-]{hint})(?<!\bup\ {hint})(?<!--name\ {hint})" for hint in hints)
     return Rule(name, "an option", hints, f"(?:{program}){subcommand}{ARGUMENTS}", after(option), masks, leaves)
 
 
@@ -62,11 +64,7 @@ _REST = r"[\w-]{16,}"
 _ATTACHED = rf"(?:{GAP}|(?=[^\s-]))"
 _USER = r"""["']?[^\s:"']{0,100}:(?!//)"""
 _QUOTE = r"""\\{0,3}["']?"""
-_KEY_OWNERS = "|".join(
-    f"(?<={owner}key)|(?<={owner}[_-]key)"
-    for owner in ("private", "account", "signing", "encryption", "master", "license", "subscription", "auth", "client")
-)
-_JAPANESE_LINK = r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|(?<=】))\*{0,2}[ 　]{0,4}[「『"'`]?"""
+_JAPANESE_LINK = r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|(?<=】)|(?<=[ 　]))\*{0,2}[ 　]{0,4}[「『"'`]?"""
 _JAPANESE_VALUE = r"(?P<secret>[!\#-&*+\--:=?-Z^_a-z|~]{%d,2000})(?![!\#-&(*+\--:=?-\[^_a-z|~]|\ ?[文桁日回個件分時])"
 
 # The first rule to cover a secret names it, so the specific ones come first.
@@ -128,12 +126,13 @@ RULES: tuple[Rule, ...] = (
            f"/a.zip?sv=1&sig=«{_BODY}»&se=2", f"check(sig={_BODY})", locate.secret_group),
 
     # Private keys and credential files
-    _text("private key", "-----begin", r"-----begin\ [a-z0-9 ]{0,40}private\ key[a-z ]{0,10}-----", locate.key_lines,
+    _text("private key", "-----", r"-----begin\ [a-z0-9 ]{0,40}private\ key[a-z ]{0,10}-----", locate.key_lines,
           f"{_BEGIN}\n«{_BODY}\n{_BODY}»\n-----END", f"Keys start with '{_BEGIN}' and stop at '-----END'"),
     _token("private key", "Private-Lines:", r"Private-Lines:\ \d+", f"Private-Lines: 1\n«{_BODY}»\nPrivate-MAC: 1",
            "Private-Lines: 14 means_fourteen_lines_follow", locate.key_lines),
     _text("password in a URL", "@",
-          r"""://[^\s:/'"]{0,200}:(?!\d+[/?\#])(?P<secret>[^\s/'"]{1,200})(?=@[\w\[$<{])""", locate.secret_group,
+          r"""://[^\s:/'"]{0,200}:(?!\d+[/?\#])(?![\w.-]{1,200}@sha256:)
+              (?P<secret>[^\s/'"]{1,200})(?=@[\w\[$<{])""", locate.secret_group,
           f"postgres://app:{_PW}@db/shop", "https://example.com:8080/a@b"),
     _text("token in a URL", "@",
           r"://(?<=[ps]://)(?P<secret>[\w-]{32,200})(?::x-oauth-basic|:)?@(?![\w.-]{0,60}sentry)", locate.mixed_group,
@@ -145,7 +144,7 @@ RULES: tuple[Rule, ...] = (
               password\ (?P<secret>[!-~]{3,200})(?=[ \r]{0,9}$|\ (?:login|machine))""",
           locate.secret_group, f"machine example.com\n  login ops\n  password {_PW}",
           "the machine account password expires soon"),
-    Rule("password in .pgpass", "nothing", ("543", "*:"),
+    Rule("password in .pgpass", "nothing", ("543", "*"),
          r""":(?:[56]\d{3}|\*):(?:[a-z_][\w-]{0,60}|\*):(?:[a-z_][\w.@-]{0,60}|\*)
              :(?P<secret>[^\s"']{3,200})(?=["']|\r?$)""",
          locate.secret_group, f"db:5432:shop:app:{_PW}", "app.py:5432:12:error:undefined"),
@@ -173,10 +172,12 @@ RULES: tuple[Rule, ...] = (
             f"docker login -u ops -p {_PW} hub.invalid", "docker run -p 80:80 web",
             r"(?:\.exe)?(?:\ registry|\ auth)?\ login"),
     _option("password", "az oc cf argocd vault", rf"-p{GAP}", f"az login -u ops -p {_PW}", "az vm list -p web",
-            r"(?:\ acr)?\ login"),
+            r"(?:(?:\ acr)?\ login|\ (?:sql|mysql|postgres)\ (?:flexible-)?server)"),
     _option("Redis password", "redis-cli valkey-cli redis-benchmark", rf"-a{GAP}",
             f"redis-cli -a {_PW} ping", "redis-cli -p 6379 ping && ls -a logs"),
-    _option("MySQL password", "mysql mariadb", r"-p(?=[^\s,])(?!(?:rint0?|erm|rune|ath|thread|ipe)\b)",
+    _text("Redis password", "auth", r"auth\ (?<=redis-cli\ auth\ )(?=\S{1,200}\r?$)", locate.next_argument,
+          f"redis-cli AUTH {_PW}", "redis-cli auth fails here"),
+    _option("MySQL password", "mysql mariadb", r"-p(?=[^\s,])(?!(?:3306|rint0?|erm|rune|ath|thread|ipe)\b)",
             f"mysqldump -u root -p{_PW} shop", "mysql -u root -p shop",
             r"(?:-?(?:dump|admin|import|check|show|sh))?"),
     _option("MongoDB password", "mongo", rf"-p{GAP}", f"mongosh -u ops -p {_PW}",
@@ -202,6 +203,7 @@ RULES: tuple[Rule, ...] = (
             f"curl -su admin:{_PW} example.com", "curl -u admin example.com:8080"),
     Rule("session cookie", "an option", ("curl",), r"""-b(?<=\ -b)\ ["']?[\w.-]{1,80}=[^\n"']{1,8000}""",
          locate.cookie_values, f"curl -b 'sid=«{_HEX}»' example.com", "curl -b cookies.txt example.com"),
+    _option("password", "lftp", r"""-u\ ["']?[^\s,]{1,100},""", f"lftp -u ops,{_PW} nas", "lftp -u ops nas"),
     _option("password", "smbclient rpcclient", r"""(?:-U\ ?|--user=)["']?[^\s%]{1,100}%""",
             f"smbclient //nas/a -U ops%{_PW}", "smbclient //nas/a -U ops"),
     _option("GitHub secret", "gh", rf"(?:-b|--body){GAP}",
@@ -218,7 +220,7 @@ RULES: tuple[Rule, ...] = (
          r"""(["'])(?P<secret>[^"'\n]{1,200})\1\ ?\|\ ?convertto-securestring""", locate.secret_group,
          f"'{_PW}' | ConvertTo-SecureString -Force", '"$typed" | ConvertTo-SecureString -Force'),
     Rule("password", "an option", ("-stdin", "--with-token", "sudo -s"),
-         r"""echo\ (?:-n\ )?(?=[^\s|]{1,200}\ ?\|[^\n|]{0,200}(?:-stdin|--with-token|sudo\ -s))""",
+         r"""echo\ (?:-n\ )?(?=[^\s|]{1,200}\ ?\|[^\n|]{0,200}(?:(?:password|token)-stdin|--with-token|sudo\ -s\ ))""",
          locate.next_argument, f"echo {_PW} | docker login --password-stdin",
          "echo $PW | docker login --password-stdin"),
     Rule("password", "an option", ("pass", "-pw"),
@@ -227,13 +229,19 @@ RULES: tuple[Rule, ...] = (
          locate.next_argument, f"helm repo add shop --password {_PW}", "psql --no-password shop"),
     _text("Windows password", "net use", rf"net\ user?{ARGUMENTS}", locate.net_password,
           f"net use Z: \\\\nas\\a {_PW} /user:ops", "net use Z: \\\\nas\\a /user:ops /persistent:yes"),
-    _text("Windows password", "/rp ", r"/rp\ (?<=\ /rp\ )", locate.next_argument,
-          f"schtasks /create /ru ops /rp {_PW}", "schtasks /create /ru ops /rp *"),
-    _text("database password", "sqlplus", r"""sqlplus\ (?:-\w+\ ){0,3}\w{1,60}/(?P<secret>[^\s@"']{3,100})""",
+    Rule("Windows password", "a switch", ("/rp",), r"/rp\ (?<=\ /rp\ )", locate.next_argument,
+         f"schtasks /create /ru ops /rp {_PW}", "schtasks /create /ru ops /rp *"),
+    Rule("certificate password", "a switch", ("signtool",),
+         r"signtool(?:\.exe)?\ sign\ [^\n]{0,300}?/p\ ", locate.next_argument,
+         f"signtool sign /f a.pfx /p {_PW} a.exe", "signtool verify /pa a.exe"),
+    Rule("password", "a quote", ("chpasswd",),
+         r"""echo\ ["']\w{1,60}:(?P<secret>[^"'\n]{1,200})["']\ ?\|\ ?(?:sudo\ )?chpasswd""", locate.secret_group,
+         f"echo 'ops:{_PW}' | chpasswd", 'echo "ops:$PW" | chpasswd'),
+    _text("database password", "@", r"""sqlplus\ (?:-\w+\ ){0,3}\w{1,60}/(?P<secret>[^\s@"']{3,100})""",
           locate.secret_group, f"sqlplus ops/{_PW}@db", "sqlplus / as sysdba"),
 
     # Code and configuration
-    _text("Redis password", "pass", r"pass(?<=requirepass)\ (?=\S{1,200}\r?$)", locate.next_argument,
+    _text("Redis password", "requirep", r"requirepass\ (?=\S{1,200}\r?$)", locate.next_argument,
           f"requirepass {_PW}", "requirepass is not set"),
     Rule("password", "a quote", ("auth", "credential", ".login("),
          r"""(?:auth\ ?=\ ?|basicauth|digestauth|networkcredential|passwordcredentials|\.login)
@@ -260,11 +268,12 @@ RULES: tuple[Rule, ...] = (
            f"//registry.invalid/:_authToken=«{_HEX}»", 'token = "punctuation"'),
     _named("API key", "key", r"(?:(?<=apikey)|(?<=api[_ -]key)|(?<=access[_-]key)|(?<=accesskey))",
            named_values.chosen_secret, f"X-Api-Key: «{_HEX}»", "api_key=self.api_key"),
-    _named("key", "key", rf"(?:{_KEY_OWNERS})(?:-data)?", named_values.generated_secret,
-           f"AccountKey=«{_BODY}==»;", "private_key: rsa2048"),
-    _named("key", "key", "(?<=_key)", named_values.long_key, f"AZURE_OPENAI_KEY=«{_HEX}»", "SORT_KEY=created_at"),
+    _named("key", "key", r"(?<![\s.]key)(?:-data)?", named_values.other_key,
+           f"AccountKey=«{_BODY}==»;", "SORT_KEY=created_at"),
     _named("credential", "credential", "s?", named_values.generated_secret,
            f"credentials: «{_BODY}»", "credentials: 'same-origin'"),
+    _text("password", "auth", r"auth(?<=neo4j_auth)(?:=|:\ )\w{1,60}/", locate.next_argument,
+          f"NEO4J_AUTH=neo4j/{_PW}", "NEO4J_AUTH=none"),
     _named("password", "auth", "(?<=rediscli_auth)", named_values.password,
            f"REDISCLI_AUTH={_PW}", "REDISCLI_AUTH=$PW"),
 
