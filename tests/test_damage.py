@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from cursor_chats_bridge.cursor.values import MAX_ROW_BYTES
 from cursor_chats_bridge.errors import BridgeError
+from cursor_chats_bridge.model import MAX_RECORD_BYTES
 from invented import BASE_TEXTS, base, exchange, transcript, turn
 from simulator.profile import Profile, now
 
@@ -83,10 +83,10 @@ def test_swap_for_the_backup_and_back(user, cursor, bridge, synced):
 
 
 def test_row_past_a_limit_is_skipped_and_reported(user, cursor, bridge, synced):
-    for body in ('{"type":2,"text":"' + "x" * MAX_ROW_BYTES + '"}', '{"type":2,"text":' + "[" * 200_000):
+    for body in ('{"type":2,"text":"' + "x" * MAX_RECORD_BYTES + '"}', '{"type":2,"text":' + "[" * 200_000):
         cursor.put(f"bubbleId:c1:{cursor.say('c1', '')}", body)
     cursor.prompt("c1", "after")
-    transcript(user, "s", turn("before", "x" * MAX_ROW_BYTES, "after"))
+    transcript(user, "s", turn("before", "x" * MAX_RECORD_BYTES, "after"))
     assert bridge.sync().unreadable_records == 3
     assert (bridge.messages("c1").texts, bridge.messages("s").texts) == ([*synced, "after"], ["before", "after"])
     with pytest.raises(BridgeError, match="at most 2,000"):

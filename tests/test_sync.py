@@ -13,7 +13,7 @@ from cursor_chats_bridge.archive import journal_file
 from cursor_chats_bridge.cursor import bubbles
 from cursor_chats_bridge.cursor.stores.editor import EditorStore
 from cursor_chats_bridge.errors import UnreadableStore
-from cursor_chats_bridge.sync import conform, plan, run
+from cursor_chats_bridge.sync import conform, copy_importer, plan
 from cursor_chats_bridge.sync.run import Options
 from cursor_chats_bridge.text.when import DAY, MINUTE
 from invented import BASE_TEXTS, JUNE_1, base, exchange, said, transcript, turn
@@ -252,7 +252,7 @@ def test_mended_reader_reads_again_unasked(cursor, bridge, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(bubbles, "_from_assistant", lambda *_: [])
         assert bridge.entries().texts == BASE_TEXTS[:1]
-    for module in (conform, plan, run):
+    for module in (conform, copy_importer, plan):
         monkeypatch.setattr(module, "READER_VERSION", module.READER_VERSION + 1)
     assert (bridge.entries().texts, bridge.journaled()) == (BASE_TEXTS, [])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
@@ -197,6 +197,16 @@ class Survey:
     problems: list[Note] = field(default_factory=list)
     # False when the store was not understood, so that an absent chat proves no deletion.
     whole: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What a store can tell quickly about the time since a bookmark."""
+
+    # The chats that gained or lost records.
+    chat_ids: Collection[str]
+    # Where chats may have come or gone, the ids of all that the store may hold now.
+    all_chat_ids: Collection[str] | None
 
 
 @dataclass(frozen=True)

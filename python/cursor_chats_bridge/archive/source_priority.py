@@ -43,11 +43,11 @@ def takes_over(chat: ChatRow, rank: int, updated: int | None, stats: ReadStats) 
     return poor_wins == (challenger is poor)
 
 
-def hand_over(archive: Archive, left: Sequence[int], entered: Sequence[int]) -> None:
+def hand_over(archive: Archive, left: Sequence[int], entered: Sequence[int], keeps_lacking: bool = True) -> None:
     """Hides the messages that have come again under other ids, and keeps those from being news a second time.
 
-    That happens when another copy takes a chat over, or a mended reader reads it. Prose that did not come again stays,
-    as rewound.
+    That happens when another copy takes a chat over, or a mended reader reads it. Prose that did not come again stays
+    as rewound, unless it is known to have been misread.
     """
     old = [(text, row) for text, row in _texts(archive, left) if row.kind in PROSE or row.is_request]
     twins = defaultdict(list)
@@ -66,7 +66,7 @@ def hand_over(archive: Archive, left: Sequence[int], entered: Sequence[int]) -> 
         pieces = [piece for said, piece in unmatched if piece.kind in kinds and (said in text or text in said)]
         for piece in pieces:
             _inherit(archive, piece, row)
-        if not pieces:
+        if not pieces and keeps_lacking:
             lacking.add(row.id)
     for row_id in set(left) - lacking:
         archive.update("messages", "id", row_id, state="superseded", pending_since=None)

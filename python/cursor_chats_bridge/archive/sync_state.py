@@ -95,10 +95,12 @@ def save_store(archive: Archive, store: StoreState) -> None:
     archive.update("stores", "path", store.path, **vars(store))
 
 
-def finish_store(archive: Archive, store: str, fingerprint: str | None, problems: Iterable[Note]) -> None:
+def finish_store(
+    archive: Archive, store: str, fingerprint: str | None, bookmark: str | None, problems: Iterable[Note]
+) -> None:
     """Records how a store was left. A fingerprint lets later syncs skip it for as long as it stays the same."""
     notes = json.dumps([astuple(note) for note in problems])
-    archive.update("stores", "path", store, fingerprint=fingerprint, problems=notes)
+    archive.update("stores", "path", store, fingerprint=fingerprint, bookmark=bookmark, problems=notes)
 
 
 def forget_store(archive: Archive, store: str) -> None:
@@ -119,6 +121,12 @@ def copies_in(archive: Archive, store: str, chat_ids: Collection[str] | None = N
     return sorted(found, key=lambda copy: (-copy.recency, copy.chat_id))
 
 
+def chat_ids_in(archive: Archive, store: str, after: str = "", limit: int = -1) -> list[str]:
+    """The ids of a store's chats, or the next so many, in order."""
+    sql = "SELECT chat_id FROM copies WHERE store = ? AND chat_id > ? ORDER BY chat_id LIMIT ?"
+    return archive.column(sql, store, after, limit)
+
+
 def copies_of(archive: Archive, chat_id: str) -> list[CopyState]:
     return _copies(archive, "chat_id = ?", chat_id)
 
@@ -132,19 +140,10 @@ def recent_copies(
     return _copies(archive, "store = ? AND size > 0 ORDER BY recency DESC LIMIT ?", store, limit)
 
 
-def unreadable_copies(archive: Archive, store: str, limit: int) -> list[CopyState]:
-    return _copies(archive, "store = ? AND unreadable > 0 ORDER BY +recency DESC LIMIT ?", store, limit)
-
-
 def unaudited_copies(archive: Archive, store: str, generation: int, limit: int) -> list[CopyState]:
     """Copies that were not compared since the store last changed, the longest unchecked first."""
     condition = "store = ? AND audited < ? AND stamp IS NOT NULL AND size > 0 ORDER BY audited, recency DESC LIMIT ?"
     return _copies(archive, condition, store, generation, limit)
-
-
-def copies_after(archive: Archive, store: str, chat_id: str, limit: int) -> list[CopyState]:
-    """The next copies in order of chat id."""
-    return _copies(archive, "store = ? AND chat_id > ? ORDER BY chat_id LIMIT ?", store, chat_id, limit)
 
 
 def _copies(archive: Archive, condition: str, *parameters: object) -> list[CopyState]:

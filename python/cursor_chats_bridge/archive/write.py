@@ -76,7 +76,9 @@ def _save_source(
     known = reconciler.known
     reconciler.apply(stats.watch(copy.records(known, reading.thorough), known))
     if reconciler.left and reconciler.entered and (is_new_source or reading.reread):
-        source_priority.hand_over(archive, reconciler.left, reconciler.entered)
+        # What a mended reader no longer finds in a copy that has not changed was never there.
+        may_be_real = is_new_source or reading.history_until is None
+        source_priority.hand_over(archive, reconciler.left, reconciler.entered, keeps_lacking=may_be_real)
         if is_new_source:
             opening_prompt.keep(archive, number, reconciler.left)
     has_changed = bool(reconciler.added or reconciler.moved or reconciler.left)

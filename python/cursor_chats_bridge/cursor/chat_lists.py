@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cached_property
+
 from . import values
 from .database import Database
 from .values import Fields
@@ -16,27 +19,51 @@ def entries(listing: Fields) -> dict[str, Fields]:
     return {chat_id: entry for entry in listed if (chat_id := values.identifier(entry.get("composerId")))}
 
 
-def global_entries(database: Database) -> dict[str, list[Fields]]:
-    """Each chat's entries in the global database: the table's first, then the older JSON list's."""
-    found = {chat_id: [entry] for chat_id, entry in _table_entries(database).items()}
-    for chat_id, entry in entries(values.fields(values.parse(database.item("composer.composerHeaders")))).items():
-        found.setdefault(chat_id, []).append(entry)
-    return found
+class GlobalLists:
+    """The entries in the global database. A chat's are the table's first, then the older JSON list's."""
 
+    def __init__(self, database: Callable[[], Database]) -> None:
+        self._database = database
+        self._all: dict[str, list[Fields]] | None = None
 
-def _table_entries(database: Database) -> dict[str, Fields]:
-    present = database.columns(TABLE)
-    if "composerId" not in present:
-        return {}
-    names = [name for name in _COLUMNS if name in present]
-    found = {}
-    for row in database.rows(f"SELECT {', '.join(names)} FROM {TABLE}"):
-        if chat_id := values.identifier(row[0]):
-            found[chat_id] = {name: value for name, value in zip(names, row, strict=True) if value is not None}
-    if "value" in present:
-        with database.snapshot():
-            sql = f"SELECT CAST(value AS BLOB) FROM {TABLE} WHERE composerId = ?"
-            stored = [database.blob(sql, chat_id) for chat_id in found]
-        for chat_id, raw in zip(list(found), stored, strict=True):
-            found[chat_id] = values.fields(values.parse(raw)) | found[chat_id]
-    return found
+    def load_all(self) -> dict[str, list[Fields]]:
+        self._all = {chat_id: [entry] for chat_id, entry in self._table_entries().items()}
+        for chat_id, entry in self._json_entries.items():
+            self._all.setdefault(chat_id, []).append(entry)
+        return self._all
+
+    def of(self, chat_id: str) -> list[Fields]:
+        """One chat's entries, looked up by themselves unless all have been loaded."""
+        if self._all is not None:
+            return self._all.get(chat_id, [])
+        # The JSON list can be megabytes long, and newer builds no longer add to it.
+        older = self._json_entries.get(chat_id) if chat_id.encode() in self._json_list else None
+        return [*self._table_entries("WHERE composerId = ?", chat_id).values(), *([older] if older else [])]
+
+    @cached_property
+    def _json_list(self) -> bytes:
+        return self._database().item("composer.composerHeaders") or b""
+
+    @cached_property
+    def _json_entries(self) -> dict[str, Fields]:
+        return entries(values.fields(values.parse(self._json_list)))
+
+    @cached_property
+    def _table_columns(self) -> list[str]:
+        return self._database().columns(TABLE)
+
+    def _table_entries(self, condition: str = "", *parameters: str) -> dict[str, Fields]:
+        database, present = self._database(), self._table_columns
+        if "composerId" not in present:
+            return {}
+        names, found = [name for name in _COLUMNS if name in present], {}
+        for row in database.rows(f"SELECT {', '.join(names)} FROM {TABLE} {condition}", *parameters):
+            if chat_id := values.identifier(row[0]):
+                found[chat_id] = {name: value for name, value in zip(names, row, strict=True) if value is not None}
+        if "value" in present:
+            with database.snapshot():
+                sql = f"SELECT CAST(value AS BLOB) FROM {TABLE} WHERE composerId = ?"
+                stored = [database.blob(sql, chat_id) for chat_id in found]
+            for chat_id, raw in zip(list(found), stored, strict=True):
+                found[chat_id] = values.fields(values.parse(raw)) | found[chat_id]
+        return found

@@ -126,6 +126,9 @@ class Database:
     def value(self, key: str) -> bytes | None:
         return self.blob("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", key)
 
+    def has(self, key: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM cursorDiskKV WHERE key = ?", key))
+
     def values(self, keys: Sequence[str]) -> Iterator[bytes | None]:
         """The value of each key. They are read in small batches, each handed over once its transaction has ended."""
         done = 0

@@ -8,12 +8,10 @@ import zlib
 from datetime import datetime, timezone
 from typing import Any
 
-from ..model import MAX_RECORD_BYTES
 from ..text.strings import well_formed
 
 Fields = dict[str, Any]
 
-MAX_ROW_BYTES = MAX_RECORD_BYTES
 MAX_ID_LENGTH = 500
 # A number outside 2001 to 2099 is an uptime, a duration or damage.
 _EARLIEST, _LATEST = 10**12, 4_102_444_800_000

@@ -7,22 +7,21 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from .. import masking
-from ..archive import chats, erase, recovery, sync_state, write
+from ..archive import chats, erase, recovery, sync_state
 from ..archive.attribution import Attribution
 from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
-from ..archive.reconcile import ReadContext
-from ..archive.sync_state import CopyState
-from ..cursor import READER_VERSION, locate, workspaces
+from ..cursor import locate, workspaces
 from ..errors import UnreadableStore, reason
-from ..home import log, settings
-from ..model import ChatCopy, Note
+from ..home import settings
+from ..model import Note
 from ..text import when
 from . import adopt, health, snapshot
 from .conform import conform
+from .copy_importer import CopyImporter
 from .feed import Feed
 from .plan import Planner, StorePlan, Task
 
@@ -71,6 +70,7 @@ class _Sync:
         exclusions = Exclusions(self._settings.exclude_workspaces, workspaces.aliases)
         self._attribution = Attribution(archive, masking.mask if self._settings.redact else str, exclusions)
         self._outcome = Outcome()
+        self._importer = CopyImporter(archive, self._attribution, self._settings, now)
         self._started = time.monotonic()
         self._kinds_of_work_done: set[bool] = set()
 
@@ -84,6 +84,7 @@ class _Sync:
         self._read_locations(locations)
         if attribution.has_readmitted:
             self._read_locations(locations)
+        outcome.new_by_chat, outcome.updated_messages = self._importer.new_by_chat, self._importer.updated_messages
         if self._options.only_focus:
             return outcome
         outcome.problems = adoption + health.problems(archive, locations)
@@ -109,7 +110,9 @@ class _Sync:
         if options.only_focus:
             only_stores = {store.path: store.location for store in sync_state.stores_holding(archive, options.focus)}
             locations = [location for location in locations if location.key in only_stores.values()]
-        planner = Planner(archive, self._attribution, self._now, options.full, options.audit)
+        planner = Planner(
+            archive, self._attribution, self._now, options.full, options.audit, options.focus, options.only_focus
+        )
         plans = [plan for location in locations for plan in planner.plan(location, only_stores)]
         total, self._outcome.pending_chats = sum(len(plan.tasks) for plan in plans), 0
         for plan in plans:
@@ -125,16 +128,17 @@ class _Sync:
                 self._archive.commit_so_far()
                 committed = time.monotonic()
             if is_locked or self._is_out_of_time(task):
-                plan.fingerprint = plan.fingerprint if task.is_audit else None
+                if not task.is_audit:
+                    plan.leave_unfinished()
                 outcome.pending_chats += not is_locked and task.is_due
             elif failure := self._read(plan, task):
-                plan.fingerprint, plan.problems = None, [Note("UnreadableStore", str(failure))]
+                plan.leave_unfinished([Note("UnreadableStore", str(failure))])
                 is_locked = failure.is_locked
             else:
                 outcome.chats_read += 1
                 self._kinds_of_work_done.add(task.is_backlog)
                 self._options.on_progress(outcome.chats_read, total)
-        sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.problems)
+        sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.bookmark, plan.problems)
 
     def _is_out_of_time(self, task: Task) -> bool:
         spent, since = time.monotonic() - self._started, self._options.since
@@ -147,12 +151,8 @@ class _Sync:
     def _read(self, plan: StorePlan, task: Task) -> UnreadableStore | None:
         """Reads one copy, and saves its messages together with the progress. Returns the failure, if it fails."""
         try:
-            copy = plan.store.read(task.copy.chat_id)
-            if copy:
-                with self._archive.savepoint():
-                    self._save(plan, task, copy)
-            elif not task.is_audit:
-                plan.fingerprint = None
+            if not self._importer.import_copy(plan, task) and not task.is_audit:
+                plan.leave_unfinished()
             return None
         except UnreadableStore as error:
             failure = error
@@ -163,54 +163,3 @@ class _Sync:
             failure = UnreadableStore(f"chat {task.copy.chat_id} holds a record that is too large to be taken in")
         self._attribution.reload()
         return failure
-
-    def _save(self, plan: StorePlan, task: Task, copy: ChatCopy) -> None:
-        archive, attribution, before = self._archive, self._attribution, task.copy
-        if attribution.exclusions and copy.about.parent_id and plan.store.stamps_miss_rewrites:
-            # A subagent is newer than its parent, so it is read first, and may name no workspace of its own.
-            parent = plan.store.read(copy.about.parent_id)
-            if parent:
-                attribution.remember(plan.store.key, parent.rank, parent.about)
-        reread = before.reader < READER_VERSION and before.stamp is not None
-        is_history = before.history or (reread and task.stamp == before.stamp)
-        reading = ReadContext(
-            now=self._now,
-            revision=max(archive.meta.revision + 1, self._now),
-            redact=self._settings.redact,
-            history_until=archive.meta.first_sync if is_history else None,
-            file_time=plan.modified,
-            thorough=task.thorough,
-            reread=reread,
-            reader_version=READER_VERSION,
-        )
-        saved = write.save(archive, attribution, plan.store.key, copy, reading)
-        after = replace(before, stamp=task.stamp, reader=max(before.reader, READER_VERSION))
-        if not saved:
-            after = replace(after, verdict="excluded", history=True, size=0)
-        else:
-            after = self._progress(after, copy, saved, reading)
-            after = replace(after, audited=plan.state.generation) if task.thorough else after
-            self._count(before, after, saved, reading)
-        if after != before:
-            sync_state.save_progress(archive, before, after)
-
-    def _progress(self, state: CopyState, copy: ChatCopy, saved: write.Saved, reading: ReadContext) -> CopyState:
-        stats = saved.stats
-        seen = self._now if (saved.added or saved.updated) and reading.history_until is None else 0
-        return replace(
-            state,
-            verdict=saved.verdict,
-            size=stats.records,
-            unreadable=stats.bad_rows(copy),
-            recency=min(max(state.recency, copy.updated or 0, stats.last_time, seen), self._now),
-            history=bool(state.history) and saved.verdict in ("misread", "silent"),
-        )
-
-    def _count(self, before: CopyState, after: CopyState, saved: write.Saved, reading: ReadContext) -> None:
-        if saved.added or saved.updated:
-            self._archive.meta.revision = reading.revision
-        self._outcome.new_by_chat[after.chat_id] += saved.added
-        self._outcome.updated_messages += saved.updated
-        if after.unreadable > before.unreadable:
-            detail = f"{after.unreadable} in chat {after.chat_id} of {after.store}"
-            log.error(self._archive.home, Note("UnreadableRecords", detail))

@@ -31,6 +31,8 @@ class Order:
     layout: str
     entries: list[Entry]
     whole: bool = True
+    # Where the entries are only the chat's tail, the model of the turn in which they begin.
+    model: str | None = None
 
 
 @dataclass
@@ -77,6 +79,8 @@ class Layout:
     claimed_count: Callable[[StoredChat], int] = lambda chat: 0
     # The key, less its prefix, of a row that the document calls for and that is absent.
     missing_key: Callable[[StoredChat], str | None] = lambda chat: None
+    # The order from one bubble on, if that is certain. Of the layout's own rows, all but the last few are None.
+    tail: Callable[[StoredChat, str], Order | None] = lambda chat, first_id: None
 
 
 def listed_entries(headers: list[Any]) -> list[Entry]:
@@ -87,6 +91,15 @@ def listed_entries(headers: list[Any]) -> list[Entry]:
     ]
 
 
+def entries_from(headers: list[Any], first_id: str) -> list[Entry] | None:
+    """The entries from this bubble on. None if it is not among them, or one of them is damaged."""
+    for start in reversed(range(len(headers))):
+        if isinstance(headers[start], dict) and headers[start].get("bubbleId") == first_id:
+            found = listed_entries(headers[start:])
+            return found if len(found) == len(headers) - start else None
+    return None
+
+
 def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: bool) -> Iterator[Record]:
     """The chat's records in order, and then the rows that the order does not name."""
     listed = {entry.id: entry for entry in order.entries}
@@ -94,9 +107,7 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
     tail_start = 0 if thorough else len(listed) - _TAIL
     wanted = [tail_start <= index < len(listed) or entry.id not in known for index, entry in enumerate(entries)]
     rows = chat.rows([entry.id for entry, want in zip(entries, wanted, strict=True) if want])
-    spawn = values.fields(chat.document.get("subagentInfo"))
-    inherited = values.integer(spawn.get("conversationLengthAtSpawn")) if spawn.get("forkedFromComposerId") else 0
-    reader = _BubbleReader(chat, known)
+    inherited, reader = inherited_count(chat), _BubbleReader(chat, known, order.model)
 
     for index, entry in enumerate(entries):
         record = reader.read(entry, next(rows)) if wanted[index] else Record(entry.id)
@@ -104,10 +115,16 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
             reader.give_model(entry, record)
         # Where the order has holes, a row that it does not name may well belong to one of them.
         record.listed = index < len(listed) or (not order.whole and entry.id not in known)
-        record.inherited = index < (inherited or 0)
+        record.inherited = index < inherited
         if record.gap == "missing" and (record.inherited or not record.listed):
             record.gap = ""
         yield record
+
+
+def inherited_count(chat: StoredChat) -> int:
+    """How many of a forked subagent's first bubbles are its parent's."""
+    spawn = values.fields(chat.document.get("subagentInfo"))
+    return (values.integer(spawn.get("conversationLengthAtSpawn")) or 0) if spawn.get("forkedFromComposerId") else 0
 
 
 def whole_bubble(chat: StoredChat, entry: Entry) -> Fields:
@@ -123,11 +140,11 @@ def _in_document(chat: StoredChat, entry: Entry) -> Any:
 class _BubbleReader:
     """Reads a chat's bubbles in order, and adds what only the document or the turn's prompt says about them."""
 
-    def __init__(self, chat: StoredChat, known: Mapping[str, int]) -> None:
+    def __init__(self, chat: StoredChat, known: Mapping[str, int], model: str | None) -> None:
         self._chat, self._known = chat, known
         self._surroundings = bubbles.Surroundings(chat.file_text, chat.unknown)
         self._first_edits = {original.first_edit_id for original in chat.originals}
-        self._model: str | None = None
+        self._model = model
         # The turn's prompt, if it was unchanged and so has not been parsed.
         self._skipped_prompt: Entry | None = None
 

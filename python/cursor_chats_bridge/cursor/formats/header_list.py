@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import values
-from .bubble_rows import Layout, Order, StoredChat, listed_entries
+from .bubble_rows import Layout, Order, StoredChat, entries_from, listed_entries
 
 
 def order(chat: StoredChat) -> Order | None:
@@ -12,4 +12,10 @@ def order(chat: StoredChat) -> Order | None:
     return Order("header list", entries, whole=len(entries) == len(headers)) if entries else None
 
 
-LAYOUT = Layout(order)
+def _tail(chat: StoredChat, first_id: str) -> Order | None:
+    entries = entries_from(values.items(chat.document.get("fullConversationHeadersOnly")), first_id)
+    # With rows of a newer layout beside it, the document's own list may be out of date.
+    return Order("header list", entries) if entries and not any(chat.layout_rows.values()) else None
+
+
+LAYOUT = Layout(order, tail=_tail)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from .. import values
-from .bubble_rows import Layout, Order, StoredChat, listed_entries
+from .bubble_rows import Layout, Order, StoredChat, entries_from, listed_entries
 
 _PAGES = "composerConvHeaders"
 
@@ -29,6 +31,19 @@ def order(chat: StoredChat) -> Order | None:
     return Order("paged", entries, whole)
 
 
+def _tail(chat: StoredChat, first_id: str) -> Order | None:
+    log, headers = values.fields(chat.document.get("headerLog")), list[Any]()
+    size, page_count = values.integer(log.get("chunkSize")) or 0, values.integer(log.get("chunkCount")) or 0
+    for number, raw in reversed(list(enumerate(chat.layout_rows[_PAGES][:page_count]))):
+        headers = values.items(values.parse(raw)) + headers
+        # Unless the count adds up with full pages before this one, only the whole order says where the chat ends.
+        if number * size + len(headers) != _claimed_count(chat):
+            return None
+        if entries := entries_from(headers, first_id):
+            return Order("paged", entries)
+    return None
+
+
 def _claimed_count(chat: StoredChat) -> int:
     return values.integer(values.fields(chat.document.get("headerLog")).get("count")) or 0
 
@@ -37,4 +52,4 @@ def _missing_key(chat: StoredChat) -> str | None:
     return f"{chat.id}:000000" if _claimed_count(chat) and not chat.layout_rows[_PAGES] else None
 
 
-LAYOUT = Layout(order, (_PAGES,), _claimed_count, _missing_key)
+LAYOUT = Layout(order, (_PAGES,), _claimed_count, _missing_key, _tail)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
-from ...model import ChatCopy, FileRead, Survey
+from ...model import Changes, ChatCopy, FileRead, Survey
 from ...text.strings import well_formed
 from ..database import Database, database_fingerprint
 from ..unknown_names import UnknownNames
@@ -66,6 +66,22 @@ class Store(ABC):
 
     def file_read(self, chat_id: str, record_id: str) -> FileRead | None:
         """The text that the agent got from the read in this record, if the store holds it."""
+        return None
+
+    def bookmark(self) -> str | None:
+        """A value from which changes_since() can later work, in a store that is large enough to need it."""
+        return None
+
+    def changes_since(self, bookmark: str) -> Changes | None:
+        """The chats that have grown since the bookmark. None if only a whole survey can tell."""
+        return None
+
+    def survey_of(self, chat_ids: Collection[str]) -> Survey:
+        """A survey that covers at least these chats."""
+        return self.survey()
+
+    def read_tail(self, chat_id: str, first_record: str, model: str | None) -> ChatCopy | None:
+        """The chat from one record on, with the model then in use. None if it has to be read whole."""
         return None
 
     @abstractmethod

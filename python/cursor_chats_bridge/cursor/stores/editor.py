@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Collection
-from functools import cached_property, partial
-from itertools import chain
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 
-from ...model import ChatCopy, FileRead, Mention, Note, Rank, Survey
+from ...model import Changes, ChatCopy, FileRead, Note, Rank, Survey
 from .. import chat_fields, chat_lists, file_reads, stored_calls, values, whole_files
 from ..formats import EDITOR_LAYOUTS, blob_tree, bubble_rows, layout_prefixes
 from ..formats.bubble_rows import Entry, Order, StoredChat
 from ..values import Fields
 from ..workspaces import STRAY_FIELD, Linker
-from . import Store, editor_shape
+from . import Store, editor_bookmark, editor_shape
 
 _TIME_FIELD = re.compile(rb'edAt": ?(\d{13})')
+# How many of the rows that a layout keeps for a chat make up its tail.
+_TAIL_ROWS = 6
 
 
 class EditorStore(Store):
@@ -26,34 +28,64 @@ class EditorStore(Store):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._linker = Linker()
+        self._lists = chat_lists.GlobalLists(lambda: self.database)
+        self._new_rows: editor_bookmark.NewRows | None = None
 
-    @cached_property
-    def _listed(self) -> dict[str, list[Fields]]:
-        return chat_lists.global_entries(self.database)
+    def bookmark(self) -> str | None:
+        return editor_bookmark.make(self.database) if "cursorDiskKV" in self.database.tables else None
+
+    def changes_since(self, bookmark: str) -> Changes | None:
+        database = self.database
+        found = editor_bookmark.rows_since(database, bookmark) if "cursorDiskKV" in database.tables else None
+        if not found:
+            return None
+        # Bubbles without a document may mean that documents have moved.
+        has_strays = any(new and not database.has(f"composerData:{one}") for one, new in found.by_chat.items())
+        if has_strays and editor_shape.unknown_prefixes(database):
+            return None
+        self._new_rows = found
+        return Changes(found.by_chat.keys(), None if found.has_same_documents else self._document_ids())
 
     def survey(self) -> Survey:
+        listed = self._lists.load_all()
         if "cursorDiskKV" not in self.database.tables:
-            drift = editor_shape.without_main_table(self.database, bool(self._listed))
+            drift = editor_shape.without_main_table(self.database, bool(listed))
             return Survey(problems=[Note("FormatDrift", drift)] if drift else [], whole=False)
-        pages, documents = self._layout_checksums(), self._documents()
-        # A NULL document is a deleted chat. One that is listed and has rows is alive even without a document.
-        alive = [chat_id for chat_id, checksum in documents.items() if checksum is not None]
-        alive += [chat_id for chat_id in self._listed if chat_id not in documents and self._row_stamp(chat_id)]
-        stamps = {
-            chat_id: f"{documents.get(chat_id)} {pages.get(chat_id)} {self._row_stamp(chat_id)} "
-            f"{zlib.crc32(ascii(self._listed.get(chat_id)).encode())}"
-            for chat_id in alive
-        }
-        drift = editor_shape.renamed(self.database, set(documents), self._listed)
-        return Survey(stamps, problems=[Note("FormatDrift", drift)] if drift else [], whole=not drift)
+        documents = self._document_ids()
+        layout_keys = [key for prefix in layout_prefixes() for key in self.database.keys(prefix)]
+        survey = Survey(self._stamps(documents, layout_keys))
+        # A chat that is listed and has rows is alive even without a document.
+        survey.stamps |= self.survey_of(listed.keys() - documents).stamps
+        if drift := editor_shape.renamed(self.database, set(documents), listed):
+            survey.problems, survey.whole = [Note("FormatDrift", drift)], False
+        return survey
 
-    def _documents(self) -> dict[str, int | None]:
-        keys = [key for key in self.database.keys("composerData") if values.identifier(key.partition(":")[2])]
-        found = zip(keys, self.database.values(keys), strict=True)
-        return {key.partition(":")[2]: None if raw is None else values.digest(raw) for key, raw in found}
+    def survey_of(self, chat_ids: Collection[str]) -> Survey:
+        ids = list(filter(values.identifier, chat_ids))
+        with self.database.snapshot():
+            keys = [key for one in ids for prefix in layout_prefixes() for key in self.database.keys(f"{prefix}:{one}")]
+        return Survey(self._stamps(ids, keys))
 
-    def _layout_checksums(self) -> dict[str, int]:
-        keys = [key for prefix in layout_prefixes() for key in self.database.keys(prefix)]
+    def _document_ids(self) -> list[str]:
+        return [one for key in self.database.keys("composerData") if (one := values.identifier(key.partition(":")[2]))]
+
+    def _stamps(self, chat_ids: list[str], layout_keys: list[str]) -> dict[str, str]:
+        """The stamps of those of the chats that are alive."""
+        stamps, pages = {}, self._layout_checksums(layout_keys)
+        documents = self.database.values([f"composerData:{chat_id}" for chat_id in chat_ids])
+        for chat_id, raw in zip(chat_ids, documents, strict=True):
+            rows, entries = self._row_stamp(chat_id), self._lists.of(chat_id)
+            # A document that is there and NULL marks a deleted chat.
+            if raw is not None or (rows and entries and not self.database.has(f"composerData:{chat_id}")):
+                document = None if raw is None else values.digest(raw)
+                listed = zlib.crc32(ascii(entries or None).encode())
+                stamps[chat_id] = f"{document} {pages.get(chat_id)} {rows} {listed}"
+        return stamps
+
+    def _layout_checksums(self, keys: list[str]) -> dict[str, int]:
+        """A checksum of each chat's last rows under the layouts' prefixes. A chat grows and is cut at its end."""
+        by_chat = groupby(keys, lambda key: key.split(":")[:2])
+        keys = [key for _, own in by_chat for key in list(own)[-_TAIL_ROWS:]]
         checksums: dict[str, int] = {}
         for key, raw in zip(keys, self.database.values(keys), strict=True):
             chat_id = key.split(":")[1]
@@ -69,7 +101,7 @@ class EditorStore(Store):
     def last_active(self, chat_id: str) -> int:
         # Parsing every document for this would delay the first answer.
         times = _TIME_FIELD.findall(self.database.value(f"composerData:{chat_id}") or b"")
-        return values.latest(*map(int, times), *map(chat_fields.last_active, self._listed.get(chat_id, []))) or 0
+        return values.latest(*map(int, times), *map(chat_fields.last_active, self._lists.of(chat_id))) or 0
 
     def unclaimed(self) -> list[str]:
         return editor_shape.unclaimed(self.database)
@@ -78,10 +110,12 @@ class EditorStore(Store):
         chat, is_damaged = self._load(chat_id)
         if not chat:
             return None
-        order, sources = _order(chat), self._by_trust(chat)
-        about, records = self._mention(chat, order, sources), partial(bubble_rows.records, chat, order)
-        copy = chat_fields.chat_copy(about, chat.document, sources, order.layout, Rank.EDITOR_DATABASE, records)
-        self.unknown.check("chat status", chat.document.get("status"), chat_fields.SIGNALS)
+        order = _order(chat)
+        copy = self._copy(chat, order)
+        if not copy.about.links and order.entries:
+            first = order.entries[0]
+            bubble = values.fields(first.body or values.parse(next(chat.rows([first.id]))))
+            copy.about.links = self._linker.of_bubble(bubble)
         copy.order_is_whole, copy.damaged = order.whole, is_damaged
         claimed = max(layout.claimed_count(chat) for layout in EDITOR_LAYOUTS)
         copy.looks_used = (copy.looks_used and not order.entries) or max(len(order.entries), claimed) > 1
@@ -91,6 +125,29 @@ class EditorStore(Store):
         if _has_no_bubbles(chat, order):
             self._recover(chat, order, copy)
         return copy
+
+    def read_tail(self, chat_id: str, first_record: str, model: str | None) -> ChatCopy | None:
+        database, layout_rows = self.database, {}
+        with database.snapshot():
+            document = values.fields(values.parse(database.value(f"composerData:{chat_id}")))
+            for prefix in layout_prefixes():
+                keys = database.keys(f"{prefix}:{chat_id}")
+                layout_rows[prefix] = [*[None] * (len(keys) - _TAIL_ROWS), *database.values(keys[-_TAIL_ROWS:])]
+        chat = StoredChat(chat_id, document, layout_rows, [], database, self.unknown)
+        order = next(filter(None, (layout.tail(chat, first_record) for layout in EDITOR_LAYOUTS)), None)
+        # A new row that the tail does not name was cut already, or belongs further up.
+        if not order or not self._new_rows or bubble_rows.inherited_count(chat):
+            return None
+        if not {entry.id for entry in order.entries}.issuperset(self._new_rows.by_chat.get(chat_id, ())):
+            return None
+        order.model = model
+        return self._copy(chat, order)
+
+    def _copy(self, chat: StoredChat, order: Order) -> ChatCopy:
+        sources, records = self._by_trust(chat), partial(bubble_rows.records, chat, order)
+        self.unknown.check("chat status", chat.document.get("status"), chat_fields.SIGNALS)
+        about = chat_fields.mention(chat.id, sources, self._linker)
+        return chat_fields.chat_copy(about, chat.document, sources, order.layout, Rank.EDITOR_DATABASE, records)
 
     def file_versions(self, chat_id: str, versions: Collection[str]) -> dict[str, str]:
         document = values.fields(values.parse(self.database.value(f"composerData:{chat_id}")))
@@ -121,7 +178,7 @@ class EditorStore(Store):
                 prefix: list(database.values(database.keys(f"{prefix}:{chat_id}"))) for prefix in layout_prefixes()
             }
             row_ids = [key[len(chat_id) + 10 :] for key in database.keys(f"bubbleId:{chat_id}")]
-        if raw is None and not (row_ids and chat_id in self._listed):
+        if raw is None and not (row_ids and self._lists.of(chat_id)):
             return None, False
         document = values.parse(raw)
         is_sound = isinstance(document, dict)
@@ -131,18 +188,11 @@ class EditorStore(Store):
 
     def _by_trust(self, chat: StoredChat) -> list[Fields]:
         """The list entries and the document, most trusted first. Cursor 3.12 wrote its list late."""
-        listed = self._listed.get(chat.id, [])
+        listed = self._lists.of(chat.id)
         written = values.instant(chat.document.get("lastUpdatedAt")) or 0
         stale = [entry for entry in listed if (values.instant(entry.get("lastUpdatedAt")) or written) < written]
         document = chat.document | {"isArchived": None} if listed else chat.document
         return [*(entry for entry in listed if entry not in stale), document, *stale]
-
-    def _mention(self, chat: StoredChat, order: Order, sources: list[Fields]) -> Mention:
-        about = chat_fields.mention(chat.id, sources, self._linker)
-        if not about.links and order.entries:
-            first = order.entries[0]
-            about.links = self._linker.of_bubble(values.fields(first.body or values.parse(next(chat.rows([first.id])))))
-        return about
 
     def _blob_chat(self, chat: StoredChat) -> blob_tree.BlobChat:
         root = blob_tree.from_text(values.text(chat.document.get("conversationState")))

@@ -40,7 +40,7 @@ def renamed(database: Database, documents: set[str], listed: dict[str, list[Fiel
     tables = sorted(database.tables - _TABLES)
     if chat_lists.TABLE not in database.tables and any("composerId" in database.columns(name) for name in tables):
         return f"the table {chat_lists.TABLE} is missing (other tables: {_shapes(tables)})"
-    prefixes = _unknown_prefixes(database)
+    prefixes = unknown_prefixes(database)
     with_rows = set(database.groups("bubbleId:") if prefixes or not documents else ())
     if not documents and (prefixes or (tables and (with_rows or listed))):
         return f"there are no composerData keys (other keys and tables: {_shapes(prefixes + tables)})"
@@ -55,27 +55,26 @@ def renamed(database: Database, documents: set[str], listed: dict[str, list[Fiel
 
 def has_moved(database: Database, key_ending: str) -> bool:
     """Whether a row that is missing from its place stands under a prefix that no reader knows."""
-    return _holds(database, _unknown_prefixes(database), key_ending)
+    return _holds(database, unknown_prefixes(database), key_ending)
 
 
 def unclaimed(database: Database) -> list[str]:
     found = [f"table {_shapes([name])}" for name in sorted(database.tables - _TABLES)]
     if "cursorDiskKV" in database.tables:
-        found += [f"keys {_shapes([prefix])}:*" for prefix in _unknown_prefixes(database)]
+        found += [f"keys {_shapes([prefix])}:*" for prefix in unknown_prefixes(database)]
         documents = {key.partition(":")[2] for key in database.keys("composerData")}
         if strays := set(database.groups("bubbleId:")) - documents:
             found.append(f"bubbles of {len(strays)} chat(s) that have no document")
     return list(dict.fromkeys(found))
 
 
-def _unknown_prefixes(database: Database) -> list[str]:
+def unknown_prefixes(database: Database) -> list[str]:
     known = _KEY_PREFIXES.union(layout_prefixes())
     return [prefix for prefix in islice(database.groups(), 200) if prefix not in known]
 
 
 def _holds(database: Database, prefixes: list[str], ending: str) -> bool:
-    sql = "SELECT 1 FROM cursorDiskKV WHERE key = ?"
-    return any(database.rows(sql, f"{prefix}:{ending}") for prefix in prefixes)
+    return any(database.has(f"{prefix}:{ending}") for prefix in prefixes)
 
 
 def _shapes(names: list[str]) -> str:

@@ -1,0 +1,99 @@
+"""Carrying one copy of a chat from its store into the archive."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from ..archive import sync_state, write
+from ..archive.attribution import Attribution
+from ..archive.connection import Archive
+from ..archive.messages import MessageRow
+from ..archive.reconcile import ReadContext
+from ..archive.sync_state import CopyState
+from ..cursor import READER_VERSION
+from ..home import log
+from ..home.settings import Settings
+from ..model import ChatCopy, Note
+from .plan import StorePlan, Task
+
+
+@dataclass
+class CopyImporter:
+    """Carries out the tasks of one sync, and counts what they bring."""
+
+    archive: Archive
+    attribution: Attribution
+    settings: Settings
+    now: int
+    new_by_chat: Counter[str] = field(default_factory=Counter)
+    updated_messages: int = 0
+
+    def import_copy(self, plan: StorePlan, task: Task) -> bool:
+        """Saves the copy's messages together with the progress. Returns False if the chat has gone from the store."""
+        store, before = plan.store, task.copy
+        may_read_tail = not (task.thorough or before.has_late_gap) and before.verdict == "read"
+        start = write.tail_start(self.archive, store.key, before.chat_id) if may_read_tail else None
+        tail = store.read_tail(before.chat_id, start.record, start.model) if start else None
+        copy = tail or store.read(before.chat_id)
+        if not copy:
+            return False
+        with self.archive.savepoint():
+            self._attribute_parent(plan, copy)
+            self._save(plan, task, copy, self._read_context(plan, task, start if tail else None))
+        return True
+
+    def _attribute_parent(self, plan: StorePlan, copy: ChatCopy) -> None:
+        """Learns whether a subagent's parent is excluded. The subagent is read first, and may name no workspace."""
+        if self.attribution.exclusions and copy.about.parent_id and plan.store.stamps_miss_rewrites:
+            parent = plan.store.read(copy.about.parent_id)
+            if parent:
+                self.attribution.remember(plan.store.key, parent.rank, parent.about)
+
+    def _read_context(self, plan: StorePlan, task: Task, tail_start: MessageRow | None) -> ReadContext:
+        meta, before = self.archive.meta, task.copy
+        reread = before.reader < READER_VERSION and before.stamp is not None
+        is_history = before.history or (reread and task.stamp == before.stamp)
+        return ReadContext(
+            now=self.now,
+            revision=max(meta.revision + 1, self.now),
+            redact=self.settings.redact,
+            history_until=meta.first_sync if is_history else None,
+            file_time=plan.modified,
+            thorough=task.thorough,
+            reread=reread,
+            reader_version=READER_VERSION,
+            tail_start=tail_start,
+        )
+
+    def _save(self, plan: StorePlan, task: Task, copy: ChatCopy, reading: ReadContext) -> None:
+        before = task.copy
+        saved = write.save(self.archive, self.attribution, plan.store.key, copy, reading)
+        after = replace(before, stamp=task.stamp, reader=max(before.reader, READER_VERSION))
+        if not saved:
+            after = replace(after, verdict="excluded", history=True, size=0)
+        else:
+            after = self._progress(after, copy, saved, reading)
+            after = replace(after, audited=plan.state.generation) if task.thorough else after
+            if saved.added or saved.updated:
+                self.archive.meta.revision = reading.revision
+            self.new_by_chat[before.chat_id] += saved.added
+            self.updated_messages += saved.updated
+        if after.unreadable > before.unreadable:
+            detail = f"{after.unreadable} in chat {after.chat_id} of {after.store}"
+            log.error(self.archive.home, Note("UnreadableRecords", detail))
+        if after != before:
+            sync_state.save_progress(self.archive, before, after)
+
+    def _progress(self, state: CopyState, copy: ChatCopy, saved: write.Saved, reading: ReadContext) -> CopyState:
+        stats, is_tail = saved.stats, reading.tail_start is not None
+        seen = self.now if (saved.added or saved.updated) and reading.history_until is None else 0
+        return replace(
+            state,
+            verdict=saved.verdict,
+            size=state.size + saved.added if is_tail else stats.records,
+            unreadable=stats.bad_rows(copy) + (state.unreadable if is_tail else 0),
+            has_late_gap=bool(stats.gaps) and (is_tail or stats.since_last_gap < 3 * write.TAIL_MESSAGES),
+            recency=min(max(state.recency, copy.updated or 0, stats.last_time, seen), self.now),
+            history=bool(state.history) and saved.verdict in ("misread", "silent"),
+        )

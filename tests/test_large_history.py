@@ -1,0 +1,150 @@
+"""In a large history a sync reads what changed, and what it leaves for later is found by the poller or in rotation."""
+
+import random
+
+import pytest
+
+from cursor_chats_bridge.archive import write
+from cursor_chats_bridge.cursor.database import Database
+from cursor_chats_bridge.sync import plan
+from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
+from invented import JUNE_1, exchange
+from live_writer import LiveWriter
+from simulator import profile
+from simulator.profile import iso, now
+from simulator.turn import Turn
+
+
+def add_chats(cursor, first, count):
+    with cursor.together():
+        for number in range(first, first + count):
+            exchange(cursor, f"c{number:04}", f"q{number}", lastUpdatedAt=JUNE_1 + number * HOUR)
+
+
+def add_long_chat(cursor, chat_id, length, paged=True):
+    cursor.chat(chat_id, paged=paged, at=now() - DAY)
+    with cursor.together():
+        for number in range(length):
+            bubble = {"type": 1 if number % 50 == 0 else 2, "text": str(number), "createdAt": iso(now() - DAY + number)}
+            cursor.put(
+                f"bubbleId:{chat_id}:{number}",
+                bubble | {"modelInfo": {"modelName": "m"}} if number % 50 == 0 else bubble,
+            )
+        cursor.set_order(chat_id, [{"bubbleId": str(number)} for number in range(length)], status="completed")
+
+
+@pytest.fixture
+def large(cursor, bridge):
+    add_chats(cursor, 0, plan.FEW_CHATS + 50)
+    bridge.sync()
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """Gives a function that counts the statements put to Cursor's databases since it was last called."""
+    statements, rows = [], Database.rows
+    monkeypatch.setattr(Database, "rows", lambda self, *given: statements.append(given) or rows(self, *given))
+
+    def count():
+        number = len(statements)
+        statements.clear()
+        return number
+
+    return count
+
+
+def test_new_message_costs_the_same_among_more_chats(cursor, bridge, large, reads):
+    costs = []
+    for first in (1000, 2000):
+        add_chats(cursor, first, 300)
+        bridge.sync()
+        cursor.prompt("c0003", f"news {first}")
+        reads()
+        assert bridge.ask("handoff")[0].latest_request == f"news {first}"
+        costs.append(reads())
+    assert costs[1] <= costs[0] + 20 and costs[0] < 400
+
+
+@pytest.mark.parametrize("paged", [True, False])
+def test_new_message_costs_the_same_in_a_longer_chat(cursor, bridge, large, reads, paged):
+    for length in (600, 3000):
+        add_long_chat(cursor, f"long{length}", length, paged)
+    bridge.sync()
+    for length in (600, 3000):
+        cursor.reply(f"long{length}", "news")
+        reads()
+        found = bridge.messages(f"long{length}")
+        assert found.texts == [*map(str, range(length)), "news"] and found[-1].model == "m"
+        assert reads() < 600
+    assert sorted(bridge.chats(last=2).of("message_count")) == [601, 3001]
+
+
+def test_whatever_adds_a_row_is_in_the_next_answer(cursor, bridge, large):
+    cursor.prompt("c0001", "in an old chat", now() - 10)
+    cursor.chat("new")
+    cursor.prompt("new", "gone again")
+    assert bridge.entries(last=2).texts == ["in an old chat", "gone again"]
+    # The rowids of these rows are used again.
+    cursor.delete("new")
+    cursor.prompt("c0002", "under a used rowid")
+    cursor.delete("c0100")
+    assert bridge.entries(last=1).texts == ["under a used rowid"]
+    assert {chat.chat_id for chat in bridge.chats() if chat.state == "deleted"} == {"new", "c0100"}
+    for number in range(110, 149):
+        cursor.delete(f"c{number:04}")
+    cursor.db.execute("VACUUM")
+    cursor.prompt("c0004", "after a vacuum")
+    assert bridge.entries(last=1).texts == ["after a vacuum"]
+
+
+def test_rewrite_in_place_is_seen_at_once_in_a_running_or_named_chat(cursor, bridge, large):
+    run = Turn(cursor, "c0001", "go", now() - 2 * HOUR)
+    run.request_approval("make", now() - 2 * HOUR)
+    for number in range(20, 40):
+        cursor.reply(f"c{number:04}", "newer")
+    bridge.sync()
+    run.approve()
+    assert bridge.ask("agents", state=["working"]).of("chat_id") == ["c0001"]
+    cursor.rewrite("c0090", "b2", text="rewritten")
+    assert bridge.messages("c0090").texts == ["q90", "rewritten"]
+
+
+@pytest.mark.parametrize(
+    "find", [lambda bridge: bridge.worker("sync"), lambda bridge: [bridge.chats() for _ in range(7)]]
+)
+def test_change_to_an_old_document_is_found_by_the_poller_or_in_rotation(cursor, bridge, large, find):
+    cursor.amend("c0080", name="Renamed")
+    cursor.put("composerData:c0120", None)
+    bridge.chats()
+    find(bridge)
+    found = {chat.chat_id: chat for chat in bridge.chats()}
+    assert (found["c0080"].chat_name, found["c0120"].state) == ("Renamed", "deleted")
+
+
+def test_gap_in_a_long_chat_is_reported_until_it_is_filled(cursor, bridge, large):
+    add_long_chat(cursor, "long", 700)
+    bridge.sync()
+    cursor.set_order("long", [*cursor.order("long"), {"bubbleId": "late"}])
+    assert "IncompleteChat" in bridge.messages("long").warnings
+    cursor.put("bubbleId:long:late", {"type": 1, "text": "late"})
+    found = bridge.messages("long")
+    assert (found.texts[-1], found.warnings) == ("late", {})
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_quick_syncs_of_tails_lose_and_double_nothing(cursor, bridge, monkeypatch, seed):
+    """With the limits lowered, so that a few short chats are a large history of long ones."""
+    for module, name, value in [(plan, "FEW_CHATS", 0), (write, "TAIL_MESSAGES", 2), (profile, "PAGE_SIZE", 3)]:
+        monkeypatch.setattr(module, name, value)
+    bridge.sync()
+    writer, rng = LiveWriter(cursor, seed), random.Random(seed)
+    for _ in range(8):
+        for _ in range(6):
+            writer.turn(lambda: rng.random() < 0.3 and bridge.chats())
+        bridge.ahead += MINUTE
+        quick = bridge.entries().texts, bridge.chats().of("message_count")
+        writer.check(bridge)
+        bridge.sync(full=True)
+        assert quick == (bridge.entries().texts, bridge.chats().of("message_count"))
+        writer.upset()
+        bridge.sync()
