@@ -10,7 +10,11 @@ function Add-TestCommand {
     [OutputType([void])]
     param([Parameter(Mandatory)] [psobject] $Scratch, [Parameter(Mandatory)] [string] $Name, [Parameter(Mandatory)] [string[]] $Command)
     $path = Join-Path $Scratch.Bin $Name
-    if ($OnWindows) { return [IO.File]::WriteAllText("$path.cmd", "@$(ConvertTo-BridgeCommandLine $Command) %*`r`n") }
+    if ($OnWindows) {
+        # cmd.exe reads a script in the OEM code page, and the temporary folder's path holds the user's name.
+        $oem = [Text.Encoding]::GetEncoding([int](Get-ItemPropertyValue 'HKLM:\SYSTEM\CurrentControlSet\Control\Nls\CodePage' OEMCP))
+        return [IO.File]::WriteAllText("$path.cmd", "@$(ConvertTo-BridgeCommandLine $Command) %*`r`n", $oem)
+    }
     $words = $Command | ForEach-Object { "'" + $_.Replace("'", "'\''") + "'" }
     [IO.File]::WriteAllText($path, "#!/bin/sh`nexec $words `"`$@`"`n")
     [IO.FileInfo]::new($path).UnixFileMode = 'UserRead, UserWrite, UserExecute'
