@@ -104,7 +104,7 @@ Describe 'Install-CursorBridge' {
         (ConvertFrom-Json ([IO.File]::ReadAllText($file))).mcpServers.PSObject.Properties.Name | Should -Be 'theirs', 'cursor-chats'
     }
 
-    It 'briefs a real Claude Code session once, serves its tool call, and removes the brief on request' {
+    It 'briefs each real Claude Code session but not Cursor, serves its tool call, and removes the brief on request' {
         $file = Join-Path $scratch.Home '.claude/settings.json'
         Set-TestFile $file '{"model": "opus"}'
         Invoke-Cursor 'cursor.chat("c1", name="Fix cart", folder=sys.argv[1]); cursor.prompt("c1", "why?")' $scratch.Project
@@ -112,7 +112,9 @@ Describe 'Install-CursorBridge' {
         $first, $second = 1, 2 | ForEach-Object { Invoke-ClaudeSession }
         $first.Opening | Should -Match 'Cursor worked on this project.*Fix cart'
         $first.Result | Should -Match 'Fix cart'
-        $second.Opening | Should -Not -Match 'Cursor worked on this project'
+        $second.Opening | Should -Match 'Cursor worked on this project'
+        $line = (ConvertFrom-Json ([IO.File]::ReadAllText($file))).hooks.SessionStart[0].hooks[0].command
+        Invoke-TestProgram $(if ($OnWindows) { $TestPowerShell } else { '/bin/sh' }) '-c', $line -InputText '{"cursor_version": "3.6"}' | Should -Be '{}'
 
         Install-CursorBridge -Quiet -NoTask -NoClaude -SessionBrief:$false
         [IO.File]::ReadAllText($file) -replace '\s' | Should -Be '{"model":"opus"}'

@@ -62,7 +62,9 @@ Describe 'From a clone in the skills folder' {
     }
 
     It 'is a skill that Claude Code accepts and shows to the model, named as its folder is' {
-        (Invoke-ClaudeSession).Opening | Should -Match 'cursor-chats-bridge: Installs, repairs or removes'
+        $opening = (Invoke-ClaudeSession).Opening
+        $opening | Should -Match 'cursor-chats-bridge: Installs, repairs or removes'
+        $opening | Should -Not -Match 'plugin.cursor|cursor:recap'
         Invoke-Claude 'plugin', 'validate', $skills | Should -Match 'passed'
         $skill = [IO.File]::ReadAllText((Join-Path $clone 'SKILL.md'))
         $skill | Should -Match '(?m)^name: cursor-chats-bridge$'

@@ -2,12 +2,16 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
 
+from cursor_chats_bridge.workers.install.claude_config import edit_registration, registrations
 from model_api import model_with_calls
+from support import ROOT
 
 _OFFLINE = {"ANTHROPIC_API_KEY": "none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
 _STREAMING = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
@@ -33,6 +37,15 @@ def claude(*arguments, folder):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def install(bridge, folder, *scopes):
+    """Deploys the workers and writes the installer's entries for this project."""
+    workers = shutil.copytree(ROOT / "python", bridge.home / "runtime/python", dirs_exist_ok=True)
+    worker = [sys.executable, "-E", str(workers / "run_worker.py"), "--home", str(bridge.home)]
+    for place in list(registrations(here=str(folder), worker=worker, brief_everywhere=False)):
+        if place.scope in scopes and (place.folder or place.scope == "hook"):
+            edit_registration(scope=place.scope, file=place.file, folder=place.folder, entry=place.wanted_entry)
 
 
 class Session:

@@ -8,6 +8,7 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
+from mcp.types import Implementation
 
 from support import WORKER
 
@@ -19,12 +20,18 @@ class ToolFailed(Exception):
 
 
 class Server:
-    def __init__(self, portal, session):
+    def __init__(self, portal, session, notifications):
         self._portal, self._session = portal, session
+        # The methods of those that have arrived.
+        self.notifications = notifications
         self.greeting = portal.call(session.initialize).model_dump(by_alias=True)
 
     def tools(self):
         return self._portal.call(self._session.list_tools).model_dump(by_alias=True, exclude_none=True)["tools"]
+
+    def request(self, method, *arguments):
+        """The result of any method of the SDK's client, as JSON."""
+        return self._portal.call(getattr(self._session, method), *arguments).model_dump(by_alias=True, mode="json")
 
     def start(self, tool, on_progress=None, **arguments):
         """A future of the reply, which is checked against the limit."""
@@ -52,13 +59,23 @@ class Server:
 
 
 @contextmanager
-def serving(folder, **variables):
+def serving(folder, *flags, client="test", **variables):
     environment = os.environ | variables
-    parameters = StdioServerParameters(command=WORKER[0], args=[*WORKER[1:], "serve"], env=environment, cwd=folder)
+    parameters = StdioServerParameters(
+        command=WORKER[0], args=[*WORKER[1:], "serve", *flags], env=environment, cwd=folder
+    )
+
+    notifications, identity = [], Implementation(name=client, version="1")
+
+    async def on_message(message):
+        notifications.append(getattr(getattr(message, "root", message), "method", None))
 
     @asynccontextmanager
     async def connect(log):
-        async with stdio_client(parameters, errlog=log) as streams, ClientSession(*streams) as session:
+        async with (
+            stdio_client(parameters, errlog=log) as streams,
+            ClientSession(*streams, client_info=identity, message_handler=on_message) as session,
+        ):
             yield session
 
     with (
@@ -66,4 +83,4 @@ def serving(folder, **variables):
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(connect(log)) as session,
     ):
-        yield Server(portal, session)
+        yield Server(portal, session, notifications)

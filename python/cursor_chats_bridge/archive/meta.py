@@ -62,11 +62,3 @@ class Meta:
 
     def set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-    def briefed_revision(self, project: str) -> int | None:
-        """The revision up to which the last brief of a project went."""
-        revision: int | None = self.get(f"brief {project}")
-        return revision
-
-    def set_briefed_revision(self, project: str, revision: int) -> None:
-        self.set(f"brief {project}", revision)

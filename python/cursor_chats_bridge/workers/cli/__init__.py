@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import gc
-import json
 import os
 import sys
 from contextlib import suppress
@@ -14,10 +13,10 @@ import click
 
 from ... import VERSION
 from ...home import settings
-from . import questions
+from . import hooks, questions
 
 
-@click.group(commands=questions.COMMANDS)
+@click.group(commands=[*questions.COMMANDS, hooks.brief])
 @click.option(
     "--home",
     metavar="FOLDER",
@@ -66,8 +65,9 @@ def sync(home: Path, full: bool) -> None:
 
 
 @main.command()
+@click.option("--plugin", is_flag=True, help="Leave out what an installed server already gives this project.")
 @click.pass_obj
-def serve(home: Path) -> None:
+def serve(home: Path, plugin: bool) -> None:
     """Serve the MCP tools on standard input and output."""
     # mcp 2.x reads these while it is imported, and dies of values that suit the user's own project.
     for name in [name for name in os.environ if name.startswith("OTEL_")]:
@@ -77,29 +77,7 @@ def serve(home: Path) -> None:
     except ModuleNotFoundError as error:
         advice = f'Run Install-CursorBridge, or: "{sys.executable}" -m pip install "mcp>=1.28,<3"'
         raise click.ClickException(f"The server needs the package '{error.name}'. {advice}") from error
-    server.serve(home)
-
-
-@main.command()
-@click.pass_obj
-def brief(home: Path) -> None:
-    """Say what Cursor did in this project since the last brief. This is the SessionStart hook."""
-    from ...queries import brief as query
-    from ...queries.query_context import answer, explain
-    from ...sync.run import Options
-
-    folder = os.environ.get("CLAUDE_PROJECT_DIR")
-    if not folder and sys.stdin and not sys.stdin.isatty():
-        with suppress(ValueError, KeyError, TypeError):
-            folder = str(json.loads(sys.stdin.buffer.read())["cwd"])
-    try:
-        text = answer(home, query.brief, Options(seconds=2, lock_seconds=2), folder or str(Path.cwd()))
-    except Exception as error:
-        # A session must start whatever is wrong here.
-        click.echo(str(explain(home, error)), err=True)
-    else:
-        if text:
-            click.echo(text.encode())
+    server.serve(home, plugin)
 
 
 @main.command()

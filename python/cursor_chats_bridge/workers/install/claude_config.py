@@ -84,12 +84,14 @@ def registrations(
 
 def active_scopes(folder: str) -> set[str]:
     """The scopes whose entry takes effect in a Claude Code that was started in this folder."""
-    return {
-        place.scope
+    places = [
+        place
         for place in registrations(here=folder)
         if place.applies_here and place.entry and not place.disabled_in
         if not place.command or shutil.which(place.command[0])
-    }
+    ]
+    has_server = any(place.scope in SERVER_SCOPES for place in places)
+    return {place.scope for place in places if has_server or entries.WHERE_REGISTERED not in place.command}
 
 
 def edit_registration(

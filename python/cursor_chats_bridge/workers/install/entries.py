@@ -133,10 +133,12 @@ def server_entry(current: JsonObject | None, worker: Sequence[str], is_desktop: 
 
 def brief_hooks(current: JsonObject | None, worker: Sequence[str], where_registered: bool) -> JsonObject:
     """The SessionStart hook, as one line: Cursor runs Claude's hooks too, and drops their ``args``."""
-    command = [*worker, "brief"]
+    command = [*worker, "brief", *([WHERE_REGISTERED] if where_registered else [])]
     hook = {"type": "command", "timeout": _BRIEF_SECONDS} | (first_hook(current) if current else {})
     hook.pop("args", None)
     if sys.platform == "win32":
+        # The JSON form is ASCII, which no code page on the way through PowerShell can garble.
+        command.append("--json")
         hook["shell"] = "powershell"
     hook["command"] = shell_line.join(command, sys.platform)
     return {"SessionStart": [{"matcher": _BRIEF_MATCHER, "hooks": [hook]}]}

@@ -56,6 +56,8 @@ class Call:
     pinned: dict[str, Any] = field(default_factory=dict)
     # Takes the seconds spent and the seconds allowed. It raises once the call has been cancelled.
     on_progress: Callable[[float, float], None] = lambda spent, allowed: None
+    # The name that the MCP client gave itself.
+    client: str = ""
 
     def pin(self, name: str, value: Any) -> Any:
         """Returns the value that the first page had, so that later pages share it."""

@@ -1,5 +1,6 @@
 """Tools about what the agents are doing."""
 
+import os
 from typing import Annotated
 
 from ....queries import agents, handoff, waiting
@@ -10,6 +11,7 @@ from ..paging import Item
 from .arguments import ChatId, Project, listed, words
 
 LONGEST_WAIT = 1800
+_BY_CALLER = -1
 
 
 def get_handoff(call: Call, workspace: Project = "", composer_id: ChatId = "") -> Item:
@@ -26,15 +28,17 @@ def wait_for_agent(
     call: Call,
     workspace: Project = "",
     composer_id: ChatId = "",
-    timeout_seconds: Annotated[int, range(LONGEST_WAIT + 1)] = 120,
+    timeout_seconds: Annotated[int, range(LONGEST_WAIT + 1)] = _BY_CALLER,
     all: Annotated[bool, "Waits for every working agent, and gives a list, handoffs."] = False,
 ) -> Item:
     """Waits until the first working Cursor agent ends its turn or needs the user, then gives its handoff. Returns at
-    once if nothing is running, and with the state "working" at the timeout.
+    once if nothing is running, and with the state "working" at the timeout, which is best left out.
     """
     if waited_for := call.pinned_earlier("chats"):
         return _reply(call, handoff.handoff(call.context, chat_id=waited_for), as_list=all)
     chat_id, found = listed(composer_id), []
+    if timeout_seconds == _BY_CALLER:
+        timeout_seconds = _default_wait(call.client)
     where = None if chat_id else call.workspace(workspace)
     for step in waiting.wait(call.context, workspace=where, chat_id=chat_id, timeout=f"{timeout_seconds}s", all=all):
         if isinstance(step, Progress):
@@ -53,6 +57,15 @@ def list_agents(
     board = agents.agents(call.context, workspace=call.workspace(workspace), state=words(state))
     found = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in board}
     return call.listing("agents", list(found), found.get, len(found))
+
+
+def _default_wait(client: str) -> int:
+    """The seconds that suit the caller."""
+    if client == "claude-code" and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli":
+        # The interactive terminal moves a call to the background after 120 s, and wakes the session when it ends.
+        return LONGEST_WAIT
+    # Claude Desktop gives up after 60 s.
+    return 50 if client == "claude-ai" else 120
 
 
 def _reply(call: Call, found: list[Handoff], as_list: bool) -> Item:

@@ -1,0 +1,69 @@
+"""A few lines for the start of a Claude session: what Cursor has lately done in this project."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...archive import selection
+from ...archive.chats import ChatFilter
+from ...archive.selection import Selection
+from ...archive.workspaces import identity
+from ...home import claude_sessions
+from ...home.claude_sessions import Session
+from ...model import Workspace
+from ...sync import turn_state
+from ...text import when
+from ...text.strings import counted, one_line
+from .. import agents, handoff, scope
+from ..query_context import QueryContext
+from ..summary import summarise
+from . import news
+from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
+
+# Sessions that start within this time of each other are briefed on the same period.
+_SAME_SITTING = 4 * when.HOUR
+
+
+def brief(context: QueryContext, session: Session) -> str:
+    """The brief, which is empty if nothing happened. A session that has had one is told only of what came after."""
+    context.refresh(context.now - when.DAY)
+    project = scope.current_project(context)
+    start = session.told_at or (_period_start(context, project) if project else context.now)
+    ours = scope.within(context, project, ChatFilter(with_subagents=False))
+    chosen = Selection(ours, with_inherited=False)
+    chosen = replace(chosen, after_revision=session.revision) if session.told_at else replace(chosen, start=start)
+    runs = agents.recent_runs(context, ours)
+    busy = {run.chat.number for run in runs if run.turn.is_busy}
+    active = selection.chats_of(context.archive, chosen)
+    active.sort(key=lambda number: (number not in busy, -context.chat(number).last_time))
+    if not active and any(note.code in ("ImportInProgress", "StaleArchive") for note in context.warnings):
+        return ""  # Not yet known, so the session stays due for its brief.
+    news.mark_as_told(context, session, runs)
+    if not active:
+        return ""
+    heading = f"Cursor worked on this project since {when.local(start):%Y-%m-%d %H:%M}"
+    heading += f", in {counted(len(active), 'chat')}. As of {clock_time(context.now, context.now)}:"
+    lines = [_line(context, number, chosen) for number in active[:MAX_CHATS]]
+    caveats = [one_line(note.text, 300).replace("<", "\\u003c") for note in context.warnings[:2]]
+    return "\n".join([heading, *lines, *caveats, f"{RECORD} The tool get_handoff has more."])
+
+
+def _period_start(context: QueryContext, project: list[Workspace]) -> int:
+    """A day ago or, if that is earlier, the project's last session before this sitting: Monday covers Friday."""
+    home, key = context.archive.home, f"project {min(map(identity, project))}"
+    last = claude_sessions.load(home, key)
+    since = last.since if context.now - last.told_at < _SAME_SITTING else last.told_at
+    claude_sessions.save(home, key, Session(told_at=context.now, since=since))
+    return min(since or context.now, context.now - when.DAY)
+
+
+def _line(context: QueryContext, number: int, chosen: Selection) -> str:
+    chat, summary = context.chat(number), summarise(context, number, chosen)
+    turn = turn_state.of_chat(context.archive, chat, context.clock())
+    parts = [f"- {chat_label(chat)}, {turn.state}, last active {clock_time(chat.last_time, context.now)}"]
+    if summary.asked:
+        parts.append(f"asked {quoted(summary.asked[-1], 160)}")
+    if summary.files:
+        parts.append(changed_files(file.path for file in summary.files))
+    parts += [f"alert: {quoted(alert, 200)}" for alert in handoff.build(context, chat).alerts[:2]]
+    return "; ".join(parts)

@@ -1,0 +1,94 @@
+"""Runs queries for the server, and the import that goes on behind them."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+
+from ...errors import Busy
+from ...queries.query_context import QueryContext, answer, explain
+from ...sync.run import Options
+from ...text.strings import well_formed
+from . import paging, resources, sdk
+from .paging import Item
+
+T = TypeVar("T")
+
+_PER_CALL = Options(seconds=2, lock_seconds=2)
+# For what holds up the user's prompt, or the start of a session.
+QUICK = Options(seconds=0.5, lock_seconds=0.5)
+# The import gives up the lock between slices, and takes in live messages at the start of each.
+_PER_SLICE = Options(seconds=5, lock_seconds=30)
+
+
+class Bridge:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
+        self._importing = threading.Lock()
+        # The resources that the client has, once it has asked for them.
+        self._listed: set[tuple[str, str]] | None = None
+
+    async def ask(self, work: Callable[[QueryContext], T], options: Options = _PER_CALL) -> T:
+        """The result of a query, run in a thread with a connection of its own, so that no call holds up another."""
+
+        def work_then_import(context: QueryContext) -> T:
+            try:
+                return work(context)
+            finally:
+                if context.outcome.pending_chats:
+                    self.import_in_background()
+
+        return await anyio.to_thread.run_sync(
+            answer, self.home, work_then_import, options, self.folder, abandon_on_cancel=True
+        )
+
+    async def ask_for(self, request: sdk.Context, work: Callable[[QueryContext], T], options: Options = _PER_CALL) -> T:
+        """Like ``ask``, and tells the client if its list of resources is out of date. Only a call can do that."""
+
+        def work_then_list(context: QueryContext) -> tuple[T, bool]:
+            result = work(context)
+            return result, self._listed is not None and self._listed != _identities(resources.recent_chats(context))
+
+        result, is_outdated = await self.ask(work_then_list, options)
+        if is_outdated:
+            self._listed = None
+            await sdk.announce_resources(request)
+        return result
+
+    async def resources(self) -> list[Item]:
+        """The list is empty if the bridge is broken, which the next tool call reports."""
+        try:
+            listed = await self.ask(resources.recent_chats, QUICK)
+        except Exception as error:
+            self.explain(error)
+            listed = []
+        self._listed = _identities(listed)
+        return listed
+
+    def explain(self, error: Exception) -> str:
+        """The message for the client. The failure also goes into the log."""
+        return paging.clip(well_formed(str(explain(self.home, error))), 2000)
+
+    def import_in_background(self) -> None:
+        if self._importing.acquire(blocking=False):
+            threading.Thread(target=self._import, daemon=True).start()
+
+    def _import(self) -> None:
+        try:
+            while True:
+                with suppress(Busy):
+                    if not answer(self.home, QueryContext.sync, _PER_SLICE).pending_chats:
+                        return
+        except Exception as error:
+            self.explain(error)  # The next call meets the same failure, and reports it.
+        finally:
+            self._importing.release()
+
+
+def _identities(listed: list[Item]) -> set[tuple[str, str]]:
+    return {(resource["uri"], resource["name"]) for resource in listed}
