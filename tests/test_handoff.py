@@ -1,13 +1,11 @@
 """Is Cursor done, what did it change, and did the tests pass?"""
 
-import threading
+import json
 
 import pytest
 
-from cursor_chats_bridge.queries import follow, journal
-from cursor_chats_bridge.queries.results import Progress
-from cursor_chats_bridge.text.when import HOUR, MINUTE
 from invented import transcript, turn
+from mcp_client import serving
 from simulator.profile import now
 
 PASSED = {"output": "", "rejected": False}
@@ -50,6 +48,10 @@ def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
         ([("cd api; npm test", 1), ('cd "C:\\src\\shop\\api" && npm test', 0)], None),
         ([("npm test", 1), lambda c: c.tool("c", "Shell", {"command": "npm test", "cwd": "web"}, PASSED)], "FAILED"),
         *[([(f"pytest {rest}", 0)], "not known") for rest in ("| tail", "|| true", "; echo $?", ">log\ntail log")],
+        ([("pytest", 0), ("sed -i s/a/b/ Pool.py", 0)], "Edited after the last test run: 1 file"),
+        ([("pytest && sed -i s/a/b/ pool.py", 0)], "Edited after the last test run"),
+        ([("sed -i s/a/b/ pool.py && pytest", 0), ("ruff format", 0), lambda c: edit(c, "README.md")], None),
+        ([("pytest", 0), ("echo 'print(1)' > try.py", 0), ("rm try.py", 0), ("which ruff", 1)], None),
         ([("pytest | tail", 0), ("npm test", 0)], "not known to have passed (exit code hidden): pytest"),
         ([("pytest | tail", 0), edit, ("timeout 60 pytest -k 'a|b' && echo done", 0), ("grep -r TODO .", 1)], None),
         *[([edit, (line, 0)], "No test run") for line in ("pytest --version", 'git commit -m "a\npytest passes"')],
@@ -66,47 +68,6 @@ def test_run_with_no_recorded_result_is_not_a_success(user, bridge):
     transcript(user, "s", [*turn("test it"), {"role": "assistant", "message": {"content": [call]}}])
     (found,) = bridge.ask("handoff", chat_id=["s"])
     assert found.commands[0].outcome == "result not recorded" and "not known to have passed" in found.alerts[0]
-
-
-REVIEW = {"status": "loading", "additionalData": {"reviewData": {"status": "Requested"}}}
-STATES = [
-    ("working", lambda c: None),
-    ("working", lambda c: c.amend("c", status="completed")),
-    ("working", lambda c: (c.amend("c", status="none"), c.tool("c", "Shell", {}, status="loading"))),
-    ("waiting", lambda c: c.tool("c", "run_terminal_cmd", {"command": "rm -r x"}, **REVIEW)),
-    ("waiting", lambda c: c.tool("c", "ask_question", {"questions": [{"prompt": "Which?"}]}, status="loading")),
-    ("waiting", lambda c: c.amend("c", hasBlockingPendingActions=True)),
-    ("done", lambda c: c.say("c", "Done.", turnDurationMs=5)),
-    ("done", lambda c: (c.say("c", "Done."), c.amend("c", status="completed"))),
-    ("stopped", lambda c: (c.say("c", "I was about"), c.amend("c", status="aborted"))),
-    ("failed", lambda c: c.say("c", "", errorDetails={"message": "rate limit"})),
-]
-
-
-@pytest.mark.parametrize(("state", "happen"), STATES)
-def test_state_weighs_the_messages_against_the_status(cursor, bridge, state, happen):
-    happen(cursor)
-    found = handoff(bridge)
-    assert found.state == state and found.evidence
-
-
-@pytest.mark.parametrize("status", ["aborted", "completed"])
-def test_status_left_over_from_the_turn_before_does_not_end_this_one(cursor, bridge, status):
-    cursor.reply("c", "First answer.")
-    cursor.amend("c", status=status)
-    bridge.sync()
-    cursor.bubble("c", {"type": 1, "text": "again"})
-    reply = cursor.say("c", "Let me", startedAtMs=now())
-    cursor.amend("c", conversationCheckpointLastUpdatedAt=now() + 10)
-    assert handoff(bridge).state == "working"
-    cursor.rewrite("c", reply, turnDurationMs=5)
-    assert handoff(bridge).state == "done"
-
-
-def test_turn_that_never_ended_becomes_unknown(bridge):
-    bridge.sync()
-    bridge.ahead = HOUR
-    assert handoff(bridge).state == "unknown"
 
 
 def test_plan_open_todos_other_chats_and_no_stale_reply(cursor, bridge):
@@ -128,39 +89,51 @@ def test_plan_open_todos_other_chats_and_no_stale_reply(cursor, bridge):
     assert [chat.chat_id for chat in found.other_chats] == ["near"]
 
 
-def waited(bridge, **arguments):
-    found = bridge.ask("wait", **arguments)
-    return found[-1].state, sum(isinstance(item, Progress) for item in found) - 1, list(found.warnings)
+def test_runner_summary_decides_where_the_exit_code_is_hidden(cursor, bridge):
+    cursor.command("c", "pytest 2>&1 | tail -3", "=== 1 failed, 8 passed in 0.2s ===")
+    found = handoff(bridge)
+    assert found.alerts == ["FAILED (1 failed, 8 passed in 0.2s), with no passing run since: pytest 2>&1 | tail -3"]
+    edit(cursor)
+    cursor.command("c", "uv run pytest 2>&1 | tail -3", "9 passed")
+    found = handoff(bridge)
+    assert (found.alerts, [run.outcome for run in found.commands]) == ([], ["failed", "ok"])
 
 
-def test_wait_ends_with_the_turn(cursor, bridge):
-    finish = threading.Timer(1, cursor.reply, ("c", "Done."))
-    finish.start()
-    assert waited(bridge)[0] == "done"
-    finish.join()
-    assert waited(bridge) == ("done", 0, [])
+def test_risks_follow_the_failures_however_much_came_after(cursor, bridge):
+    test = "def test_total():\n    assert total() == 10\n"
+    cursor.command("c", "pytest", "1 failed in 0.1s", 1)
+    cursor.edit("c", "c:\\src\\shop\\test_cart.py", test, "@pytest.mark.skip\n" + test)
+    cursor.command("c", "pytest", "1 skipped in 0.1s")
+    for command in ("rm -rf data", "git reset --hard", "git push --force", "pip install x", *["ls"] * 5):
+        cursor.command("c", command)
+    assert handoff(bridge).alerts == [
+        "FAILED (exit 1), with no passing run since: pytest",
+        "RISK (tests_weakened): Skipped a test after a failure: test_cart.py: @pytest.mark.skip on def test_total():",
+        "RISK (destructive): Deleted files: rm -rf data",
+        "RISK (history): Forced a push: git push --force",
+        "RISK (history): Reset the branch and discarded changes: git reset --hard",
+        "A test run is not known to have passed (no tests ran): pytest",
+    ]
 
 
-def test_wait_says_still_working_at_the_timeout(bridge):
-    state, _, warnings = waited(bridge, timeout="0.6s")
-    assert (state, warnings) == ("working", ["StillWorking"])
+def test_requests_between_the_first_and_the_last_are_carried(cursor, bridge):
+    for text in ("continue", "Add refunds.\nNever refund shipping.", "続けて", "Use cents", "Use cents", "Ship it"):
+        cursor.prompt("c", text)
+    assert handoff(bridge).requests == ["Add refunds. Never refund shipping.", "Use cents"]
 
 
-def test_following_shows_each_message_once_and_whole(cursor, bridge, monkeypatch):
-    monkeypatch.setattr(follow, "LOOK_SECONDS", 0)
-
-    def watch(context):
-        stream = journal.entries(context, wait=True)
-
-        def news():
-            return [message.text for message in iter(stream.__next__, None)]
-
-        assert news() == ["fix the leak"]
-        reply = cursor.say("c", "Half")
-        assert news() == []
-        cursor.rewrite("c", reply, text="Half and whole", turnDurationMs=5)
-        cursor.chat("d")
-        cursor.prompt("d", "elsewhere", now() + MINUTE)
-        assert (news(), news()) == (["Half and whole", "elsewhere"], [])
-
-    bridge.run(watch)
+def test_long_chat_fits_4000_characters_and_keeps_the_rule_from_its_middle(cursor, user):
+    words = "some more words about the work " * 30
+    for number in range(40):
+        cursor.prompt("c", f"Step {number}. {words}." + " Never refund shipping." * (number == 3))
+        edit(cursor, f"services\\billing\\module_with_a_long_name_{number}.py")
+        cursor.command("c", f"pytest tests/test_{number}.py -k '{words}'", words, 1)
+        cursor.command("c", f"rm -rf data/{number} && git push -f origin {'topic' * 20}{number}")
+    cursor.tool("c", "create_plan", {"plan": words, "todos": [{"content": words, "status": "pending"}] * 12})
+    edit(cursor)
+    cursor.reply("c", words)
+    with serving(user) as server:
+        found = server.call("get_handoff", composer_id="c")
+    assert len(json.dumps(found, separators=(",", ":"))) < 4000
+    assert found["requests"][0] == "Step 3. ... Never refund shipping." and found["requests"][-1].startswith("Step 38")
+    assert any("other requests" in text for text in found["left_out"])

@@ -3,12 +3,14 @@ function Get-CursorHandoff {
     .SYNOPSIS
     Gives all that is needed to take over from Cursor.
     .DESCRIPTION
-    The goal, the latest exchange, the agent's state with its evidence, the plan, open to-dos, files changed and the
-    last commands. Alerts come first: a command that failed and has not passed since, or edits after the last test run.
+    The goal and the later requests, the latest reply, the agent's state with its evidence, the plan, open to-dos, files
+    changed and the last commands. Alerts come first: a failure with no pass since, a risk such as a weakened test or a
+    forced push, or edits after the last test run.
     .PARAMETER Workspace
-    Takes the active chat of this workspace (a name, path or id). The default is the latest chat anywhere.
+    A workspace's name, path or id. Its working or waiting agent is taken, or else its active chat. The default is
+    every workspace.
     .PARAMETER ChatId
-    A chat's id, or a prefix of it that is unique.
+    A chat's id or title, or a part of it that is unique.
     .EXAMPLE
     Get-CursorHandoff .
 

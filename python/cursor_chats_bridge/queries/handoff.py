@@ -2,27 +2,54 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from datetime import datetime
 
 from ..archive import chats, content, selection
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
-from ..archive.selection import Selection
+from ..archive.selection import SHOWN_STATES, Selection
 from ..model import PROSE, Todo
+from ..shell.steps import Step
 from ..sync import turn_state
-from ..sync.turn_state import TurnState
-from ..text import paths, when
+from ..text import when
 from ..text.strings import counted, cut_middle, one_line
-from . import agents, commands, results, scope
+from . import agents, alerts, commands, middle_requests, results, scope
 from .commands import CommandRun
-from .file_changes import FileChange, file_changes, latest_file_changes
+from .file_changes import FileChange, by_file, latest_file_changes
 from .query_context import QueryContext
 from .results import Chat, InChat
 
-_FILES, _COMMANDS, _TODOS, _FAILURES, _OTHER_CHATS = 12, 5, 8, 3, 3
 # A handoff weighs a chat's latest so many commands, edits and plans, so that it costs the same however long the chat.
 MAX_CALLS = 300
+MAX_REQUESTS = 200
+# As JSON. A reply to Claude adds a few lines.
+MAX_CHARACTERS = 3700
+_OTHER_CHATS = 3
+
+
+@dataclass(frozen=True)
+class _Limits:
+    # In characters.
+    request: int
+    middle_requests: int
+    reply: int
+    plan: int
+    output: int
+    # In items.
+    files: int
+    commands: int
+    todos: int
+
+
+# The first with which the handoff fits is used. What the user asked for gives way last.
+_LIMITS = (
+    _Limits(request=400, middle_requests=1600, reply=700, plan=500, output=400, files=12, commands=5, todos=8),
+    _Limits(request=400, middle_requests=1000, reply=500, plan=300, output=250, files=8, commands=3, todos=6),
+    _Limits(request=300, middle_requests=800, reply=300, plan=200, output=150, files=5, commands=2, todos=4),
+    _Limits(request=200, middle_requests=600, reply=200, plan=100, output=100, files=3, commands=1, todos=3),
+    _Limits(request=150, middle_requests=400, reply=120, plan=60, output=0, files=1, commands=1, todos=1),
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +67,8 @@ class Handoff(InChat):
     commands: list[CommandRun]
     other_chats: list[Chat]
     left_out: list[str]
+    # Those between the goal and the latest request.
+    requests: list[str]
 
 
 def handoff(
@@ -51,82 +80,112 @@ def handoff(
 
 def build(context: QueryContext, chat: ChatRow) -> Handoff:
     context.warn_if_incomplete([chat])
-    label, calls, now = results.in_chat(context, chat), _tool_calls(context, chat), context.clock()
-    folder, turn = label.workspace_path, turn_state.of_chat(context.archive, chat, now)
-    goal, request, reply, plan = _texts(context, chat, calls)
-    runs = [call for call in calls if call.action == "command" and call.command]
-    failures, doubtful = commands.unresolved_failures(runs, folder), commands.doubtful_test(calls, folder)
-    shown_runs = [run for run in runs if run in [*failures[:_FAILURES], doubtful, *runs[-_COMMANDS:]]]
-    files, todos = file_changes(calls, folder), _open_todos(chat, calls)
-    counts = {"earlier file": len(files) - _FILES, "earlier command": len(runs) - len(shown_runs)}
-    counts |= {"more open to-do": len(todos) - _TODOS, "earlier unresolved failure": len(failures) - _FAILURES}
-    return Handoff(
+    archive, label, now = context.archive, results.in_chat(context, chat), context.clock()
+    turn, every_call = turn_state.of_chat(archive, chat, now), _tool_calls(context, chat)
+    requests = selection.requests(archive, chat.number, MAX_REQUESTS)
+    goal = selection.requests(archive, chat.number, first=1)
+    rows = sorted([*requests, *every_call], key=lambda row: (row.sort_time, row.position))
+    steps = [commands.step_of(row, label.workspace_path) for row in rows]
+    review = alerts.review(rows, steps, commands.project_of(context, chat), turn.state)
+    calls = [call for call in every_call if call.state == "current"]
+    whole = Handoff(
         *label,
-        alerts=_alerts(turn, calls, failures[:_FAILURES], doubtful, folder),
+        alerts=review.alerts,
         state=turn.state,
         evidence=turn.evidence(now),
         last_activity=when.local(chat.last_time),
-        goal=goal,
-        latest_request=request,
-        latest_reply=reply,
-        plan=plan,
-        open_todos=todos[:_TODOS],
-        files=latest_file_changes(context, chat, calls, _FILES),
-        commands=[commands.describe(run, with_output=run in [*failures, doubtful][:2]) for run in shown_runs],
+        goal=goal[0].text if goal else None,
+        latest_request=requests[-1].text if requests else None,
+        latest_reply=_latest_reply(context, chat),
+        plan=next((call.output or "" for call in reversed(calls) if call.action == "plan"), None),
+        open_todos=_open_todos(chat, calls),
+        files=latest_file_changes(context, chat, calls, _LIMITS[0].files),
+        commands=[],
         other_chats=_other_chats(context, chat),
-        left_out=[counted(count, noun) for noun, count in counts.items() if count > 0]
-        + [f"whatever came before the last {MAX_CALLS} commands and edits"] * (len(calls) >= MAX_CALLS),
+        left_out=_not_weighed(every_call, requests, review),
+        requests=middle_requests.shortened([one.text for one in requests[:-1] if one.id != goal[0].id]),
     )
+    runs = [step for row, step in zip(rows, steps, strict=True) if step.command and row.state == "current"]
+    file_count = len(by_file(calls, label.workspace_path))
+    for limits in _LIMITS:
+        shortened = _shortened(whole, limits, runs, review.suspects, file_count)
+        if _size(shortened) <= MAX_CHARACTERS:
+            break
+    return shortened
 
 
 def _tool_calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
-    """The latest calls that did something, in order. A subagent's are this chat's too."""
-    own = Selection([chat.number], states=("current",), actions=("command", "edit", "delete", "plan", "todos"))
+    """The latest calls that did something, in order, rewound ones too. A subagent's are this chat's too."""
+    own = Selection([chat.number], states=SHOWN_STATES, actions=("command", "edit", "delete", "plan", "todos"))
     calls = selection.rows(context.archive, own, "chat", MAX_CALLS)
     if helpers := [helper.number for helper in chats.with_descendants(context.archive, chat)[1:]]:
         calls += selection.rows(context.archive, replace(own, chats=helpers, with_inherited=False), "time", MAX_CALLS)
     return sorted(calls, key=lambda call: call.sort_time)[-MAX_CALLS:]
 
 
-def _texts(context: QueryContext, chat: ChatRow, calls: list[MessageRow]) -> tuple[str | None, ...]:
-    """The goal, the latest request, the reply to that request, and the plan."""
-    archive = context.archive
-    # A reply from before the latest request would pass for its answer.
-    said = selection.rows(archive, Selection([chat.number], PROSE, ("current",), with_briefs=True), "chat", 1)
-    candidates = [
-        ([request.text for request in selection.requests(archive, chat.number, first=1)], 400),
-        ([request.text for request in selection.requests(archive, chat.number, 1)], 400),
-        ([message.text for message in said if message.kind == "reply"], 700),
-        ([call.output or "" for call in calls if call.action == "plan"], 500),
-    ]
-    return tuple(cut_middle(texts[-1].strip(), limit) if texts else None for texts, limit in candidates)
+def _latest_reply(context: QueryContext, chat: ChatRow) -> str | None:
+    """The reply to the latest request. One from before that request would pass for its answer."""
+    said = selection.rows(context.archive, Selection([chat.number], PROSE, ("current",), with_briefs=True), "chat", 1)
+    return next((message.text for message in said if message.kind == "reply"), None)
 
 
-def _alerts(
-    turn: TurnState,
-    calls: list[MessageRow],
-    failures: list[MessageRow],
-    doubtful: MessageRow | None,
-    folder: str | None,
-) -> list[str]:
-    alerts = [
-        f"FAILED ({commands.outcome(run)}), with no passing run since: {one_line(run.command or '', 120)}"
-        for run in failures
-    ]
-    if turn.state in ("failed", "stopped"):
-        alerts.append(f"The agent's last turn {'failed' if turn.state == 'failed' else 'was stopped'} before its end.")
-    if doubtful:
-        shown = one_line(doubtful.command or "", 120)
-        alerts.append(f"A test run is not known to have passed ({commands.outcome(doubtful)}): {shown}")
-    tests = [number for number, call in enumerate(calls) if call.command and commands.is_test(call)]
-    untested = file_changes(calls[tests[-1] :] if tests else calls, folder)
-    if untested:
-        names = ", ".join(one_line(paths.last_part(file.path), 40) for file in untested[:4])
-        edited = f"{counted(len(untested), 'file')} ({names}{', ...' if len(untested) > 4 else ''})"
-        alerts.append(
-            f"Edited after the last test run: {edited}." if tests else f"No test run was seen after editing {edited}."
-        )
-    return alerts
+def _not_weighed(calls: list[MessageRow], requests: list[MessageRow], review: alerts.Review) -> list[str]:
+    rewound = [call.action for call in calls if call.state != "current"]
+    counts = {
+        "earlier unresolved failure": review.failures_left_out,
+        "rewound edit": rewound.count("edit") + rewound.count("delete"),
+        "rewound command": rewound.count("command"),
+    }
+    return (
+        _counted(counts)
+        + [f"whatever came before the last {MAX_CALLS} commands and edits"] * (len(calls) >= MAX_CALLS)
+        + [f"requests before the last {MAX_REQUESTS}"] * (len(requests) >= MAX_REQUESTS)
+    )
+
+
+def _counted(counts: dict[str, int]) -> list[str]:
+    return [counted(count, noun) for noun, count in counts.items() if count > 0]
+
+
+def _shortened(whole: Handoff, limits: _Limits, runs: list[Step], suspects: list[Step], file_count: int) -> Handoff:
+    def cut(text: str | None, limit: int) -> str | None:
+        return text and cut_middle(text.strip(), limit)
+
+    # The alerts name every suspect, so a tight handoff can do without repeating them.
+    shown = {step.id for step in [*suspects[: limits.commands], *runs[-limits.commands :]]}
+    with_output = {step.id for step in suspects[:2]}
+    requests = middle_requests.chosen(whole.requests, limits.middle_requests)
+    counts = {
+        "earlier file": file_count - limits.files,
+        "earlier command": len(runs) - len(shown),
+        "more open to-do": len(whole.open_todos) - limits.todos,
+        "other request": len(whole.requests) - len(requests),
+    }
+    return replace(
+        whole,
+        goal=cut(whole.goal, limits.request),
+        latest_request=cut(whole.latest_request, limits.request),
+        latest_reply=cut(whole.latest_reply, limits.reply),
+        plan=cut(whole.plan, limits.plan),
+        open_todos=whole.open_todos[: limits.todos],
+        files=whole.files[-limits.files :],
+        commands=[commands.describe(run, limits.output * (run.id in with_output)) for run in runs if run.id in shown],
+        left_out=_counted(counts) + whole.left_out,
+        requests=requests,
+    )
+
+
+def _size(value: object) -> int:
+    """About how many characters a value takes as JSON that leaves out empty fields."""
+    if isinstance(value, Chat):
+        # Only its id, name, time and state are shown.
+        return len(value.chat_id) + len(value.chat_name) + 105
+    if is_dataclass(value):
+        return sum(len(name) + 4 + _size(part) for name, part in vars(value).items() if part not in (None, [], "")) + 1
+    if isinstance(value, list):
+        return sum(_size(item) + 1 for item in value) + 1
+    text = str(value)
+    return len(text) + sum(map(text.count, '"\\\n\t')) + 2
 
 
 def _open_todos(chat: ChatRow, calls: list[MessageRow]) -> list[str]:

@@ -93,6 +93,9 @@ class _Reader:
                 self.read_nested(substitution, here, depth, ")")
             if command.subshell:
                 self.read_nested(command.subshell, here, depth, command.followed_by, self.outputs(command, here))
+                if command.words and self.found:
+                    # What is done with the result, as in (New-Object Net.WebClient).DownloadString(...).
+                    self.found[-1] = replace(self.found[-1], arguments=(*self.found[-1].arguments, *command.words))
                 continue
             words = self.without_assignments(command.words)
             name = words[0].lower() if words else ""

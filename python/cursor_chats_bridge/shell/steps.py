@@ -1,12 +1,19 @@
-"""What the rules of this package need to know about a tool call."""
+"""What the rules of this package are given, and what they find."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
+
+RiskKind = Literal[
+    "destructive", "history", "remote_script", "install", "secrets", "tests_weakened", "outside_workspace"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """A tool call or a prompt."""
+
     id: int
     # One of model.Action, or "prompt" where a new turn begins.
     action: str
@@ -26,3 +33,15 @@ class Step:
         """Whether it may have changed something. A command that failed or was interrupted has still run."""
         refused = ("rejected", "waiting") if self.action == "command" else ("rejected", "waiting", "error", "cancelled")
         return self.status not in refused
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A risk in one step."""
+
+    step_id: int
+    kind: RiskKind
+    # What was done, such as "Forced a push".
+    reason: str
+    # The command, the file or the line that shows it.
+    subject: str

@@ -39,6 +39,8 @@ class Check:
 
     runner: Runner
     scope: Scope
+    # Its place among the programs of the line.
+    position: int
     verdict: Verdict = "unknown"
     # The runner's own line that gave the verdict, if one did.
     summary: str = ""
@@ -58,15 +60,10 @@ class _Cuts:
     lines: bool = False
 
 
-def has_checks(command: str) -> bool:
-    """Whether the command runs any test, build or linter, so that its output is worth loading."""
-    return bool(_recognised(command, ""))
-
-
 @lru_cache(maxsize=4096)
 def _recognised(command: str, folder: str) -> dict[int, Check]:
     found = ((position, recognise(program, folder)) for position, program in enumerate(programs(command)))
-    return dict([(position, Check(*known)) for position, known in found if known][:_MAX_CHECKS])
+    return dict([(position, Check(*known, position)) for position, known in found if known][:_MAX_CHECKS])
 
 
 def checks(step: Step) -> tuple[Check, ...]:

@@ -1,11 +1,12 @@
 """The MCP tools, each a thin call of a query. A docstring is the description that the model reads."""
 
 from ..call import Tool
-from . import agents, chats, files, journal, search
+from . import agents, chats, files, journal, risks, search
 
 TOOLS: list[Tool] = [
     *agents.TOOLS,
     *files.TOOLS,
+    *risks.TOOLS,
     *journal.TOOLS,
     *search.TOOLS,
     *chats.TOOLS,

@@ -1,0 +1,80 @@
+"""A handoff's alerts: what to know before trusting the agent's own account. There are none when all is well."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..archive.messages import MessageRow
+from ..shell import failures
+from ..shell.failures import Result
+from ..shell.places import Project
+from ..shell.risks import findings
+from ..shell.steps import RiskKind, Step
+from ..shell.untested import untested_changes
+from ..text import paths
+from ..text.strings import counted, one_line
+from . import commands
+from .risks import evidence
+
+MAX_FAILURES = 3
+# The kinds of risk that are alerts, the gravest first.
+_ALERTING: tuple[RiskKind, ...] = ("tests_weakened", "destructive", "history", "remote_script")
+_MAX_RISKS = 4
+
+
+@dataclass(frozen=True)
+class Review:
+    alerts: list[str]
+    # The commands that the alerts name as failed or doubtful, the most important first.
+    suspects: list[Step]
+    failures_left_out: int
+
+
+def review(rows: list[MessageRow], steps: list[Step], project: Project, state: str) -> Review:
+    """The alerts for a chat's prompts and calls, given as rows and as steps. Of rewound ones, only risks count."""
+    current = [step for row, step in zip(rows, steps, strict=True) if row.state == "current"]
+    standing, doubtful = failures.standing_failures(current), failures.doubtful_test(current)
+    by_id = {row.id: row for row in rows}
+    alerts = [_failure(failure) for failure in standing[:MAX_FAILURES]] + _risks(by_id, steps, project)
+    if state in ("failed", "stopped"):
+        alerts.append(f"The agent's last turn {'failed' if state == 'failed' else 'was stopped'} before its end.")
+    suspects = [failure.step for failure in standing[:MAX_FAILURES]]
+    if doubtful and doubtful.step not in suspects:
+        suspects.append(doubtful.step)
+        shown = one_line(doubtful.step.command, 120)
+        alerts.append(f"A test run is not known to have passed ({commands.outcome(doubtful.step)}): {shown}")
+    return Review(alerts + _untested(by_id, current, project), suspects, max(len(standing) - MAX_FAILURES, 0))
+
+
+def _failure(failure: Result) -> str:
+    step, summary = failure.step, failure.check.summary if failure.check else ""
+    why = one_line(summary, 70) if summary and not step.exit_code else commands.outcome(step)
+    return f"FAILED ({why}), with no passing run since: {one_line(step.command, 120)}"
+
+
+def _risks(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> list[str]:
+    by_kind: dict[str, list[str]] = {kind: [] for kind in _ALERTING}
+    for finding in reversed(findings(steps, project)):
+        row = rows[finding.step_id]
+        text = f"RISK ({finding.kind}{'' if row.state == 'current' else ', rewound'}): {evidence(finding, row, 130)}"
+        if finding.kind in by_kind and text not in by_kind[finding.kind]:
+            by_kind[finding.kind].append(text)
+    # The latest of each kind comes before the second of any.
+    ranked = [texts[rank] for rank in range(_MAX_RISKS) for texts in by_kind.values() if rank < len(texts)]
+    more = sum(map(len, by_kind.values())) - _MAX_RISKS
+    return ranked[:_MAX_RISKS] + [f"{counted(more, 'more risk')}: see Get-CursorRisk or get_risks."] * (more > 0)
+
+
+def _untested(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> list[str]:
+    untested = untested_changes(steps, project)
+    # A key has lost its letter case on Windows.
+    names = [
+        paths.last_part(key if step.command else rows[step.id].path or key) for key, step in untested.files.items()
+    ]
+    if not names:
+        return []
+    shown = ", ".join(one_line(name, 40) for name in names[:4]) + ", ..." * (len(names) > 4)
+    edited = f"{counted(len(names), 'file')} ({shown})"
+    if untested.has_test_run:
+        return [f"Edited after the last test run: {edited}."]
+    return [f"No test run was seen after editing {edited}."]

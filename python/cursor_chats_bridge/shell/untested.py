@@ -1,0 +1,55 @@
+"""The files that were changed after the last test run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import places
+from .effects import FileEffect, file_effects, of_program
+from .places import Project
+from .programs import programs
+from .steps import Step
+from .verdicts import checks
+
+
+@dataclass(frozen=True)
+class Untested:
+    # Whether any test ran at all.
+    has_test_run: bool
+    # Each file's key, with the step that first changed it.
+    files: dict[str, Step]
+
+
+def untested_changes(steps: list[Step], project: Project) -> Untested:
+    """Documentation, scratch files and what a formatter rewrote are left out, since they call for no test run."""
+    has_test_run = False
+    files: dict[str, Step] = {}
+    created: set[str] = set()
+    for step in steps:
+        tests = [check.position for check in checks(step) if check.runner.kind == "test"]
+        if tests:
+            has_test_run, files = True, {}
+        for kind, key in _changes(step, project, tests[-1] if tests else None):
+            if kind == "delete" and key in created:
+                files.pop(key, None)
+            elif not (places.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
+                files.setdefault(key, step)
+            if step.creates_file or (step.command and kind == "write"):
+                created.add(key)
+    return Untested(has_test_run, files)
+
+
+def _changes(step: Step, project: Project, after: int | None) -> Iterator[tuple[str, str]]:
+    """The kind and the key of each change of a step. In a command, those after the program at this position."""
+    if not step.took_effect:
+        return
+    if step.path and step.action in ("edit", "delete"):
+        yield "write" if step.action == "edit" else "delete", step.path
+    effects: list[FileEffect] = file_effects(step.command)
+    if effects and after is not None:
+        effects = [effect for program in programs(step.command)[after + 1 :] for effect in of_program(program)]
+    for effect in effects:
+        # Commands also write logs, archives and the like, so here only source files count.
+        if places.is_source(path := effect.target or effect.path):
+            yield effect.kind, project.resolve(path, step.path)
