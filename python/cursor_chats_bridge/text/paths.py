@@ -52,3 +52,12 @@ def relative(path: str, folder: str | None) -> str:
 
 def looks_like_path(text: str) -> bool:
     return text in (".", "..", "~") or "/" in text or "\\" in text or bool(_DRIVE.match(text))
+
+
+def is_windows(path: str) -> bool:
+    """Whether a full path begins with a drive letter or a network share."""
+    return path[1:2] == ":" or is_share(path)
+
+
+def is_share(path: str) -> bool:
+    return path[:2].replace("\\", "/") == "//"
