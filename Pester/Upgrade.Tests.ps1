@@ -39,7 +39,7 @@ Describe 'After an update from 1.0.0' {
         Invoke-Cursor 'cursor.prompt("c1", "polled by the new workers")'
         Invoke-ScheduledJob $scratch
         Get-JournaledText | Should -Be 'polled by the old workers', 'polled by the new workers'
-        (Invoke-ClaudeSession).Result | Should -Not -Match 'is_error\W+true'
+        (Invoke-ClaudeSession).Result | Should -Match 'Workspaces with chats: c:.+shop'
         (Get-CursorBridge).Version | Should -Be "$($module.Version)"
 
         (Install-CursorBridge).Changes -match 'Session brief' | Should -HaveCount 1
