@@ -1,6 +1,7 @@
 # CURSOR_BRIDGE_HOME may name a folder that holds other things, so only these names are ever deleted.
 $script:DataFilePattern = '^(archive\.db(\.damaged-\d+)?(-wal|-shm)?|journal(-\d{6})?\.ndjson(\.gz)?|active_snapshot\.json|' +
-'poller\.log(\.1)?|config\.json|sync\.lock|claude-sessions)(\.tmp)?$'
+'poller\.log(\.1)?|config\.json|sync\.lock)(\.tmp)?$'
+$script:DataFolderPattern = '^(claude-sessions|restored)$'
 $script:RuntimeEntryPattern = '^(python(\.(new|old)(-\w+)?|\.txt)?|venv-\d+|settings-backups|install\.json)$'
 
 function Get-BridgeDataFile {
@@ -8,7 +9,9 @@ function Get-BridgeDataFile {
     [OutputType([IO.FileSystemInfo])]
     param()
     $folder = [IO.DirectoryInfo]::new((Get-BridgeHome))
-    if ($folder.Exists) { $folder.GetFileSystemInfos() | Where-Object { $_.Name -cmatch $script:DataFilePattern -and ($_ -is [IO.FileInfo] -or $_.Name -eq 'claude-sessions') } }
+    if (-not $folder.Exists) { return }
+    $folder.GetFiles() | Where-Object { $_.Name -cmatch $script:DataFilePattern }
+    $folder.GetDirectories() | Where-Object { $_.Name -cmatch $script:DataFolderPattern }
 }
 
 function Get-BridgeRuntimeEntry {

@@ -68,7 +68,7 @@ function Confirm-BridgeDataRemoval {
     param([Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
     # With redirected input, the console would wait for ever, or take a script's next line for the answer.
     if (-not ($Host.Name -eq 'ConsoleHost' -and [Console]::IsInputRedirected)) {
-        $question = "The archive in $(Get-BridgeHome) may be the only copy of chats that Cursor no longer has. Delete it?"
+        $question = "The archive in $(Get-BridgeHome) may be the only copy of chats that Cursor no longer has. Delete it, and any files in restored/?"
         $all = $none = $false
         # The third argument makes No the default.
         try { return $Cmdlet.ShouldContinue($question, 'Delete your archived chats', $true, [ref]$all, [ref]$none) }

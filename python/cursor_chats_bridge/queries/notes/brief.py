@@ -11,17 +11,17 @@ from ...archive.workspaces import identity
 from ...home import claude_sessions
 from ...home.claude_sessions import Session
 from ...model import Workspace
-from ...sync import turn_state
 from ...text import when
 from ...text.strings import counted, one_line
 from .. import agents, handoff, scope
+from ..file_changes import file_changes
 from ..query_context import QueryContext
-from ..summary import summarise
 from . import news
 from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
 
 # Sessions that start within this time of each other are briefed on the same period.
 _SAME_SITTING = 4 * when.HOUR
+_MAX_EDITS = 300
 
 
 def brief(context: QueryContext, session: Session) -> str:
@@ -58,12 +58,14 @@ def _period_start(context: QueryContext, project: list[Workspace]) -> int:
 
 
 def _line(context: QueryContext, number: int, chosen: Selection) -> str:
-    chat, summary = context.chat(number), summarise(context, number, chosen)
-    turn = turn_state.of_chat(context.archive, chat, context.clock())
-    parts = [f"- {chat_label(chat)}, {turn.state}, last active {clock_time(chat.last_time, context.now)}"]
-    if summary.asked:
-        parts.append(f"asked {quoted(summary.asked[-1], 160)}")
-    if summary.files:
-        parts.append(changed_files(file.path for file in summary.files))
-    parts += [f"alert: {quoted(alert, 200)}" for alert in handoff.build(context, chat).alerts[:2]]
-    return "; ".join(parts)
+    """From the chat's handoff, which costs the same however long the chat."""
+    chat = context.chat(number)
+    found = handoff.build(context, chat)
+    parts = [f"- {chat_label(chat)}, {found.state}, last active {clock_time(chat.last_time, context.now)}"]
+    if found.latest_request:
+        parts.append(f"asked {quoted(found.latest_request, 160)}")
+    edits = replace(chosen, chats=[number], states=("current",), actions=("edit", "delete"))
+    latest = selection.rows(context.archive, edits, "time", _MAX_EDITS, with_output=False)
+    if files := file_changes(latest, found.workspace_path):
+        parts.append(changed_files((file.path for file in files), is_partial=len(latest) == _MAX_EDITS))
+    return "; ".join(parts + [f"alert: {quoted(alert, 200)}" for alert in found.alerts[:2]])

@@ -28,6 +28,6 @@ def clock_time(instant: int, now: int) -> str:
     return f"{moment:%H:%M}" if moment.date() == when.local(now).date() else f"{moment:%Y-%m-%d %H:%M}"
 
 
-def changed_files(files: Iterable[str]) -> str:
+def changed_files(files: Iterable[str], is_partial: bool = False) -> str:
     names = [paths.last_part(path) for path in files]
-    return f"changed {counted(len(names), 'file')}: {quoted(', '.join(names), 160)}"
+    return f"changed {'at least ' * is_partial}{counted(len(names), 'file')}: {quoted(', '.join(names), 160)}"
