@@ -1,18 +1,23 @@
 """In a large history a sync reads what changed, and what it leaves for later is found by the poller or in rotation."""
 
+import os
 import random
+import shutil
+import sys
 
 import pytest
 
 from cursor_chats_bridge.archive import write
 from cursor_chats_bridge.cursor.database import Database
-from cursor_chats_bridge.sync import plan
+from cursor_chats_bridge.model import ROLE_OF_KIND
+from cursor_chats_bridge.sync import copy_importer, plan, read_ahead
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
 from invented import JUNE_1, exchange
 from live_writer import LiveWriter
 from simulator import profile
 from simulator.profile import iso, now
 from simulator.turn import Turn
+from simulator.workload import Workload
 
 
 def add_chats(cursor, first, count):
@@ -148,3 +153,34 @@ def test_quick_syncs_of_tails_lose_and_double_nothing(cursor, bridge, monkeypatc
         assert quick == (bridge.entries().texts, bridge.chats().of("message_count"))
         writer.upset()
         bridge.sync()
+
+
+@pytest.mark.parametrize("trouble", [None, "a helper dies", "no helper starts"])
+def test_import_through_helper_processes_stores_the_same(user, cursor, bridge, monkeypatch, trouble):
+    Workload(cursor, with_blobs=False).write(chats=6, bubbles=30)
+    add_chats(cursor, 0, 3)
+    cursor.prompt("c0001", "use ghp_" + "Zq7x9" * 8)
+    cursor.put("bubbleId:c0002:b2", '{"type":2,')
+    cursor.put("bubbleId:c0000:cut", {"type": 1, "text": "a leftover"})
+
+    def imported():
+        shutil.rmtree(bridge.home, ignore_errors=True)
+        ids = bridge.chats().of("chat_id")
+        found = bridge.ask("messages", chat_id=ids, kind=list(ROLE_OF_KIND), include_rewound=True)
+        return bridge.chats(), found, found.warnings
+
+    alone, taken, take = imported(), [], read_ahead.ReadAhead.take
+
+    def watched_take(self, chat_id):
+        if trouble == "a helper dies" and not taken:
+            self._helpers[1].kill()
+        taken.append(take(self, chat_id))
+        return taken[-1]
+
+    monkeypatch.setattr(copy_importer, "READ_AHEAD_FROM", 5)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(read_ahead.ReadAhead, "take", watched_take)
+    if trouble == "no helper starts":
+        monkeypatch.setattr(sys, "executable", str(user / "absent"))
+    assert imported() == alone
+    assert sum(map(bool, taken)) in {None: [9], "a helper dies": range(5, 10), "no helper starts": [0]}[trouble]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from .. import masking
-from ..model import Message, Todo
+from ..model import Kind, Message, Todo
 from ..text.strings import cut_middle, one_line
 
 Mask = Callable[[str], str]
@@ -55,11 +55,24 @@ class Content:
         return json.loads(self.secrets) if self.secrets else []
 
 
+@dataclass(slots=True)
+class PreparedMessage(Message):
+    """A message whose stored form another process has made already."""
+
+    content: Content | None = None
+
+    @classmethod
+    def of(cls, content: Content, part: str) -> PreparedMessage:
+        return cls(cast(Kind, content.kind), content.text, part=part, content=content)
+
+
 C = TypeVar("C", bound=Content)
 
 
 def content_of(message: Message, redact: bool) -> Content:
     """A reader's message as it is stored. It is masked before it is cut, since half a secret looks like none."""
+    if isinstance(message, PreparedMessage) and message.content:
+        return message.content
     content = Content(
         message.kind,
         message.progress,

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from ..archive import sync_state, write
 from ..archive.attribution import Attribution
@@ -17,6 +21,12 @@ from ..home.settings import Settings
 from ..model import ChatCopy, Note
 from .plan import StorePlan, Task
 
+if TYPE_CHECKING:
+    from .read_ahead import ReadAhead
+
+# In chats.
+READ_AHEAD_FROM = 150
+
 
 @dataclass
 class CopyImporter:
@@ -28,6 +38,24 @@ class CopyImporter:
     now: int
     new_by_chat: Counter[str] = field(default_factory=Counter)
     updated_messages: int = 0
+    _ahead: ReadAhead | None = None
+
+    @contextmanager
+    def reading_ahead(self, plan: StorePlan) -> Iterator[None]:
+        """Has helper processes read a store's backlog, where that is long enough to repay their start."""
+        backlog = [task.copy.chat_id for task in plan.tasks if task.is_backlog]
+        if len(backlog) < READ_AHEAD_FROM or (os.cpu_count() or 1) < 2:
+            yield
+            return
+        # Imported only here, since starting up is most of a quiet sync.
+        from .read_ahead import ReadAhead
+
+        self._ahead = ReadAhead(plan.store, backlog, self.settings.redact)
+        try:
+            yield
+        finally:
+            self._ahead.close()
+            self._ahead = None
 
     def import_copy(self, plan: StorePlan, task: Task) -> bool:
         """Saves the copy's messages together with the progress. Returns False if the chat has gone from the store."""
@@ -35,7 +63,7 @@ class CopyImporter:
         may_read_tail = not (task.thorough or before.has_late_gap) and before.verdict == "read"
         start = write.tail_start(self.archive, store.key, before.chat_id) if may_read_tail else None
         tail = store.read_tail(before.chat_id, start.record, start.model) if start else None
-        copy = tail or store.read(before.chat_id)
+        copy = tail or (self._ahead and self._ahead.take(before.chat_id)) or store.read(before.chat_id)
         if not copy:
             return False
         with self.archive.savepoint():

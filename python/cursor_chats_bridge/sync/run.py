@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 
 from .. import masking
@@ -116,7 +116,9 @@ class _Sync:
         plans = [plan for location in locations for plan in planner.plan(location, only_stores)]
         total, self._outcome.pending_chats = sum(len(plan.tasks) for plan in plans), 0
         for plan in plans:
-            with closing(plan.store), archive.transaction():
+            # A question about recent times is answered before a helper would have started.
+            helpers = self._importer.reading_ahead(plan) if options.since is None else nullcontext()
+            with closing(plan.store), helpers, archive.transaction():
                 self._carry_out(plan, total)
         options.on_progress(total, total)
         self._attribution.attribute_all()
