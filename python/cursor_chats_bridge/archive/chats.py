@@ -10,6 +10,9 @@ from ..model import Signal
 from ..text.when import CLOCK_TOLERANCE
 from .connection import Archive, columns_of, placeholders
 
+# The store of a chat that came from another archive, until a copy in this machine's Cursor takes it over.
+IMPORTED = "import"
+
 
 @dataclass(frozen=True)
 class ChatRow:

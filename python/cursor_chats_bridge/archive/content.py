@@ -45,6 +45,8 @@ class Content:
     output_tokens: int | None = None
     # The names of the masking rules that found something.
     secrets: str | None = None
+    # The path as Cursor recorded it, where the user's path map has changed it.
+    recorded_path: str | None = None
 
     @property
     def attachment_names(self) -> list[str]:
@@ -118,6 +120,7 @@ def _mask(content: Content) -> None:
     content.text = mask(content.text)
     if content.tool:
         content.path = content.path and mask(content.path)
+        content.recorded_path = content.recorded_path and mask(content.recorded_path)
         content.command = content.command and mask(content.command)
         content.output = content.output and mask(content.output)
         content.arguments = content.arguments and mask(content.arguments)

@@ -127,6 +127,7 @@ ALTER TABLE messages ADD COLUMN before_version TEXT;
 ALTER TABLE messages ADD COLUMN after_version TEXT;
 ALTER TABLE messages ADD COLUMN creates_file INTEGER;
 ALTER TABLE messages ADD COLUMN secrets TEXT;
+ALTER TABLE messages ADD COLUMN recorded_path TEXT;
 CREATE INDEX messages_by_position ON messages (chat, position);
 CREATE INDEX messages_prompts ON messages (chat, position) WHERE kind = 'prompt' OR action = 'brief';
 

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..model import PROSE, ChatCopy, Message, Rank, Record
-from . import messages, rewrites
+from . import messages, moves, rewrites
 from .connection import Archive
 from .content import Content, content_of
 from .messages import MessageRow, Placement
@@ -64,7 +64,7 @@ class Reconciler:
 
     def __init__(self, archive: Archive, chat: int, copy: ChatCopy, reading: ReadContext, is_new_source: bool) -> None:
         self._archive, self._chat, self._copy, self._reading = archive, chat, copy, reading
-        self._is_new_source = is_new_source
+        self._is_new_source, self._path_map = is_new_source, moves.path_map(archive)
         start = reading.tail_start
         self._position, self._time, self._sort_time = (
             (start.position, start.time, start.sort_time) if start else (0, 0, 0)
@@ -228,12 +228,15 @@ class Reconciler:
             inherited=record.inherited,
         )
 
+    def _content(self, message: Message) -> Content:
+        return moves.moved(content_of(message, self._reading.redact), self._path_map)
+
     def _add(self, record: Record, message: Message, time: int) -> None:
         self._arrivals.append((self._placement(record, message, self._advance(time), "current", time), message))
         self.added += 1
 
     def _insert_arrivals(self) -> None:
-        new = [(place, content_of(message, self._reading.redact)) for place, message in self._arrivals]
+        new = [(place, self._content(message)) for place, message in self._arrivals]
         for place, content in new:
             self._reading.mark_arrival(place, content)
         self.entered += messages.insert(self._archive, new)
@@ -241,7 +244,7 @@ class Reconciler:
 
     def _change(self, row: _Held, record: Record, message: Message, time: int) -> None:
         old = messages.by_id(self._archive, row.id)
-        content = rewrites.with_known_result(content_of(message, self._reading.redact), old)
+        content = rewrites.with_known_result(self._content(message), old)
         is_same = messages.content_values(content) == messages.content_values(old)
         if (
             is_same
@@ -275,7 +278,7 @@ class Reconciler:
         position = self._first_position + bisect_right(self._sort_times, time)
         for message in record.messages:
             place = self._placement(record, message, position, "unlisted", time)
-            messages.insert(self._archive, [(place, content_of(message, self._reading.redact))])
+            messages.insert(self._archive, [(place, self._content(message))])
             self.moved += 1
 
     def _mark_rewound(self) -> None:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..model import PROSE, Rank
+from ..model import PROSE, ChatCopy, Rank
 from ..text.when import MINUTE
 from . import messages
 from .chats import ChatRow
@@ -41,6 +41,16 @@ def takes_over(chat: ChatRow, rank: int, updated: int | None, stats: ReadStats) 
     went_on = poor.prompts > rich.prompts and poor.last_time > rich.last_time + 2 * MINUTE
     poor_wins = poor.prose > rich.prose and (bool(rich.gaps) or not rich.prose or went_on)
     return poor_wins == (challenger is poor)
+
+
+def continues_import(archive: Archive, chat: ChatRow, copy: ChatCopy, stats: ReadStats) -> bool:
+    """Whether a copy of an imported chat, from the same kind of store, is as new as the import or adds to it."""
+    if not stats.understood:
+        return False
+    if (stats.last_time or chat.last_time) >= chat.last_time and (copy.updated or 0) >= (chat.updated or 0):
+        return True
+    listed = (record for record in copy.records({}, True) if record.listed and record.messages)
+    return not all(messages.has_record(archive, chat.number, record.id) for record in listed)
 
 
 def hand_over(archive: Archive, left: Sequence[int], entered: Sequence[int], keeps_lacking: bool = True) -> None:

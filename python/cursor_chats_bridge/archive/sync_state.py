@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 
 from ..model import Note
+from .chats import IMPORTED
 from .connection import Archive, columns_of, placeholders
 
 # In place of a copy's stamp: all of the copy is to be compared, whatever its stamp is now.
@@ -190,7 +191,9 @@ def survey_everything_again(archive: Archive, *, parse_again: bool) -> None:
 
 
 def mark_chats_without_copies_deleted(archive: Archive) -> None:
-    archive.run("UPDATE chats SET deleted = 1 WHERE chat_id NOT IN (SELECT chat_id FROM copies)")
+    archive.run(
+        "UPDATE chats SET deleted = 1 WHERE store != ? AND chat_id NOT IN (SELECT chat_id FROM copies)", IMPORTED
+    )
 
 
 def count_unread_copies(archive: Archive) -> int:

@@ -57,13 +57,22 @@ def save(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy,
     chat = chats.by_number(archive, number)
     if chat and (chat.store, chat.rank) != (store, copy.rank):
         stats = ReadStats.of(copy.records({}, True))
-        if not source_priority.takes_over(chat, copy.rank, copy.updated, stats):
+        if _is_import_of(chat, copy):
+            takes_over = source_priority.continues_import(archive, chat, copy, stats)
+        else:
+            takes_over = source_priority.takes_over(chat, copy.rank, copy.updated, stats)
+        if not takes_over:
             is_borrowed = not chat.is_subagent and opening_prompt.borrow(archive, number, copy, reading)
             if is_borrowed:
                 chat_counts.recount(archive, number)
                 attribution.attribute(chat_id)
             return Saved(stats, stats.verdict(copy), added=is_borrowed)
     return _save_source(archive, attribution, store, chat, copy, reading)
+
+
+def _is_import_of(chat: ChatRow | None, copy: ChatCopy) -> bool:
+    """Whether the chat came from another archive, which had it from this kind of store."""
+    return chat is not None and (chat.store, chat.rank) == (chats.IMPORTED, copy.rank)
 
 
 def _save_source(
@@ -75,7 +84,8 @@ def _save_source(
     reconciler = Reconciler(archive, number, copy, reading, is_new_source)
     known = reconciler.known
     reconciler.apply(stats.watch(copy.records(known, reading.thorough), known))
-    if reconciler.left and reconciler.entered and (is_new_source or reading.reread):
+    has_same_ids = _is_import_of(chat, copy) and copy.rank > Rank.MODEL_MESSAGES
+    if reconciler.left and reconciler.entered and (is_new_source or reading.reread) and not has_same_ids:
         # What a mended reader no longer finds in a copy that has not changed was never there.
         may_be_real = is_new_source or reading.history_until is None
         source_priority.hand_over(archive, reconciler.left, reconciler.entered, keeps_lacking=may_be_real)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from ..archive import chats, recovery, sync_state
 from ..archive.chats import ChatFilter, ChatRow
 from ..archive.connection import Archive
-from ..archive.workspaces import load_workspaces
+from ..archive.projects import Projects
 from ..cursor import locate
 from ..errors import BridgeError, Busy
 from ..home import deployment, log, settings
@@ -55,12 +55,17 @@ class QueryContext:
         return settings.load(self.archive.home)
 
     @cached_property
-    def workspaces(self) -> dict[str, Workspace]:
-        return load_workspaces(self.archive)
+    def projects(self) -> Projects:
+        return Projects.load(self.archive)
 
     @cached_property
     def _chats(self) -> dict[int, ChatRow]:
         return {}
+
+    @property
+    def workspaces(self) -> dict[str, Workspace]:
+        """The workspaces by id, at their present paths."""
+        return self.projects.workspaces
 
     def chat(self, number: int) -> ChatRow:
         """The chat of a message that has been selected."""
@@ -75,7 +80,7 @@ class QueryContext:
         try:
             self.outcome = self.with_recovery(lambda: sync(self.archive, replace(self.options, **options), self.clock))
         finally:
-            for cached in ("settings", "workspaces", "_chats"):
+            for cached in ("settings", "projects", "_chats"):
                 self.__dict__.pop(cached, None)
         for problem in self.outcome.problems:
             self.warn(problem.code, problem.text)

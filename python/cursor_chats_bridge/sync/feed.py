@@ -29,7 +29,8 @@ class Feed:
         archive = self.archive
         count, settled = journal_file.flush(archive), self._settled_ids()
         announced = journal_state.announced_chats(archive)
-        switched = [chat for chat in active if announced.get(_workspace_id(chat)) != chat.chat_id]
+        local = [chat for chat in active if chat.store != chats.IMPORTED]
+        switched = [chat for chat in local if announced.get(_workspace_id(chat)) != chat.chat_id]
         for start in range(0, max(len(settled), bool(switched)), _BATCH):
             # What is in the file must not be forgotten by the archive in a power cut.
             with archive.durably():

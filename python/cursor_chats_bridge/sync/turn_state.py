@@ -114,6 +114,8 @@ def _own_state(archive: Archive, chat: ChatRow, now: int, helpers_last_sign: int
     found = _ended(chat, recent, now, last_sign) or _running(chat, recent, now, last_sign)
     if chat.deleted and found.is_busy:
         return TurnState("unknown", "the chat was deleted from Cursor before its turn was seen to end", last_sign)
+    if chat.store == chats.IMPORTED and found.is_busy and now - last_sign >= _SILENCE:
+        return TurnState("unknown", "the chat was imported before its turn was seen to end", last_sign)
     return found
 
 
