@@ -60,6 +60,27 @@ def test_each_step_of_a_turn_is_told_once_to_each_session(cursor, bridge, shop):
     assert re.search("started at .*; finished at", other.prompt())
 
 
+def test_failed_tests_and_grave_risks_are_told_once_and_a_mended_failure_never(cursor, bridge, shop):
+    turn = Turn(cursor, "c", "go")
+
+    def run(command, output="", exit_code=0):
+        turn.start_command(command)
+        turn.end_command(output, exit_code)
+
+    run("git reset --hard HEAD~3")
+    claude = Claude(bridge)
+    run("pytest -q", "1 failed in 0.10s", 1)
+    run("pytest -q", "1 passed in 0.10s")
+    run("rm -rf node_modules && npm install")
+    assert "reset --hard" in claude.brief and claude.prompt() == ""
+    run("pytest -q | tail", "1 failed, 3 passed in 0.20s")
+    assert re.search(r'\): tests failed at \d\d:\d\d: "pytest -q \| tail"\n', claude.prompt())
+    turn.start_command("git push --force")
+    assert re.search(r"\): risk \(history\) at .*git push --force", claude.prompt())
+    turn.end_command()
+    assert claude.prompt() == ""
+
+
 def test_a_turn_that_ended_hours_before_the_next_prompt_is_still_told(cursor, bridge, shop):
     running = Turn(cursor, "c", "first")
     claude = Claude(bridge)

@@ -12,6 +12,7 @@ from ...text.strings import counted
 from .. import agents, scope
 from ..agents import LATELY, Run
 from ..query_context import QueryContext
+from .new_alerts import new_alerts
 from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
 
 _BUSY = ("working", "waiting")
@@ -22,7 +23,7 @@ def news(context: QueryContext, session: Session) -> str:
     """The news since the session was last told, which is usually none."""
     context.refresh()
     runs = _runs(context, session, scope.within(context, scope.current_project(context)))
-    events = [(run, _state_change(context, session, run)) for run in runs]
+    events = [(run, _state_change(context, session, run) + new_alerts(context, session, run.chat)) for run in runs]
     lines = [f"- {chat_label(run.chat)}: {'; '.join(found)}" for run, found in events if found]
     heading = f"Cursor, since {clock_time(session.told_at, context.now)}:"
     mark_as_told(context, session, runs)

@@ -1,0 +1,61 @@
+"""The failed tests and grave risks of a chat that a Claude session has not been told of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...archive import chats, selection
+from ...archive.chats import ChatRow
+from ...archive.messages import MessageRow
+from ...archive.selection import SHOWN_STATES, Selection
+from ...home.claude_sessions import Session, checksum
+from ...shell import failures
+from ...shell.risks import findings
+from .. import alerts, commands, handoff, results, risks
+from ..agents import LATELY
+from ..query_context import QueryContext
+from .wording import clock_time, quoted
+
+_MAX_SHOWN, _REMEMBERED = 3, 300
+
+
+def new_alerts(context: QueryContext, session: Session, chat: ChatRow) -> list[str]:
+    """The alerts in what has arrived since the session was last told. Notes them in the session."""
+    family = [member.number for member in chats.with_descendants(context.archive, chat)]
+    arrived = Selection(
+        family,
+        states=SHOWN_STATES,
+        actions=("command", "edit", "delete"),
+        start=session.told_at - LATELY,
+        after_revision=session.revision,
+        with_inherited=False,
+    )
+    if not (new_ids := set(selection.ids(context.archive, arrived, "time", handoff.MAX_CALLS))):
+        return []
+    found = {
+        checksum(chat.chat_id, row.message_id, kind): text
+        for row, kind, text in _alerts(context, chat)
+        if row.id in new_ids
+    }
+    # A command arrives twice: when it starts, and with its result.
+    unknown = {key: text for key, text in found.items() if key not in session.alerts}
+    session.alerts = [*session.alerts, *unknown][-_REMEMBERED:]
+    texts = list(unknown.values())
+    return texts[:_MAX_SHOWN] + [f"{len(texts) - _MAX_SHOWN} more, which get_risks has"] * (len(texts) > _MAX_SHOWN)
+
+
+def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, str, str]]:
+    """Each alert's message, kind and text, by the handoff's rules. A failure that has been made good is none."""
+    requests = selection.requests(context.archive, chat.number, handoff.MAX_REQUESTS)
+    ordered = sorted([*requests, *handoff._tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
+    rows, folder = {row.id: row for row in ordered}, results.in_chat(context, chat).workspace_path
+    steps = [commands.step_of(row, folder) for row in ordered]
+    standing = failures.standing_failures(step for step in steps if rows[step.id].state == "current")
+    if failed := next((failure.step for failure in standing if failure.is_test), None):
+        row = rows[failed.id]
+        yield row, "failed", f"tests failed at {clock_time(row.time, context.now)}: {quoted(failed.command, 120)}"
+    for finding in reversed(findings(steps, commands.project_of(context, chat))):
+        if finding.kind in alerts._ALERTING:
+            row = rows[finding.step_id]
+            evidence = quoted(risks.evidence(finding, row, 130), 200)
+            yield row, finding.kind, f"risk ({finding.kind}) at {clock_time(row.time, context.now)}: {evidence}"
