@@ -129,6 +129,7 @@ HARMLESS = r"""
     D=$(mktemp -d); cp -r data $D; rm -rf "$D"
     rm -rf /tmp/probe ~/.cache/pip
     rm -f src/old.py debug_*.py test.db
+    python export.py --out rows.csv && unzip a.zip -d unpacked && rm -r rows.csv unpacked
     git rm -r legacy
     Remove-Item -Recurse data -WhatIf
     : > server.log; echo "" > pkg/__init__.py

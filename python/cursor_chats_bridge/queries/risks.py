@@ -52,7 +52,7 @@ def risks(
     # A fork's inherited messages belong to the chat they came from, unless only the fork was asked about.
     with_inherited = bool(chat_id) and len(chosen) == 1
     found = {
-        (row.sort_time, row.id, risk.kind): risk
+        (row.sort_time, row.position, row.id, risk.kind): risk
         for chat in chosen
         for row, risk in _of_chat(context, chat)
         if row.time >= (start or 0) and (not row.inherited or (with_inherited and row.chat == chat.number))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..text import paths
@@ -10,8 +9,9 @@ from . import effects, exit_codes, git
 from .patterns import compiled
 from .programs import Program, programs
 from .runners import recognise
+from .sequence import checks_in_order
 from .steps import Step
-from .verdicts import INTERRUPTED, NOT_FOUND, Check, checks
+from .verdicts import INTERRUPTED, NOT_FOUND, NOT_STARTED, Check
 
 # Programs that only look, or that tidy up. Their exit code is an answer, such as "not found", and no failure.
 _PROBES = (
@@ -21,8 +21,9 @@ _PROBES = (
     r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|open|select|stop-process"
     r"|(?:get|test|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
     r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)\b)\S+"
-    r"|\S+ (?:compose )?(?:ls|list|show|view|info|inspect|ps|logs|status|get|describe|outdated|audit|why|version|help)"
-    r"|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)|(?:python|node)$|.* (?:--version|--help|-version))(?!\S)"
+    r"|\S+ (?:compose )?(?:--prefix|ls|list|show|view|info|inspect|ps|logs|status|get"
+    r"|describe|outdated|audit|why|version|help)"
+    r"|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)|.* (?:--version|--help|-version))(?!\S)"
 )
 # The exit code of a server that "timeout" ended, or of a program whose reader left.
 _ENDED_ON_PURPOSE = (124, 141)
@@ -45,12 +46,18 @@ def covers(wide: Check, narrow: Check) -> bool:
     """Whether a pass of ``wide`` shows that ``narrow`` would pass."""
     if not narrow.has_run:
         return wide.runner.kind == narrow.runner.kind
-    return _does_work_of(wide, narrow) and wide.scope.covers(narrow.scope, wide.runner.operands == "names")
+    return _does_work_of(wide, narrow) and any(
+        ours.covers(theirs, wide.runner.operands == "names")
+        for ours in filter(None, (wide.scope, wide.other_scope))
+        for theirs in filter(None, (narrow.scope, narrow.other_scope))
+    )
 
 
 def _does_work_of(wide: Check, narrow: Check) -> bool:
     ours, theirs = wide.runner, narrow.runner
-    if theirs.name in (ours.name, ours.includes, *wide.started):
+    # The same script in another folder can start another runner.
+    is_same = theirs.name == ours.name and (ours.formats != "*" or wide.scope.folder == narrow.scope.folder)
+    if is_same or theirs.name in (ours.includes, *wide.started):
         return True
     if ours.kind != theirs.kind or "*" not in (ours.formats, theirs.formats):
         return False
@@ -64,15 +71,14 @@ def _does_work_of(wide: Check, narrow: Check) -> bool:
     return ours.language == theirs.language or (ours.formats == "*" and not all(one.language for one in scripts))
 
 
-def standing_failures(steps: Iterable[Step]) -> list[Result]:
+def standing_failures(steps: list[Step]) -> list[Result]:
     """The failures that nothing later made good, one a command: tests first, then the latest first."""
     failed: list[Result] = []
     other: Step | None = None
     edited_since_other = False
-    for step in steps:
+    for step, found in checks_in_order(steps):
         if not step.took_effect:
             continue
-        found = checks(step)
         for check in found:
             if check.verdict in ("passed", "failed") and check.has_run:
                 failed = [old for old in failed[-_MAX_STANDING:] if old.check and not covers(check, old.check)]
@@ -104,8 +110,9 @@ def _checked_only(check: Check, path: str) -> bool:
 
 
 def _is_probe(program: Program) -> bool:
-    program = git.subcommand(program)
-    return not program.name or bool(compiled(_PROBES).match(program.text[:300]))
+    # A tool that is called by its bare name, with nothing to work on, can only report.
+    is_bare = not program.arguments and not compiled(r"[./\\]").search(program.word)
+    return is_bare or bool(compiled(_PROBES).match(git.subcommand(program).text[:300]))
 
 
 def _failed_otherwise(step: Step, found: tuple[Check, ...]) -> bool:
@@ -113,6 +120,8 @@ def _failed_otherwise(step: Step, found: tuple[Check, ...]) -> bool:
     if step.action != "command" or step.exit_code in (*INTERRUPTED, *NOT_FOUND, *_ENDED_ON_PURPOSE):
         return False
     if not (step.exit_code or step.status == "error") or any(check.verdict != "passed" for check in found):
+        return False
+    if "nothing to commit" in step.output or compiled(NOT_STARTED).search(step.output[:1000]):
         return False
     line = programs(step.command)
     ending = [program for position, program in enumerate(line) if exit_codes.reaches_end(line, position)]
@@ -125,17 +134,24 @@ def _got_past(step: Step, failure: Step, found: tuple[Check, ...], edited_since:
         return False
     if found:
         return edited_since and all(check.verdict == "passed" for check in found)
-    names = {program.name for program in programs(step.command) if not _is_probe(program)}
-    return bool(names - {"git"} or names & {program.name for program in programs(failure.command)})
+    tried, done = _work(failure), _work(step)
+    if "git push" in tried:
+        return "git push" in done
+    # Committing mends nothing but trouble with git.
+    return any(not name.startswith("git ") for name in done) or (bool(done) and tried[-1].startswith("git "))
+
+
+def _work(step: Step) -> list[str]:
+    return [git.subcommand(program).name for program in programs(step.command) if not _is_probe(program)]
 
 
 def doubtful_test(steps: list[Step]) -> Result | None:
     """Of the last round of test runs, the latest whose result is unknown or that ran no test."""
     later: list[Check] = []
-    for step in reversed(steps):
+    for step, found in reversed(checks_in_order(steps)):
         if (later and step.action in ("edit", "delete")) or len(later) > _MAX_STANDING:
             break
-        for check in reversed([check for check in checks(step) if check.runner.kind == "test"]):
+        for check in reversed([check for check in found if check.runner.kind == "test"]):
             # A filter that matched nothing is put right by any later run.
             is_settled = any(check.verdict == "no_tests" or covers(one, check) for one in later)
             if check.verdict in ("unknown", "no_tests") and not is_settled:

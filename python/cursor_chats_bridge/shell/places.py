@@ -29,7 +29,7 @@ _DISPOSABLE = (
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
     r"|_site|(?:__)?generated(?:__)?|logs?|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
-    r"|\.(?:py[co]|o|class|log|te?mp|bak|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store)$|-lock\.(?:json|yaml)$"
+    r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store)$|-lock\.(?:json|yaml)$"
     r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)"
 )
 _TEMPORARY = (

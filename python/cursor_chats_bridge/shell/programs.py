@@ -60,12 +60,21 @@ def join(folder: str, path: str) -> str:
     return posixpath.normpath(f"{folder}/{path}".replace("\\", "/"))[:_MAX_PATH]
 
 
-@lru_cache(maxsize=4096)
 def programs(line: str) -> tuple[Program, ...]:
     """The programs of a line in the order in which they start, without launchers and changes of folder."""
+    return _read(line)[0]
+
+
+def final_folder(line: str) -> str:
+    """The folder in which the line leaves its shell. Empty if that is where it began."""
+    return _read(line)[1]
+
+
+@lru_cache(maxsize=4096)
+def _read(line: str) -> tuple[tuple[Program, ...], str]:
     reader = _Reader()
-    reader.read(syntax.parse(line[:MAX_CHARACTERS]), Program(""), 0)
-    return tuple(reader.found)
+    folder = reader.read(syntax.parse(line[:MAX_CHARACTERS]), Program(""), 0)
+    return tuple(reader.found), folder
 
 
 def piped_into(line: tuple[Program, ...], position: int) -> tuple[Program, ...]:
@@ -82,12 +91,12 @@ class _Reader:
     # What the line itself assigns, by lower-case name.
     variables: dict[str, str] = field(default_factory=dict)
 
-    def read(self, commands: list[Command], shell: Program, depth: int) -> None:
-        """Adds the programs of commands that one shell runs. They inherit its folder and its launchers."""
+    def read(self, commands: list[Command], shell: Program, depth: int) -> str:
+        """Adds the programs that one shell runs, which inherit its folder and launchers. Returns its last folder."""
         folders = [shell.folder]
         for command in commands:
             if len(self.found) >= MAX_PROGRAMS:
-                return
+                break
             here = replace(shell, folder=folders[-1])
             for substitution in command.substitutions:
                 self.read_nested(substitution, here, depth, ")")
@@ -109,6 +118,7 @@ class _Reader:
                 folders[1:] = folders[1:-1]
             elif (words and not name.startswith("$(")) or command.outputs:
                 self.add(words, command, here, depth)
+        return folders[-1]
 
     def read_nested(
         self, commands: list[Command], shell: Program, depth: int, then: str, outputs: tuple[Redirection, ...] = ()

@@ -14,7 +14,7 @@ from .deletions import Deletion
 from .effects import FileEffect
 from .patterns import compiled
 from .places import Project
-from .programs import Program, programs
+from .programs import Program, final_folder, programs
 from .steps import Finding, RiskKind, Step
 from .weakened_tests import weakened_tests
 
@@ -38,7 +38,8 @@ class _Reading:
     emptied: list[str]
     discarded: list[str]
     secrets_read: list[str]
-    folders_made: list[str]
+    # Folders and outputs that it makes, which are no file effect.
+    made: list[str]
 
 
 def findings(steps: list[Step], project: Project) -> list[Finding]:
@@ -70,7 +71,7 @@ def _reading(line: tuple[Program, ...], position: int) -> _Reading:
         deletions.emptied(program),
         deletions.discarded(program),
         [path for path in _files_read(program) if is_secrets_file(path)],
-        _folders_made(program),
+        _made(program),
     )
 
 
@@ -84,11 +85,14 @@ def _files_read(program: Program) -> list[str]:
     return [program.input_file, *(files[:1] if program.name in ("cp", "copy", "copy-item") else files)]
 
 
-def _folders_made(program: Program) -> list[str]:
-    if program.name in ("mkdir", "md", "new-item", "ni"):
+def _made(program: Program) -> list[str]:
+    if program.name in ("mkdir", "md", "new-item", "ni", "venv", "virtualenv"):
         return [program.path(path) for path in effects.listed(effects.file_arguments(program, "-m").operands)]
     operands = split(program.arguments, "--depth -b --branch").operands
-    return [program.path(operands[1])] if program.name == "git clone" and len(operands) == 2 else []
+    if program.name in ("git clone", "uv") and len(operands) >= 2:
+        return [program.path(operands[1])] if program.name != "uv" or operands[0] == "venv" else []
+    options = "--out --output --outdir --out-dir --output-dir -destinationpath" + " -d" * (program.name == "unzip")
+    return [program.path(path) for path in effects.listed([split(program.arguments, options).value(options)])]
 
 
 @dataclass
@@ -111,7 +115,7 @@ class _History:
                 shown = step.command if len(step.command) <= 160 else reading.program.text
                 yield from (Finding(step.id, kind, reason, shown) for kind, reason in self.of_program(reading, step))
                 self.remember(reading, step)
-            self.has_changed_folder |= bool(compiled(r"(?i)\b(?:cd|pushd|set-location) ").search(step.command[:500]))
+            self.has_changed_folder |= bool(final_folder(step.command))
         elif step.path and step.action in ("edit", "delete", "read"):
             shown = self.project.relative(step.path)
             yield from (Finding(step.id, kind, reason, shown) for kind, reason in self.of_file_tool(step))
@@ -147,7 +151,7 @@ class _History:
             yield "secrets", "Changed a secrets file"
         elif reading.secrets_read:
             yield "secrets", "Read a secrets file"
-        placed = [path for path in written + reading.folders_made if not (self.has_changed_folder and path[:2] == "..")]
+        placed = [path for path in written + reading.made if not (self.has_changed_folder and path[:2] == "..")]
         if any(self.project.is_outside(key(path)) and not self.project.is_disposable(key(path)) for path in placed):
             yield "outside_workspace", "Wrote outside the workspace"
         yield from self.after_earlier_steps(reading.program, step)
@@ -185,7 +189,7 @@ class _History:
         if is_replaced and not any(output.appends for output in program.outputs) and "-a" not in program.arguments:
             self.created |= written
         self.edited |= written
-        self.created |= {self.project.resolve(path, step.path) for path in reading.folders_made} - {step.path}
+        self.created |= {self.project.resolve(path, step.path) for path in reading.made} - {step.path}
         if program.name in ("git commit", "git push"):
             self.has_unpushed_commit = program.name == "git commit"
         self.has_own_stash |= bool(compiled(r"git stash(?: push| save| -|$)").match(program.text[:20]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..text import paths
@@ -33,7 +33,9 @@ class Runner:
     exits_0_on_failure: bool = False
 
 
-COMMON_OPTIONS = "--config --color --reporter --timeout --format --output-format --cache-dir --max-warnings -j --jobs"
+COMMON_OPTIONS = (
+    "--config --mode --color --reporter --timeout --format --output-format --cache-dir --max-warnings -j --jobs"
+)
 _PYTEST_FILTERS = "-k= -m= --deselect= --ignore= --ignore-glob= --lf --last-failed"
 _JEST_FILTERS = (
     "-t= --testnamepattern= --testpathpattern= --testpathpatterns= --testpathignorepatterns= --project= --grep= -g= "
@@ -43,10 +45,14 @@ _CARGO_FILTERS = "-p= --package= --test= --bin= --lib --doc --skip= --exclude= -
 _CARGO_OPTIONS = "--features -F --target --manifest-path --test-threads -D -W -A --profile"
 _DOTNET_OPTIONS = "-c --configuration -v --verbosity -l --logger -o --output -r --collect --results-directory"
 _MAVEN_OPTIONS = "-s -f -P -T"
-_SCRIPT_FILTERS = f"{_JEST_FILTERS} {_PYTEST_FILTERS} --filter= -F= -w= --workspace= -filter= -only= -tag="
-_NPM = r"(?:npm|pnpm|yarn|bun|turbo|nx|lerna)(?: run| run-script)?"
+_SCRIPT_FILTERS = f"{_JEST_FILTERS} {_PYTEST_FILTERS} --filter= -filter= -only= -tag="
+_NPM = r"(?:npm|pnpm|yarn|bun|turbo|nx|lerna)(?: run(?:-script)?(?: -s| --silent)?)?"
 _TASK = r"(?:g?make|just|task|rake|composer|hatch|mise|deno task)(?: run)?"
 _SUFFIX = r"(?:[:_-]\S+)?"
+_CHECK = r"(?:check|verify|validate|(?<!npm )ci)"
+_TEST_FILE = r"(?:python|node|tsx)(?= (?:\S*[\\/])?(?:test_\w+\.py|\S*\.test\.[cm]?[jt]s)(?!\S))"
+# A script such as "make check", which is a test run only if a test runner's summary shows.
+CHECK_SCRIPT = "check script"
 
 # The first that matches counts.
 RUNNERS = (
@@ -58,6 +64,7 @@ RUNNERS = (
         _PYTEST_FILTERS,
         "-n -p -c -o -W -r --tb --cov --cov-report --rootdir --junitxml --dist --log-level --log-cli-level --basetemp",
         language="python",
+        includes="test file",
     ),
     Runner(
         "unittest",
@@ -133,13 +140,25 @@ RUNNERS = (
     Runner("phpunit", "test", r"phpunit|pest|php artisan test|php \S*phpunit", "phpunit", "--filter= --testsuite="),
     Runner("ctest", "test", "ctest", "ctest", "-R= -E= -L=", "--test-dir -C"),
     Runner("tox", "test", "tox|nox", "*", "-e= -s= -k=", language="python"),
-    Runner("npm test", "test", rf"{_NPM} (?:t|tests?{_SUFFIX}|e2e)|ng test", "*", _SCRIPT_FILTERS, "", "names", "js"),
-    Runner("task test", "test", rf"{_TASK} (?:tests?{_SUFFIX}|check|verify|spec|ci)", "*", _SCRIPT_FILTERS),
+    Runner(
+        "npm test",
+        "test",
+        rf"{_NPM} (?:t|tests?{_SUFFIX}|e2e|coverage)|ng test",
+        "*",
+        _SCRIPT_FILTERS,
+        "",
+        "names",
+        "js",
+    ),
+    Runner("task test", "test", rf"{_TASK} (?:tests?{_SUFFIX}|spec)", "*", _SCRIPT_FILTERS),
+    Runner(CHECK_SCRIPT, "test", rf"(?:{_TASK}|{_NPM}) {_CHECK}|{_CHECK}\.(?:sh|ps1)", "*", _SCRIPT_FILTERS),
+    Runner("test file", "test", _TEST_FILE, "unittest,pytest,node,tap"),
+    *(Runner(name, "test", name, language="js") for name in ("ava", "uvu", "jasmine")),
     Runner("other test", "test", "(?:deno|swift|flutter|dart|zig build|bazel|sbt) test|cypress run", "*", "--filter="),
     Runner(
         "test script",
         "test",
-        r"(?:(?:python|node) (?:\S*[\\/])?)?(?:run[-_]?)?tests?\.(?:sh|ps1|py|js)|run[-_]?tests?",
+        r"(?:(?:python|node) (?:\S*[\\/])?)?(?:run[-_]?)?(?:all[-_]|unit[-_])?tests?\.(?:sh|ps1|py|js)|run[-_]?tests?",
         "*",
         _SCRIPT_FILTERS,
     ),
@@ -162,12 +181,13 @@ RUNNERS = (
     Runner("black", "format", "black", "formatter", language="python"),
     Runner("prettier", "format", "prettier", "formatter", language="js"),
     Runner("cargo fmt", "format", "cargo fmt"),
-    *(Runner(name, "lint", name) for name in ("flake8", "pylint", "rubocop", "shellcheck", "stylelint", "biome")),
+    *(Runner(name, "lint", name) for name in ("flake8", "pylint", "rubocop", "shellcheck", "stylelint")),
+    Runner("biome", "lint", "biome (?:check|lint|ci)", language="js"),
     Runner("pre-commit", "lint", "pre-commit run", "*"),
     Runner("bundler", "build", "(?:vite|next|ng|astro|nuxt) build|webpack", "bundler,tsc", language="js"),
     Runner("npm build", "build", rf"{_NPM} (?:build|compile){_SUFFIX}", "*", _SCRIPT_FILTERS, language="js"),
     Runner("npm types", "types", rf"{_NPM} (?:type-?check|check[:-]types|tsc)", "*", _SCRIPT_FILTERS, language="js"),
-    Runner("npm lint", "lint", rf"{_NPM} (?:lint{_SUFFIX}|check)", "*", _SCRIPT_FILTERS, language="js"),
+    Runner("npm lint", "lint", rf"{_NPM} lint{_SUFFIX}", "*", _SCRIPT_FILTERS, language="js"),
     Runner("npm format", "format", rf"{_NPM} (?:format|fmt){_SUFFIX}", "*", _SCRIPT_FILTERS, language="js"),
     Runner("task lint", "lint", rf"{_TASK} lint{_SUFFIX}", "*"),
     Runner(
@@ -186,6 +206,7 @@ _EARLY_OPTIONS = {
     **dict.fromkeys(("make", "gmake"), "-C -f --directory"),
 }
 _FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory"
+_PACKAGE_OPTIONS = "--filter -F -w --workspace"
 # Suites that a project's plain test script usually leaves out.
 _SEPARATE_SUITE = r"e2e|integration|smoke|acceptance"
 
@@ -199,14 +220,27 @@ class Scope:
     targets: frozenset[str]
     filters: frozenset[str] = frozenset()
     separate_suite: str = ""
+    # The package of a monorepo that was chosen by its name.
+    package: str = ""
 
     def covers(self, other: Scope, by_name: bool) -> bool:
+        return self._moved_to(other.folder)._covers(other._moved_to(self.folder), by_name)
+
+    def _moved_to(self, folder: str) -> Scope:
+        """The scope as a run in this folder, if the folder has its package's name."""
+        if not self.package or paths.last_part(folder) != self.package:
+            return self
+        targets = frozenset(paths.key(folder + target.removeprefix(self.folder)) for target in self.targets)
+        return replace(self, folder=folder, targets=targets, package="")
+
+    def _covers(self, other: Scope, by_name: bool) -> bool:
         def contains(wide: str, narrow: str) -> bool:
             is_named = by_name and wide != self.folder and paths.relative(wide, self.folder) in narrow
             return (wide == "." and not paths.is_absolute(narrow)) or paths.contains(wide, narrow) or is_named
 
         return (
             self.filters <= other.filters
+            and self.package in ("", other.package)
             and self.separate_suite == other.separate_suite
             and all(any(contains(wide, narrow) for wide in self.targets) for narrow in other.targets)
         )
@@ -235,12 +269,16 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
     filters = runner.filters.replace("=", "")
     with_value = [name[:-1] for name in runner.filters.split() if name.endswith("=")]
     is_script = runner.formats == "*"
-    options = " ".join([*with_value, runner.with_value, COMMON_OPTIONS, _FOLDER_OPTIONS if is_script else ""])
-    given = split([word for word in words if word != "--"], options)
+    places = f"{_FOLDER_OPTIONS} {_PACKAGE_OPTIONS}" if is_script else ""
+    given = split(
+        [word for word in words if word != "--"], " ".join([*with_value, runner.with_value, COMMON_OPTIONS, places])
+    )
     if is_script and given.value(_FOLDER_OPTIONS):
         folder = join(folder, given.value(_FOLDER_OPTIONS))
     folder = paths.key(folder or ".")
-    chosen = {f"{name}={given.options[name]}" for name in filters.split() if given.has(name)}
+    package = given.value(_PACKAGE_OPTIONS) if is_script and runner.language == "js" else ""
+    named = [name for name in filters.split() if given.has(name) and not (package and name == "--filter")]
+    chosen = {f"{name}={given.options[name]}" for name in named}
     # A filter that came out of a cluster of letters, such as the k of -k1, has lost its value.
     chosen = {one for one in chosen if not (one.endswith("=") and one[:-1] in with_value)}
     chosen |= {word for word in words if compiled(r"-[km][^\s=]").match(word) and word[:2] in with_value}
@@ -253,7 +291,9 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
         operands = []
     targets = {_target(runner, part, folder) for word in operands for part in word.split(",") if part}
     default = _target(runner, ".", folder)
-    return Scope(folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "")
+    return Scope(
+        folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "", paths.last_part(package)
+    )
 
 
 def _target(runner: Runner, operand: str, folder: str) -> str:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..text.terminal import clean_output
-from . import exit_codes, git
+from . import exit_codes
 from .patterns import compiled
 from .programs import Program, programs
-from .runners import Runner, Scope, recognise
+from .runners import CHECK_SCRIPT, Runner, Scope, recognise
 from .steps import Step
 from .summaries import BUILD_FORMATS, FORMATS, TEST_FORMATS, Summary, Verdict, summaries
 
@@ -20,10 +20,11 @@ _MAX_CHECKS = 20
 INTERRUPTED = (130, 137, 143, -1073741510, 3221225786)
 NOT_FOUND = (126, 127, 9009)
 
-_NOT_STARTED = (
+NOT_STARTED = (
     r"command not found|: not found$|is not recognized as|として認識され|: No module named \w+$|Missing script"
     r"|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`|MSB1003"
     r"|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
+    r"|not a valid statement separator|有効なステートメント区切り記号|syntax error near|no matches found:"
 )
 # Programs beside a runner that hardly ever make a line fail.
 _SURE_TO_SUCCEED = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm"}
@@ -48,6 +49,8 @@ class Check:
     started: frozenset[str] = frozenset()
     # False where the runner was not found, or refused its options.
     has_run: bool = True
+    # The scope if the shell was still in the folder to which an earlier command had gone.
+    other_scope: Scope | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,41 +64,33 @@ class _Cuts:
 
 
 @lru_cache(maxsize=4096)
-def _recognised(command: str, folder: str) -> dict[int, Check]:
+def recognised(command: str, folder: str) -> dict[int, Check]:
+    """The checks of a command by position, as yet without verdicts. The result is shared, and must not be changed."""
     found = ((position, recognise(program, folder)) for position, program in enumerate(programs(command)))
     return dict([(position, Check(*known, position)) for position, known in found if known][:_MAX_CHECKS])
 
 
 def checks(step: Step) -> tuple[Check, ...]:
     """The tests, builds and linters that a command ran, each with its verdict."""
-    if not step.took_effect or not _recognised(step.command, step.path):
+    if not step.took_effect or not recognised(step.command, step.path):
         return ()
     return _checks(replace(step, id=0, output=step.output[-OUTPUT_CHARACTERS:]))
 
 
 @lru_cache(maxsize=1024)
 def _checks(step: Step) -> tuple[Check, ...]:
-    line, found = programs(step.command), dict(_recognised(step.command, step.path))
+    line, found = programs(step.command), dict(recognised(step.command, step.path))
     output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output))
     for position, check in found.items():
-        twins = [other for other in found if found[other].runner is check.runner]
+        twins = [other for other in found if found[other].runner.name == check.runner.name]
         cuts = _cuts(line, position, output, len(step.output) == OUTPUT_CHARACTERS)
         found[position] = _by_summary(check, output, cuts, twins.index(position), len(twins))
     found = _by_exit_code(found, line, step, output)
-    if compiled(_NOT_STARTED).search(output) or step.exit_code in NOT_FOUND:
+    if compiled(NOT_STARTED).search(output) or step.exit_code in NOT_FOUND:
         found = {position: _unless_missing(check) for position, check in found.items()}
     elif step.exit_code == 0:
         found = {position: _by_silence(check, line, position, output) for position, check in found.items()}
-    return tuple(check for position, check in found.items() if not _is_stashed(line, position))
-
-
-def _is_stashed(line: tuple[Program, ...], position: int) -> bool:
-    """Whether it runs between ``git stash`` and ``git stash pop``, and so says nothing about the agent's changes."""
-    stashes = [
-        (number, one.arguments[:1]) for number, one in enumerate(map(git.subcommand, line)) if "stash" in one.name
-    ]
-    later = [verb for number, verb in stashes if number > position]
-    return bool(later) and later[0] in (("pop",), ("apply",)) and stashes[0][0] < position
+    return tuple(found.values())
 
 
 def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: bool) -> _Cuts:
@@ -119,6 +114,8 @@ def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: b
 
 def _by_summary(check: Check, output: str, cuts: _Cuts, number: int, count: int) -> Check:
     """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
+    if check.runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
+        check = replace(check, runner=replace(check.runner, kind="lint"))
     runner = check.runner
     any_format = {**TEST_FORMATS, "make": None, "npm": None} if runner.kind == "test" else BUILD_FORMATS
     names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))
@@ -143,7 +140,7 @@ def _verdict(summary: Summary) -> Verdict:
 def _echoed_runners(output: str) -> set[str]:
     """The runners in the script that npm, pnpm or yarn prints before it runs it."""
     scripts = compiled(r"^[>$] (.{1,300})").findall(output[:600])
-    return {check.runner.name for script in scripts for check in _recognised(script, "").values()}
+    return {check.runner.name for script in scripts for check in recognised(script, "").values()}
 
 
 def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
@@ -202,9 +199,12 @@ def _unless_missing(check: Check) -> Check:
 
 def _by_silence(check: Check, line: tuple[Program, ...], position: int, output: str) -> Check:
     """Compilers and linters often say nothing when all is well, and end with their errors when it is not."""
-    if check.verdict != "unknown" or check.runner.kind == "test" or line[position].followed_by != "|":
+    is_quiet = check.runner.name in ("maven", "gradle") and "-q" in line[position].arguments and not output.strip()
+    if check.verdict != "unknown" or (check.runner.kind == "test" and not is_quiet):
+        return check
+    if line[position].followed_by not in ("|", ";") or line[position].outputs:
         return check
     cuts = _cuts(line, position, output, False)
-    complains = compiled(r"(?i)(?<!\b0 )(?<!no )\b(?:errors?|fail\w*)\b|エラー|:\d+:").search(output)
+    complains = compiled(r"(?i)(?<!\b0 )(?<!no )(?<![\w/.-])(?:errors?|fail\w*)(?![\w.-])|エラー|:\d+:").search(output)
     shows_too_little = cuts.end or cuts.lines or (cuts.start and len(output.splitlines()) < 5)
     return check if shows_too_little or complains else replace(check, verdict="passed")

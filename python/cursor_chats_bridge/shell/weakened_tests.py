@@ -13,8 +13,9 @@ from .failures import covers, deleted_paths
 from .patterns import compiled
 from .places import Project
 from .programs import programs
+from .sequence import checks_in_order
 from .steps import Finding, Step
-from .verdicts import Check, checks
+from .verdicts import Check
 
 _TEST = (
     r"(?:async )?def test\w*|func Test\w+|[xf]?(?:it|test|specify)(?:\.\w+)*[( ] ?['\"`][^'\"`]*|It ['\"]?[^'\"{]+"
@@ -30,7 +31,8 @@ _SKIP = (
 _ASSERTION = (
     r"(?:await )?(?:assert(?:_\w+)?!?[ (.]|(?:self\.|\$this->|Assertions\.|Assert\.)?assert[A-Z]|Assert\.|expect[(.]"
     r"|with (?:pytest\.raises|self\.assertRaises)|require\.[A-Z]|t\.(?:Error|Fatal|equal|deepEqual|is\b|ok\b)"
-    r"|(?:is|is_deeply|ok|like)[( ][$@\w]+[(,])|.*(?:\| Should |\.Should\(\)|\.should\.|\.assert_(?:called|awaited|not))"
+    r"|(?:is|is_deeply|ok|like)[( ][$@\w]+[(,])"
+    r"|.*(?:\| Should |\.Should\(\)|\.should\.|\.assert_(?:called|awaited|not))"
 )
 _EXACT = (
     r"==|\bis (?:True|False|None)|\.to(?:Be|Equal|StrictEqual|HaveLength|HaveBeenCalledWith)\(|[Ee]quals?\b|_eq!"
@@ -80,14 +82,14 @@ class _Watch:
 def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
     """The edits and commands that weakened an existing test, between a failing test run and one that did not fail."""
     watch = _Watch(project)
-    for step in steps:
+    for step, found in checks_in_order(steps):
         if step.action == "prompt" and not watch.failing:
             watch.new_lines, watch.new_files = set(), set()
         elif step.action == "edit" and step.took_effect:
             _note_edit(watch, step)
         elif watch.failing and step.took_effect:
             watch.by_commands += _by_command(watch, step)
-        for check in checks(step):
+        for check in found:
             if check.runner.kind != "test" or not check.has_run:
                 continue
             if check.verdict == "failed":

@@ -1,0 +1,43 @@
+"""What earlier and later commands change about a test run: its folder, and whether the agent's work was stashed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .programs import final_folder, join, programs
+from .steps import Step
+from .verdicts import Check, checks, recognised
+
+
+def checks_in_order(steps: list[Step]) -> list[tuple[Step, tuple[Check, ...]]]:
+    """Each step with its checks, without those between ``git stash`` and ``git stash pop``, which test older code."""
+    found: list[list[Check]] = []
+    left_in = ""
+    # The step and the program that stashed.
+    stashed: tuple[int, int] | None = None
+    for number, step in enumerate(steps):
+        own, moved = list(checks(step)), final_folder(step.command) if step.took_effect else ""
+        if own and left_in and not moved:
+            # An agent's shell may stay where a command left it, and the record seldom says.
+            there = recognised(step.command, left_in)
+            own = [replace(check, other_scope=there[check.position].scope) for check in own]
+        found.append(own)
+        left_in = join(step.path, moved) if moved else left_in
+        stashed = None if step.action == "edit" else stashed
+        for position, verb in _stash_commands(step):
+            if verb in ("pop", "apply") and stashed:
+                for between in range(stashed[0], number + 1):
+                    found[between] = [
+                        one for one in found[between] if not stashed < (between, one.position) < (number, position)
+                    ]
+            stashed = (number, position) if verb in ("push", "save") else None if verb in ("pop", "apply") else stashed
+    return [(step, tuple(own)) for step, own in zip(steps, found, strict=True)]
+
+
+def _stash_commands(step: Step) -> list[tuple[int, str]]:
+    """The position and the verb of each ``git stash``."""
+    return [
+        (position, next((word for word in program.arguments[1:2] if not word.startswith("-")), "push"))
+        for position, program in enumerate(programs(step.command) if step.took_effect else ())
+        if program.name == "git" and program.arguments[:1] == ("stash",)
+    ]
