@@ -94,6 +94,16 @@ def test_a_turn_that_ended_hours_before_the_next_prompt_is_still_told(cursor, br
     assert claude.prompt() == ""
 
 
+def test_of_many_agents_the_note_names_a_few_and_first_the_one_that_needs_the_user(cursor, bridge, shop):
+    claude = Claude(bridge)
+    Turn(cursor, "c", "go").ask("Which currency?")
+    for number in range(8):
+        cursor.chat(f"d{number}", "長い" * 500, str(shop))
+        Turn(cursor, f"d{number}", "word " * 5000)
+    lines = claude.prompt().splitlines()
+    assert "needs the user" in lines[1] and "6 more chats" in lines[4] and len("".join(lines)) < 1200
+
+
 def test_a_run_that_died_is_not_called_finished(cursor, bridge, shop):
     Turn(cursor, "c", "first")
     claude = Claude(bridge)

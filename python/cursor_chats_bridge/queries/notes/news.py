@@ -23,8 +23,12 @@ def news(context: QueryContext, session: Session) -> str:
     """The news since the session was last told, which is usually none."""
     context.refresh()
     runs = _runs(context, session, scope.within(context, scope.current_project(context)))
-    events = [(run, _state_change(context, session, run) + new_alerts(context, session, run.chat)) for run in runs]
-    lines = [f"- {chat_label(run.chat)}: {'; '.join(found)}" for run, found in events if found]
+    events = [(run, _state_change(context, session, run), new_alerts(context, session, run.chat)) for run in runs]
+    # Where not all fit, what needs attention comes first.
+    events.sort(key=lambda event: not (event[2] or event[0].turn.state == "waiting"))
+    lines = [
+        f"- {chat_label(run.chat)}: {'; '.join(state + alerts)}" for run, state, alerts in events if state or alerts
+    ]
     heading = f"Cursor, since {clock_time(session.told_at, context.now)}:"
     mark_as_told(context, session, runs)
     if not lines:
@@ -47,7 +51,7 @@ def _runs(context: QueryContext, session: Session, ours: ChatFilter) -> list[Run
     for chat in [*others, *filter(None, were_busy)]:
         if chat.number not in runs and not (chat.is_subagent or chat.excluded):
             runs[chat.number] = Run(chat, turn_state.of_chat(archive, chat, context.clock()))
-    return sorted(runs.values(), key=lambda run: (run.turn.state != "waiting", -run.turn.last_sign))
+    return sorted(runs.values(), key=lambda run: -run.turn.last_sign)
 
 
 def _request(context: QueryContext, chat: ChatRow) -> MessageRow | None:
