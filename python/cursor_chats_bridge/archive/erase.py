@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 
 from ..errors import BridgeError
-from . import forks, journal_file, messages, tombstones
+from . import forks, journal_file, messages, search_index, tombstones
 from .chats import ChatRow
 from .connection import Archive
 from .journal_file import Event
@@ -41,8 +41,9 @@ def erase_chats(archive: Archive, doomed: Sequence[ChatRow], now: int) -> None:
 
 
 def wipe_free_space(archive: Archive) -> None:
-    """Rewrites the archive after text was removed from it, since that lingers in free pages and in the WAL."""
+    """Rewrites the archive after text was removed from it, since that lingers in the index, free pages and the WAL."""
     if archive.meta.needs_wipe:
+        search_index.purge(archive)
         archive.run("VACUUM")
         if archive.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             message = (

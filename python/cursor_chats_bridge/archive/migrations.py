@@ -162,8 +162,44 @@ ALTER TABLE erased ADD COLUMN erased_at INTEGER;
 ALTER TABLE erased ADD COLUMN reader INTEGER NOT NULL DEFAULT 1;
 """
 
+# The FTS5 tables are left to search_index.py, since an SQLite without FTS5 must still open the archive.
+_THIRD = """
+-- What the search index has yet to take in or to drop: a message's id, or for a title its chat's number, negated.
+CREATE TABLE unindexed (id INTEGER PRIMARY KEY);
+-- The indexed messages that hold an answer of this bridge.
+CREATE TABLE bridge_output (id INTEGER PRIMARY KEY);
+-- All that ranking needs to know of a hit, without the pages that hold its text.
+CREATE INDEX messages_for_ranking ON messages (id, chat, position, state, kind, action, inherited, time);
+
+CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (new.id);
+END;
+CREATE TRIGGER message_rewritten AFTER UPDATE OF text, command, arguments, attachments, output ON messages
+WHEN (old.text, old.command, old.arguments, old.attachments, old.output)
+    IS NOT (new.text, new.command, new.arguments, new.attachments, new.output) BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (new.id);
+END;
+CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (old.id);
+END;
+CREATE TRIGGER chat_added AFTER INSERT ON chats BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (-new.number);
+END;
+CREATE TRIGGER chat_renamed AFTER UPDATE OF name, subtitle, opening_line ON chats
+WHEN (old.name, old.subtitle, old.opening_line) IS NOT (new.name, new.subtitle, new.opening_line) BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (-new.number);
+END;
+CREATE TRIGGER chat_removed AFTER DELETE ON chats BEGIN
+    INSERT OR IGNORE INTO unindexed VALUES (-old.number);
+END;
+CREATE TRIGGER chat_hidden_or_shown AFTER UPDATE OF excluded ON chats WHEN old.excluded != new.excluded BEGIN
+    INSERT OR IGNORE INTO unindexed SELECT id FROM messages WHERE chat = new.number UNION ALL SELECT -new.number;
+    INSERT OR REPLACE INTO meta SELECT 'needs_wipe', 1 WHERE new.excluded;
+END;
+"""
+
 # The columns are described beside the classes that hold their rows.
-STEPS = [_FIRST, _SECOND]
+STEPS = [_FIRST, _SECOND, _THIRD]
 
 
 def version(db: sqlite3.Connection) -> int:

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from . import chat_counts, messages, migrations
+from . import chat_counts, messages, migrations, search_index
 from .connection import FILE_NAME, Archive, placeholders, writer_lock
 
 # Progress through Cursor's files is not among them: everything is compared again.
@@ -18,7 +18,7 @@ _SAVED_TABLES = ("meta", "erased", "workspaces", "mentions", "chats", "messages"
 
 def is_damage(error: BaseException) -> bool:
     """Whether SQLite's error means that the file is damaged, as opposed to locked, full or refused."""
-    signs = ("no such table", "Could not decode", "malformed", "unsupported file format")
+    signs = ("no such table", "Could not decode", "malformed", "unsupported file format", "invalid fts5 file format")
     return type(error) is sqlite3.DatabaseError or (isinstance(error, sqlite3.Error) and str(error).startswith(signs))
 
 
@@ -86,6 +86,7 @@ def _repair(fresh: Archive) -> None:
         "WHERE chat NOT IN (SELECT number FROM chats)"
     )
     messages.fold_all(fresh)
+    search_index.invalidate(fresh)
     for number in fresh.column("SELECT number FROM chats"):
         chat_counts.recount(fresh, number)
     meta = fresh.meta
