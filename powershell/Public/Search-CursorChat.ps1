@@ -4,7 +4,8 @@ function Search-CursorChat {
     Finds text in every chat, also in deleted ones.
     .DESCRIPTION
     The query is one phrase, matched anywhere, whatever the case, accents or character width. Titles, prompts and
-    replies rank above thoughts, commands and output; within a rank the newest comes first.
+    replies rank above thoughts, commands and output; within a rank the newest comes first. If you do not
+    remember the exact words, use Find-CursorChat.
     .PARAMETER Query
     The text to find. No character has a special meaning.
     .PARAMETER Workspace
@@ -20,6 +21,8 @@ function Search-CursorChat {
     Search-CursorChat 'connection pool' -Since 3d
 
     Finds the phrase in the last three days.
+    .LINK
+    Find-CursorChat
     #>
     [CmdletBinding()]
     [OutputType('CursorChatsBridge.SearchHit')]

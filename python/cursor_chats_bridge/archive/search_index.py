@@ -92,7 +92,7 @@ def _create(archive: Archive) -> None:
             "DROP TABLE IF EXISTS search_stems",
             "DROP TABLE IF EXISTS search_index",
             f"CREATE VIRTUAL TABLE search_index USING fts5(text, tokenize = '{TOKENIZER}')",
-            "CREATE VIRTUAL TABLE search_stems USING fts5vocab(search_index, instance)",
+            "CREATE VIRTUAL TABLE search_stems USING fts5vocab(search_index, row)",
             "DELETE FROM bridge_output",
             "INSERT OR IGNORE INTO unindexed SELECT id FROM messages UNION ALL SELECT -number FROM chats",
         ):

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..archive import chats, messages, selection
 from ..archive.chats import ChatRow
+from ..archive.index_lookup import Scope
 from ..archive.messages import MessageRow
 from ..archive.selection import SHOWN_STATES, Selection
 from ..errors import BridgeError
 from ..model import ROLE_OF_KIND
-from ..text import when
+from ..text import passages, when
 from ..text.strings import fold
 from . import results, scope
 from .query_context import QueryContext
 from .results import InChat, Loadable
 
 MAX_QUERY = 2000
-_BEFORE, _AFTER = 60, 120
+_OPENING = 120
 
 
 @dataclass(frozen=True)
@@ -45,30 +45,58 @@ def search(
     first: int | None = None,
 ) -> Loadable[SearchHit]:
     """Titles, then prompts and replies, then the rest; the newest first within each."""
+    within = scope_of(context, query, workspace, since, None)
+    hits = matches(context, query, within, kind or ())
+    if not hits.keys:
+        advice = "Find-CursorChat takes words in any order, in other forms and misspelt."
+        what = "match for the whole phrase (try fewer words)" if " " in query.strip() else "match"
+        context.explain_empty(what, filters(query, workspace, within) | {"kind": kind})
+        context.warnings[:] = [
+            replace(note, text=f"{note.text} {advice}") if note.code == "NothingFound" else note
+            for note in context.warnings
+        ]
+    return replace(hits, keys=hits.keys[:first])
+
+
+def scope_of(
+    context: QueryContext, query: str, workspace: list[str] | None, since: str | None, until: str | None
+) -> Scope:
+    """Where a search is to look, in an archive that is fresh. A query that is empty or too long is refused first."""
     # Folding spells out ligatures, and so can lengthen it.
     if len(query) > MAX_QUERY or len(phrase := fold(query.strip())) > 5 * MAX_QUERY:
         raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
     if not phrase:
         raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
-    start, _ = when.parse_range(since, None, context.now)
+    start, end = when.parse_range(since, until, context.now)
     context.refresh(start)
-    chosen, kinds = scope.chats_in(context, workspace), [name.lower() for name in kind or ()]
+    return Scope(scope.chats_in(context, workspace), start, end)
+
+
+def filters(query: str, workspace: list[str] | None, within: Scope) -> dict[str, object]:
+    """What a search was limited by, for the note on an empty answer."""
+    return {"query": f"'{query}'", "workspace": workspace, "since": within.start, "until": within.end}
+
+
+def matches(context: QueryContext, query: str, within: Scope, kinds: Sequence[str] = ()) -> Loadable[SearchHit]:
+    """The titles and messages that hold the query as it stands. A title's key is its chat's number, negated."""
+    phrase, (chosen, start, end) = fold(query.strip()), within
     titles = [] if kinds else chats.titles(context.archive, replace(chosen, since=start))
-    # A title's key is its chat's number, negated.
-    keys = [-number for number, title, subtitle in titles if phrase in fold(f"{title}\n{subtitle}")]
-    keys += selection.containing(
-        context.archive, Selection(chosen, kinds, SHOWN_STATES, start, now=context.now), phrase
-    )
-    if not keys:
-        what = "match for the whole phrase (try fewer words)" if " " in phrase else "match"
-        context.explain_empty(what, {"query": f"'{query}'", "workspace": workspace, "since": start, "kind": kind})
+    titled = [number for number, title, subtitle in titles if phrase in fold(f"{title}\n{subtitle}")]
+    keys = [-number for number in titled if end is None or context.chat(number).last_time <= end]
+    wanted = Selection(chosen, [name.lower() for name in kinds], SHOWN_STATES, start, end, now=context.now)
+    keys += selection.containing(context.archive, wanted, phrase)
 
     def load(wanted: Sequence[int]) -> Iterator[SearchHit]:
         yield from (_title_hit(context, context.chat(-key), phrase) for key in wanted if key < 0)
         for row in messages.load(context.archive, [key for key in wanted if key > 0]):
             yield _message_hit(context, row, phrase)
 
-    return Loadable(keys[:first], load)
+    return Loadable(keys, load)
+
+
+def texts_of(row: MessageRow) -> list[str]:
+    """The parts of a message that are searched."""
+    return [text for text in (row.text, row.command, row.arguments, row.attachments, row.output) if text]
 
 
 def _title_hit(context: QueryContext, chat: ChatRow, phrase: str) -> SearchHit:
@@ -81,9 +109,7 @@ def _title_hit(context: QueryContext, chat: ChatRow, phrase: str) -> SearchHit:
 
 def _message_hit(context: QueryContext, row: MessageRow, phrase: str) -> SearchHit:
     chat = context.chat(row.chat)
-    snippets = (
-        snippet(text or "", phrase) for text in (row.text, row.command, row.arguments, row.attachments, row.output)
-    )
+    snippets = (passages.around_phrase(text, phrase) for text in texts_of(row))
     return SearchHit(
         *results.in_chat(context, chat),
         message_id=row.message_id,
@@ -92,16 +118,5 @@ def _message_hit(context: QueryContext, row: MessageRow, phrase: str) -> SearchH
         role=ROLE_OF_KIND[row.kind],
         matched_in=row.kind,
         state=results.state_of(row, chat),
-        snippet=next(filter(None, snippets), row.text[:_AFTER]),
+        snippet=next(filter(None, snippets), row.text[:_OPENING]),
     )
-
-
-def snippet(text: str, phrase: str) -> str | None:
-    folded = fold(text)
-    at = folded.find(phrase)
-    if at < 0:
-        return None
-    if len(folded) != len(text):
-        at = bisect_left(range(len(text)), at, key=lambda end: len(fold(text[:end])))
-    start, end = max(at - _BEFORE, 0), at + min(len(phrase), 200) + _AFTER
-    return ("..." if start else "") + " ".join(text[start:end].split()) + ("..." if end < len(text) else "")
