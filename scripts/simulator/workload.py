@@ -26,17 +26,20 @@ _CODE_WORDS = "def return self import if else = == () {} -> : token key password
 
 
 class Workload:
-    def __init__(self, cursor: Profile, with_blobs: bool = True) -> None:
-        self._cursor, self._with_blobs, self._rng = cursor, with_blobs, random.Random(0)
+    def __init__(self, cursor: Profile, with_blobs: bool = True, seed: int = 0) -> None:
+        self._cursor, self._with_blobs, self._rng = cursor, with_blobs, random.Random(seed)
         words = ["".join(self._rng.choices("etaoinshrdlucmfwyp", k=self._rng.randint(2, 9))) for _ in range(5000)]
         words[40:40] = _CODE_WORDS.split()
+        # The most frequent first.
+        self.words = words
         weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
         lines = (" ".join(self._rng.choices(words, cum_weights=weights, k=10)) for _ in range(30_000))
         self._corpus = "\n".join(lines)
 
-    def write(self, chats: int, bubbles: int) -> str:
-        """Spreads the chats evenly over the days up to now. Returns the id of the newest."""
-        end, step, chat_id = now() - bubbles * 5000 - 60_000, DAYS * 86_400_000 // chats, ""
+    def write(self, chats: int, bubbles: int, days_ago: int = 0) -> str:
+        """Spreads the chats evenly over the half year that ends so many days ago. Returns the id of the newest."""
+        end, step = now() - days_ago * 86_400_000 - bubbles * 5000 - 60_000, DAYS * 86_400_000 // chats
+        chat_id = ""
         for number in range(chats):
             with self._cursor.together():
                 chat_id = self._chat(f"c:/src/project{number % WORKSPACES}", end - (chats - 1 - number) * step, bubbles)
