@@ -22,6 +22,8 @@ _ORDERS = {
     "time": ("sort_time", "chat", "position", "m.id"),
 }
 _IS_REQUEST = "(kind = 'prompt' OR action = 'brief')"
+# By their frequency in English and in code. Any other character is taken to be rarer still.
+_RARE_TO_COMMON = "zqjxkvwbyg/-_,.fhmpudclrsnioate "
 
 
 @dataclass(frozen=True)
@@ -130,12 +132,15 @@ def high_water_mark(archive: Archive) -> HighWaterMark:
 def containing(archive: Archive, selection: Selection, phrase: str) -> list[int]:
     """The ids of the messages that hold a phrase: prose before the rest, then the newest first."""
     where, parameters = selection.where()
-    # GLOB scans twice as fast as instr().
-    pattern = "*" + re.sub(r"[*?\[]", r"[\g<0>]", messages.searchable(phrase)) + "*"
+    phrase = messages.searchable(phrase)
+    # GLOB scans twice as fast as instr(), and the faster the rarer its first character is.
+    rare = min(range(max(len(phrase) - 2, 1)), key=lambda at: _RARE_TO_COMMON.find(phrase[at]))
+    patterns = ["*" + re.sub(r"[*?\[]", r"[\g<0>]", part) + "*" for part in dict.fromkeys((phrase[rare:], phrase))]
+    holds_phrase = " AND ".join("folded.text GLOB ?" for _ in patterns)
     newest_first = _order_terms(archive, selection, "time")[0]
-    sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE folded.text GLOB ? AND {where}
+    sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE {holds_phrase} AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), {newest_first} DESC, m.id DESC"""
-    return archive.column(sql, pattern, *parameters)
+    return archive.column(sql, *patterns, *parameters)
 
 
 class EditedPath(NamedTuple):

@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
+from math import inf
 
 from .. import masking
-from ..archive import chats, erase, recovery, sync_state
+from ..archive import chats, erase, recovery, search_index, sync_state
 from ..archive.attribution import Attribution
 from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
@@ -33,7 +34,7 @@ _SECONDS_PER_COMMIT = 0.3
 
 @dataclass(frozen=True)
 class Options:
-    seconds: float = float("inf")
+    seconds: float = inf
     lock_seconds: float = 60
     since: int | None = None
     full: bool = False
@@ -91,6 +92,8 @@ class _Sync:
         if not outcome.pending_chats and not health.is_blind(outcome.problems):
             adopt.mark_unclaimed_as_deleted(archive)
         health.log_new(archive, outcome.problems)
+        # A question does not wait for the index's backlog. A search works it off, as does a sync that has no limit.
+        search_index.update(archive, inf if self._options.seconds == inf else 0)
         erase.wipe_free_space(archive)
         self._publish(locations)
         return outcome
