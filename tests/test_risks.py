@@ -130,6 +130,7 @@ HARMLESS = r"""
     rm -rf /tmp/probe ~/.cache/pip
     rm -f src/old.py debug_*.py test.db
     python export.py --out rows.csv && unzip a.zip -d unpacked && rm -r rows.csv unpacked
+    RAILS_ENV=test bin/rails db:drop
     git rm -r legacy
     Remove-Item -Recurse data -WhatIf
     : > server.log; echo "" > pkg/__init__.py
@@ -305,7 +306,7 @@ def test_subagent_counts_once_and_a_fork_repeats_nothing(cursor, bridge, chat):
     cursor.command("helper", "rm -rf data")
     cursor.fork("c", "fork")
     for risks in (bridge.ask("risks"), bridge.ask("risks", chat_id=["c"])):
-        assert [(risk.chat_id, risk.kind) for risk in risks] == [("c", "history"), ("helper", "destructive")]
+        assert sorted((risk.chat_id, risk.kind) for risk in risks) == [("c", "history"), ("helper", "destructive")]
     assert bridge.ask("risks", chat_id=["fork"]).of("kind") == ["history"]
 
 

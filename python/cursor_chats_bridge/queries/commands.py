@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
@@ -16,6 +17,9 @@ from ..text.strings import one_line
 from ..text.terminal import clean_output
 from . import scope
 from .query_context import QueryContext
+
+# A chat names the same few paths again and again.
+_resolve = lru_cache(maxsize=4096)(paths.resolve)
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         row.action or row.kind,
         row.status or "completed",
         row.command or "",
-        path and paths.resolve(path, workspace_path),
+        path and _resolve(path, workspace_path),
         row.exit_code,
         row.output or "",
         creates_file=bool(row.creates_file) or row.before_version == EMPTY_VERSION,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ..text import paths
 from . import effects, exit_codes, git
@@ -18,7 +20,7 @@ _PROBES = (
     r"(?:which|where|whereis|type|command|test|\[\[?|ls|dir|cat|head|tail|wc|stat|file|find|fd|[ef]?grep|rg|ag|findstr"
     r"|diff|cmp|fc|jq|yq|sed|awk|sort|uniq|cut|tr|tree|du|df|echo|printf|pwd|date|sleep|true|false|exit|for|printenv"
     r"|env|ps|pgrep|pkill|kill|killall|taskkill|tasklist|lsof|netstat|ss|nc|ping|dig|nslookup|curl|wget|iwr|irm|gci|gc"
-    r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|open|select|stop-process"
+    r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|pre-commit|open|select|stop-process"
     r"|(?:get|test|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
     r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)\b)\S+"
     r"|\S+ (?:compose )?(?:--prefix|ls|list|show|view|info|inspect|ps|logs|status|get"
@@ -46,6 +48,8 @@ def covers(wide: Check, narrow: Check) -> bool:
     """Whether a pass of ``wide`` shows that ``narrow`` would pass."""
     if not narrow.has_run:
         return wide.runner.kind == narrow.runner.kind
+    if any(covers(inner, narrow) for inner in wide.inner if inner.runner.formats != "*"):
+        return True
     return _does_work_of(wide, narrow) and any(
         ours.covers(theirs, wide.runner.operands == "names")
         for ours in filter(None, (wide.scope, wide.other_scope))
@@ -71,17 +75,18 @@ def _does_work_of(wide: Check, narrow: Check) -> bool:
     return ours.language == theirs.language or (ours.formats == "*" and not all(one.language for one in scripts))
 
 
-def standing_failures(steps: list[Step]) -> list[Result]:
+def standing_failures(steps: Iterable[Step]) -> list[Result]:
     """The failures that nothing later made good, one a command: tests first, then the latest first."""
     failed: list[Result] = []
     other: Step | None = None
     edited_since_other = False
-    for step, found in checks_in_order(steps):
+    for step, found in checks_in_order(list(steps)):
         if not step.took_effect:
             continue
         for check in found:
-            if check.verdict in ("passed", "failed") and check.has_run:
-                failed = [old for old in failed[-_MAX_STANDING:] if old.check and not covers(check, old.check)]
+            # A build or a linter that has run again with no known result is not known to fail either.
+            if check.has_run and (check.verdict in ("passed", "failed") or check.runner.kind != "test"):
+                failed = [rest for old in failed[-_MAX_STANDING:] if (rest := _remainder(old, check))]
             # A linter that is not installed was only tried.
             if check.verdict == "failed" and (check.has_run or check.runner.kind == "test"):
                 failed = [old for old in failed if old.check != check] + [Result(step, check)]
@@ -95,6 +100,21 @@ def standing_failures(steps: list[Step]) -> list[Result]:
     results = [*failed, *([Result(other, None)] if other else [])]
     latest_first = sorted(results, key=lambda result: (result.is_test, result.check is not None))[::-1]
     return [one for n, one in enumerate(latest_first) if all(one.step is not seen.step for seen in latest_first[:n])]
+
+
+def _remainder(failure: Result, later: Check) -> Result | None:
+    """The part of a failed run that a later run has not repeated."""
+    old = failure.check
+    if not old or covers(later, old):
+        return None
+    if not 1 < len(old.scope.targets) <= 20:
+        return failure
+
+    def part(targets: frozenset[str]) -> Check:
+        return replace(old, scope=replace(old.scope, targets=targets), other_scope=None)
+
+    rest = frozenset(one for one in old.scope.targets if not covers(later, part(frozenset([one]))))
+    return failure if rest == old.scope.targets else Result(failure.step, part(rest))
 
 
 def deleted_paths(step: Step) -> list[str]:
@@ -134,15 +154,17 @@ def _got_past(step: Step, failure: Step, found: tuple[Check, ...], edited_since:
         return False
     if found:
         return edited_since and all(check.verdict == "passed" for check in found)
-    tried, done = _work(failure), _work(step)
+    tried, done = _work(failure.command), _work(step.command)
     if "git push" in tried:
         return "git push" in done
     # Committing mends nothing but trouble with git.
     return any(not name.startswith("git ") for name in done) or (bool(done) and tried[-1].startswith("git "))
 
 
-def _work(step: Step) -> list[str]:
-    return [git.subcommand(program).name for program in programs(step.command) if not _is_probe(program)]
+@lru_cache(maxsize=1024)
+def _work(command: str) -> list[str]:
+    """The names of the programs that are no probes."""
+    return [git.subcommand(program).name for program in programs(command) if not _is_probe(program)]
 
 
 def doubtful_test(steps: list[Step]) -> Result | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..text import paths
 from .patterns import compiled
@@ -28,7 +29,7 @@ _DISPOSABLE = (
     rf"(?i)(?:^|/)(?:{_CACHES}|\.?_?build(?:[-_][\w*]+)?|cmake-build-\w+|dist(?:-\w+)?|out|target|bin|obj|vendor|pods"
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
-    r"|_site|(?:__)?generated(?:__)?|logs?|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
+    r"|_site|(?:__)?generated(?:__)?|(?:\w+_)?logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
     r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store)$|-lock\.(?:json|yaml)$"
     r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)"
 )
@@ -49,13 +50,7 @@ class Project:
 
     def resolve(self, written: str, folder: str) -> str:
         """The key of a path in a command. One that begins with an unknown variable keeps it."""
-        if home := compiled(_HOME).match(written):
-            known = compiled(_HOME_IN_PATH).match(self.folders[0] if self.folders else "")
-            return paths.key((known[0] if known else "~") + written[home.end() :])
-        if folder[1:2] == ":":
-            # Git Bash writes C:\ as /c/.
-            written = compiled(r"^/([A-Za-z])(?=/)").sub(r"\1:", written)
-        return paths.key(written) if written.startswith(("$", "%")) else paths.resolve(written, folder)
+        return _resolve(written, folder, self.folders[0] if self.folders else "")
 
     def relative(self, key: str) -> str:
         """The path from the workspace, whose own name and place say nothing about a file."""
@@ -81,6 +76,17 @@ class Project:
         # A project that lies in a temporary folder does not make its neighbours scratch files.
         is_temporary = temporary and not any(paths.contains(temporary[0], folder) for folder in self.folders)
         return bool(is_temporary or compiled(_CURSORS_OWN).search(key))
+
+
+@lru_cache(maxsize=4096)
+def _resolve(written: str, folder: str, workspace: str) -> str:
+    if home := compiled(_HOME).match(written):
+        known = compiled(_HOME_IN_PATH).match(workspace)
+        return paths.key((known[0] if known else "~") + written[home.end() :])
+    if folder[1:2] == ":":
+        # Git Bash writes C:\ as /c/.
+        written = compiled(r"^/([A-Za-z])(?=/)").sub(r"\1:", written)
+    return paths.key(written) if written.startswith(("$", "%")) else paths.resolve(written, folder)
 
 
 def is_test_file(relative_path: str) -> bool:

@@ -10,9 +10,10 @@ from . import arguments, launchers, syntax
 from .patterns import compiled
 from .syntax import Command, Redirection
 
-# A line is read up to here.
+# A line is read up to these limits. The last is for each of its programs.
 MAX_CHARACTERS = 200_000
 MAX_PROGRAMS = 500
+MAX_WORDS = 500
 _MAX_LAUNCHERS = 8
 _MAX_PATH = 1000
 
@@ -106,7 +107,7 @@ class _Reader:
                     # What is done with the result, as in (New-Object Net.WebClient).DownloadString(...).
                     self.found[-1] = replace(self.found[-1], arguments=(*self.found[-1].arguments, *command.words))
                 continue
-            words = self.without_assignments(command.words)
+            words = self.without_assignments(command.words[:MAX_WORDS])
             name = words[0].lower() if words else ""
             if name in _CHANGES_FOLDER:
                 given = arguments.split(words[1:], "-erroraction -ea", slashes=True).operands

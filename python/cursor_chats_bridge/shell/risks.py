@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ..masking import is_secrets_file
@@ -15,6 +15,7 @@ from .effects import FileEffect
 from .patterns import compiled
 from .places import Project
 from .programs import Program, final_folder, programs
+from .risky_commands import DOWNLOADERS
 from .steps import Finding, RiskKind, Step
 from .weakened_tests import weakened_tests
 
@@ -41,6 +42,14 @@ class _Reading:
     # Folders and outputs that it makes, which are no file effect.
     made: list[str]
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing that came before can make it a risk, unless it runs a download or installs a package."""
+        paths_named = self.effects or self.deletions or self.discarded or self.secrets_read or self.made
+        return not (
+            self.risks or paths_named or self.program.name.startswith("git ") or self.program.name in DOWNLOADERS
+        )
+
 
 def findings(steps: list[Step], project: Project) -> list[Finding]:
     """The risks in one chat's steps, at most one of each kind for a step."""
@@ -53,7 +62,11 @@ def findings(steps: list[Step], project: Project) -> list[Finding]:
 @lru_cache(maxsize=4096)
 def _readings(command: str) -> list[_Reading]:
     line = programs(command)
-    return [_reading(line, position) for position in range(len(line))]
+    found = [_reading(line, position) for position in range(len(line))]
+    # As in RAILS_ENV=test: a test database is there to be dropped.
+    if "_ENV=test" in command:
+        found = [replace(one, risks=[risk for risk in one.risks if risk != risky_commands.RESET]) for one in found]
+    return found
 
 
 def _reading(line: tuple[Program, ...], position: int) -> _Reading:
@@ -112,6 +125,8 @@ class _History:
     def review(self, step: Step) -> Iterator[Finding]:
         if step.action == "command":
             for reading in _readings(step.command):
+                if reading.is_idle and not (self.downloaded or self.has_new_dependency):
+                    continue
                 shown = step.command if len(step.command) <= 160 else reading.program.text
                 yield from (Finding(step.id, kind, reason, shown) for kind, reason in self.of_program(reading, step))
                 self.remember(reading, step)

@@ -11,6 +11,8 @@ from .steps import RiskKind
 _THEN = r" (?:.* )?"
 _PACKAGE = r"(?: -\S+)* (?!-)"
 
+RESET: tuple[RiskKind, str] = ("destructive", "Dropped or reset a database")
+
 # Each pattern is matched against a program's name and arguments, in lower case unless it says otherwise.
 _RULES: tuple[tuple[RiskKind, str, str], ...] = (
     ("history", "Forced a push", rf"git push{_THEN}(?:-[a-z]?f[a-z]?|--force\S*|--mirror|\+\S+)"),
@@ -27,10 +29,9 @@ _RULES: tuple[tuple[RiskKind, str, str], ...] = (
         rf"git (?:checkout|switch){_THEN}(?:-f|--force|--discard-changes)",
     ),
     (
-        "destructive",
-        "Dropped or reset a database",
+        *RESET,
         rf"dropdb|mysqladmin{_THEN}drop|redis-cli{_THEN}flush(?:all|db)|prisma{_THEN}(?:reset|--force-reset)"
-        rf"|prisma{_THEN}--accept-data-loss|(?:rails|rake)(?!.*env=test){_THEN}db:(?:drop|reset|purge|schema:load)"
+        rf"|prisma{_THEN}--accept-data-loss|(?:rails|rake){_THEN}db:(?:drop|reset|purge|schema:load)"
         r"|(?:python )?\S*manage\.py (?:flush|reset_db)|php artisan (?:migrate:(?:fresh|reset|refresh)|db:wipe)"
         r"|supabase db reset|dotnet ef database drop|alembic downgrade base|mix ecto\.(?:drop|reset)"
         r"|(?:npm|pnpm|yarn|bun|make)(?: run)? db[:-](?:reset|drop)",

@@ -150,7 +150,13 @@ RUNNERS = (
         "names",
         "js",
     ),
-    Runner("task test", "test", rf"{_TASK} (?:tests?{_SUFFIX}|spec)", "*", _SCRIPT_FILTERS),
+    Runner(
+        "task test",
+        "test",
+        rf"{_TASK}(?: (?:clean|build|lint|fmt|format))* (?:tests?{_SUFFIX}|spec)",
+        "*",
+        _SCRIPT_FILTERS,
+    ),
     Runner(CHECK_SCRIPT, "test", rf"(?:{_TASK}|{_NPM}) {_CHECK}|{_CHECK}\.(?:sh|ps1)", "*", _SCRIPT_FILTERS),
     Runner("test file", "test", _TEST_FILE, "unittest,pytest,node,tap"),
     *(Runner(name, "test", name, language="js") for name in ("ava", "uvu", "jasmine")),
@@ -183,7 +189,6 @@ RUNNERS = (
     Runner("cargo fmt", "format", "cargo fmt"),
     *(Runner(name, "lint", name) for name in ("flake8", "pylint", "rubocop", "shellcheck", "stylelint")),
     Runner("biome", "lint", "biome (?:check|lint|ci)", language="js"),
-    Runner("pre-commit", "lint", "pre-commit run", "*"),
     Runner("bundler", "build", "(?:vite|next|ng|astro|nuxt) build|webpack", "bundler,tsc", language="js"),
     Runner("npm build", "build", rf"{_NPM} (?:build|compile){_SUFFIX}", "*", _SCRIPT_FILTERS, language="js"),
     Runner("npm types", "types", rf"{_NPM} (?:type-?check|check[:-]types|tsc)", "*", _SCRIPT_FILTERS, language="js"),
@@ -191,7 +196,7 @@ RUNNERS = (
     Runner("npm format", "format", rf"{_NPM} (?:format|fmt){_SUFFIX}", "*", _SCRIPT_FILTERS, language="js"),
     Runner("task lint", "lint", rf"{_TASK} lint{_SUFFIX}", "*"),
     Runner(
-        "task build", "build", rf"{_TASK} (?:build|all)|(?:g?make|ninja)(?=(?: -\S+| \d+)*$)|cmake --build \S+", "*"
+        "task build", "build", rf"{_TASK} (?:build|all)|(?:g?make|ninja)(?=(?: -\S+| \d+)*$)|cmake(?= --build)", "*"
     ),
     Runner("docker build", "build", "docker(?:[ -]compose)? build", "", "", "-t --tag -f --build-arg --platform"),
 )
@@ -205,7 +210,7 @@ _EARLY_OPTIONS = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo"), "--prefix -C --dir --cwd --filter -F -w --workspace"),
     **dict.fromkeys(("make", "gmake"), "-C -f --directory"),
 }
-_FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory"
+_FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory --build"
 _PACKAGE_OPTIONS = "--filter -F -w --workspace"
 # Suites that a project's plain test script usually leaves out.
 _SEPARATE_SUITE = r"e2e|integration|smoke|acceptance"
@@ -301,7 +306,9 @@ def _target(runner: Runner, operand: str, folder: str) -> str:
         operand = operand.removesuffix("...") or "." if operand.endswith("...") else operand + "/*.go"
     elif runner.operands == "modules" and operand != "." and not paths.looks_like_path(operand):
         operand = operand.removesuffix(".py").replace(".", "/")
-    operand = compiled(r"\.py(?=::|$)|[\\/]\*\*.*").sub("", operand).replace("::", "/").replace("[", "/[")
+    operand = compiled(r"\.py(?=::|$)|[\\/]\*\*.*").sub("", operand)
+    # The name or the line of a test, and its parameters, are further components.
+    operand = compiled(r"::|(?<=\w\w):(?=\d)|(?=\[)").sub("/", operand)
     target = paths.resolve(operand or ".", folder)
     if compiled(r"\.(?:slnx?|\w\wproj)$|tsconfig[\w.]*json$").search(target):
         return paths.key(target + "/..")

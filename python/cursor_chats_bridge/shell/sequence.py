@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 
 from .programs import final_folder, join, programs
 from .steps import Step
@@ -16,14 +17,16 @@ def checks_in_order(steps: list[Step]) -> list[tuple[Step, tuple[Check, ...]]]:
     # The step and the program that stashed.
     stashed: tuple[int, int] | None = None
     for number, step in enumerate(steps):
-        own, moved = list(checks(step)), final_folder(step.command) if step.took_effect else ""
+        if not (step.command and step.took_effect):
+            found.append([])
+            stashed = None if step.action == "edit" else stashed
+            continue
+        own, moved = list(checks(step)), final_folder(step.command)
         if own and left_in and not moved:
             # An agent's shell may stay where a command left it, and the record seldom says.
-            there = recognised(step.command, left_in)
-            own = [replace(check, other_scope=there[check.position].scope) for check in own]
+            own = list(_also_from(left_in, step))
         found.append(own)
         left_in = join(step.path, moved) if moved else left_in
-        stashed = None if step.action == "edit" else stashed
         for position, verb in _stash_commands(step):
             if verb in ("pop", "apply") and stashed:
                 for between in range(stashed[0], number + 1):
@@ -34,10 +37,16 @@ def checks_in_order(steps: list[Step]) -> list[tuple[Step, tuple[Check, ...]]]:
     return [(step, tuple(own)) for step, own in zip(steps, found, strict=True)]
 
 
+@lru_cache(maxsize=1024)
+def _also_from(folder: str, step: Step) -> tuple[Check, ...]:
+    there = recognised(step.command, folder)
+    return tuple(replace(check, other_scope=there[check.position].scope) for check in checks(step))
+
+
 def _stash_commands(step: Step) -> list[tuple[int, str]]:
     """The position and the verb of each ``git stash``."""
     return [
         (position, next((word for word in program.arguments[1:2] if not word.startswith("-")), "push"))
-        for position, program in enumerate(programs(step.command) if step.took_effect else ())
+        for position, program in enumerate(programs(step.command) if "stash" in step.command else ())
         if program.name == "git" and program.arguments[:1] == ("stash",)
     ]

@@ -128,7 +128,10 @@ TEST_FORMATS = {
         is_one_line=True,
     ),
     "phpunit": SummaryFormat(
-        failed="FAILURES!|ERRORS!", no_tests="No tests executed", passed=r"OK \(\d+ tests?|OK, but", is_one_line=True
+        failed=rf"FAILURES!|ERRORS!| *Tests: +.*\b{_SOME} failed.*assertions",
+        no_tests="No tests executed",
+        passed=r"OK \(\d+ tests?|OK, but| *Tests: .*passed.*assertions",
+        is_one_line=True,
     ),
     "ctest": SummaryFormat(
         failed=rf"\d+% tests passed, {_SOME}", no_tests="No tests were found", passed="100% tests", is_one_line=True

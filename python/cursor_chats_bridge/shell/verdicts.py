@@ -47,6 +47,8 @@ class Check:
     summary: str = ""
     # The runners that a script such as "npm test" was seen to start.
     started: frozenset[str] = frozenset()
+    # The runs in such a script, where it was printed.
+    inner: tuple[Check, ...] = ()
     # False where the runner was not found, or refused its options.
     has_run: bool = True
     # The scope if the shell was still in the folder to which an earlier command had gone.
@@ -74,16 +76,16 @@ def checks(step: Step) -> tuple[Check, ...]:
     """The tests, builds and linters that a command ran, each with its verdict."""
     if not step.took_effect or not recognised(step.command, step.path):
         return ()
-    return _checks(replace(step, id=0, output=step.output[-OUTPUT_CHARACTERS:]))
+    return _checks(step)
 
 
 @lru_cache(maxsize=1024)
 def _checks(step: Step) -> tuple[Check, ...]:
     line, found = programs(step.command), dict(recognised(step.command, step.path))
-    output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output))
+    output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output[-OUTPUT_CHARACTERS:]))
     for position, check in found.items():
         twins = [other for other in found if found[other].runner.name == check.runner.name]
-        cuts = _cuts(line, position, output, len(step.output) == OUTPUT_CHARACTERS)
+        cuts = _cuts(line, position, output, len(step.output) > OUTPUT_CHARACTERS)
         found[position] = _by_summary(check, output, cuts, twins.index(position), len(twins))
     found = _by_exit_code(found, line, step, output)
     if compiled(NOT_STARTED).search(output) or step.exit_code in NOT_FOUND:
@@ -121,13 +123,14 @@ def _by_summary(check: Check, output: str, cuts: _Cuts, number: int, count: int)
     names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))
     lines = [summary for name in names for summary in summaries(output, name)]
     if runner.formats == "*":
-        check = replace(check, started=frozenset({summary.format for summary in lines} | _echoed_runners(output)))
+        check = _with_started(check, output, {summary.format for summary in lines})
     if count > 1 and len(lines) == count:
         lines = [lines[number]]
     elif count > 1 and any(summary.verdict == "failed" for summary in lines):
         return check
+    last_of_each = {(summary.format, summary.verdict): summary for summary in lines}
     for verdict in ("failed", "passed", "no_tests", "succeeded"):
-        for summary in reversed(lines):
+        for summary in last_of_each.values():
             if summary.verdict == verdict and _is_believable(summary, output, cuts):
                 return replace(check, verdict=_verdict(summary), summary=summary.line)
     return check
@@ -137,10 +140,15 @@ def _verdict(summary: Summary) -> Verdict:
     return "passed" if summary.verdict == "succeeded" else summary.verdict
 
 
-def _echoed_runners(output: str) -> set[str]:
-    """The runners in the script that npm, pnpm or yarn prints before it runs it."""
-    scripts = compiled(r"^[>$] (.{1,300})").findall(output[:600])
-    return {check.runner.name for script in scripts for check in recognised(script, "").values()}
+def _with_started(script: Check, output: str, formats: set[str]) -> Check:
+    """A script's check, with the runners that its output shows."""
+    # npm, pnpm and yarn print a script before they run it.
+    lines = compiled(r"^[>$] (.{1,300})").findall(output[:600])
+    inner = tuple(check for line in lines for check in recognised(line, script.scope.folder).values())
+    if "node" in formats:
+        formats = formats - {"tap"}
+    formats |= {name for name in ("ruff", "mypy") if summaries(output, name)}
+    return replace(script, started=frozenset(formats | {check.runner.name for check in inner}), inner=inner)
 
 
 def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
