@@ -20,6 +20,19 @@ Describe 'Export-CursorChat' {
         [IO.File]::ReadAllText((Export-CursorChat 7c1e one.json).FullName) | ConvertFrom-Json | Should -Not -BeNullOrEmpty
     }
 
+    It 'makes a browsable copy of the whole history with -Index' {
+        $files = Get-CursorChat | Export-CursorChat -Path site -Format Html -Index
+        $files[-1].Name | Should -Be 'index.html'
+        $links = [regex]::Matches([IO.File]::ReadAllText($files[-1].FullName), 'href="([^#"]+)"') | ForEach-Object { $_.Groups[1].Value }
+        $links | ForEach-Object { [uri]::UnescapeDataString($_) } | Sort-Object | Should -Be ($files[0..2].Name | Sort-Object)
+    }
+
+    It 'exports the conversation alone of a chat that is named by its title' {
+        $file = Export-CursorChat 'connection leak' talk.md -Kind prompt, reply -IncludeRewound
+        $file | Should -FileContentMatch 'The leak is fixed'
+        $file | Should -Not -FileContentMatch '<details>'
+    }
+
     It 'overwrites only with -Force' {
         Set-Content mine.md 'mine'
         { Export-CursorChat 7c1e mine.md -ErrorAction Stop } | Should -Throw -ErrorId 'FileExists,Export-CursorChat'

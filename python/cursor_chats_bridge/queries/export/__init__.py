@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-import hashlib
-import re
+import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from ...errors import BridgeError, reason
-from .. import chat_lookup, results
-from ..messages import message_ids
+from ...archive import messages as stored
+from ...archive import selection
+from ...archive.chats import ChatRow
+from ...errors import BridgeError
+from ...text import when
+from ...text.strings import counted
+from .. import chat_lookup, handoff, results
+from ..messages import kinds_for, message_ids
 from ..query_context import QueryContext
-from ..results import Chat
-from . import html_page, json_file, markdown
+from ..results import Chat, Loadable, Progress
+from . import file_writing, html_index, html_page, json_file, layout, markdown
+from .html_frame import INDEX_NAME
+from .layout import Document
 
-_FORMATS = {
-    "markdown": (".md", markdown.render),
-    "json": (".json", json_file.render),
-    "html": (".html", html_page.render),
-}
-_EXTENSIONS = {".md": "markdown", ".markdown": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
+_SUFFIXES = {"markdown": ".md", "json": ".json", "html": ".html"}
+_FORMATS = {".md": "markdown", ".markdown": "markdown", ".json": "json", ".html": "html", ".htm": "html"}
+_CHATS_PER_PROGRESS = 25
 
 
 @dataclass(frozen=True)
@@ -28,41 +33,96 @@ class ExportedFile:
     path: str
 
 
+@dataclass(frozen=True)
+class _Choices:
+    format: str
+    # Empty for all kinds.
+    kinds: list[str]
+    include_rewound: bool
+    index: bool
+
+
 def export(
-    context: QueryContext, *, chat_id: list[str], path: str, format: str = "", force: bool = False
-) -> Iterator[ExportedFile]:
-    chats, target = chat_lookup.refresh_and_find(context, chat_id), Path(path)
-    named = None if target.is_dir() else _EXTENSIONS.get(target.suffix.lower())
+    context: QueryContext,
+    *,
+    chat_id: list[str],
+    path: str,
+    format: str = "",
+    force: bool = False,
+    kind: list[str] | None = None,
+    include_rewound: bool = False,
+    index: bool = False,
+) -> Iterator[ExportedFile | Progress]:
+    """Writes a file for each chat into a folder, or one chat to the file that the path names."""
+    target = Path(path)
+    named = None if target.is_dir() else _FORMATS.get(target.suffix.lower())
+    format = format.lower() or named or ("html" if index else "markdown")
+    if index and (named or format != "html"):
+        raise BridgeError("BadIndex", "An index lists web pages in a folder. Give a folder, and -Format Html.")
+    choices = _Choices(format, list(dict.fromkeys(kinds_for(None, kind))) if kind else [], include_rewound, index)
+    chats = chat_lookup.refresh_and_find(context, chat_id)
     if named and len(chats) > 1:
-        raise BridgeError(
-            "OneFileManyChats", f"{path} names one file, but there are {len(chats)} chats. Give a folder."
-        )
-    extension, render = _FORMATS[format.lower() or named or "markdown"]
+        message = f"{path} names one file, but there are {len(chats)} chats. Give a folder."
+        raise BridgeError("OneFileManyChats", message)
     context.warn_if_incomplete(chats)
-    for row in chats:
+    if chats and format != "json" and not layout.has_parser():
+        text = "Prose is exported as plain text, because this Python lacks markdown-it-py. To have it rendered, run"
+        context.warn(
+            "NoMarkdownParser", f'{text} Install-CursorBridge, or "{sys.executable}" -m pip install markdown-it-py.'
+        )
+    for done, row in enumerate(chats):
+        if done and done % _CHATS_PER_PROGRESS == 0:
+            yield Progress("Exporting chats", f"{done:,} of {len(chats):,}", done / len(chats))
         chat = results.chat_of(context, row)
-        file = target if named else target / (file_stem(chat) + extension)
-        messages = results.messages(context, message_ids(context, row, [], include_rewound=False))
-        if file.exists() and not force:
-            context.errors.append(
-                BridgeError("FileExists", f"{file} exists. Add -Force to overwrite it.", "ResourceExists")
-            )
-            continue
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("w" if force else "x", encoding="utf-8", newline="\n") as output:
-                output.writelines(render(chat, messages))
-        except OSError as error:
-            context.errors.append(
-                BridgeError("ExportFailed", f"Could not write {file}: {reason(error)}.", "WriteError")
-            )
-        else:
-            yield ExportedFile(str(file))
+        file = target if named else target / (file_writing.file_stem(chat) + _SUFFIXES[format])
+        yield from _written(context, file, _render(context, row, chat, choices), force)
+    if index and target.is_dir():
+        file = target / INDEX_NAME
+        yield from _written(context, file, _render_index(context, target), force or html_index.is_index(file))
+    if len(chats) > _CHATS_PER_PROGRESS:
+        yield Progress("Exporting chats", "Done", 1)
 
 
-def file_stem(chat: Chat) -> str:
-    """Valid on every system, and distinct even where letter case is not. The id keeps it from being CON or NUL."""
-    title = "-".join(re.findall(r"\w+", chat.chat_name))[:40].rstrip("-") or "chat"
-    plain_id = re.sub(r"[^a-z0-9-]", "-", chat.chat_id.lower())[:48]
-    suffix = "" if plain_id == chat.chat_id else "-" + hashlib.sha256(chat.chat_id.encode()).hexdigest()[:8]
-    return f"{title}_{plain_id}{suffix}"
+def _written(context: QueryContext, file: Path, pieces: Iterator[str], overwrite: bool) -> list[ExportedFile]:
+    """The file, once written. If it cannot be, that is an error beside the other files."""
+    try:
+        file_writing.write(file, pieces, overwrite=overwrite)
+    except BridgeError as error:
+        context.errors.append(error)
+        return []
+    return [ExportedFile(str(file))]
+
+
+def _render(context: QueryContext, row: ChatRow, chat: Chat, choices: _Choices) -> Iterator[str]:
+    kinds, load = choices.kinds, partial(stored.load, context.archive)
+    ids = message_ids(context, row, kinds, choices.include_rewound, with_briefs="prompt" in kinds)
+    if not ids:
+        context.warn("NothingFound", "A chat has no messages of the kinds asked for, so its file has only a header.")
+    if choices.format == "json":
+        yield from json_file.render(chat, results.messages(context, ids))
+        return
+    request_ids = (
+        message_ids(context, row, ["prompt"], choices.include_rewound) if "prompt" in kinds or not kinds else []
+    )
+    # Alerts quote commands, which is not wanted where tool calls are left out.
+    alerts = handoff.build(context, row).alerts if "tool" in kinds or not kinds else []
+    document = Document(
+        chat, Loadable(ids, load), list(load(request_ids)), kinds, alerts, _prompts_by_day(context, row), choices.index
+    )
+    yield from html_page.render(document) if choices.format == "html" else markdown.render(document)
+
+
+def _prompts_by_day(context: QueryContext, chat: ChatRow) -> dict[str, int]:
+    """How many prompts were typed on each day. Those that a fork inherited count in the chat they came from."""
+    own = (
+        one for one in selection.requests(context.archive, chat.number) if one.kind == "prompt" and not one.inherited
+    )
+    return dict(Counter(when.local(prompt.time).date().isoformat() for prompt in own))
+
+
+def _render_index(context: QueryContext, folder: Path) -> Iterator[str]:
+    pages, others = html_index.pages_in(folder)
+    if others:
+        text = f"The index leaves out {counted(len(others), 'other HTML file')} in {folder}, such as {others[0].name}."
+        context.warn("NotInIndex", f"{text} A chat that release 1.0.0 exported is listed once it is exported again.")
+    yield from html_index.render(pages, when.local(context.now))

@@ -1,69 +1,118 @@
-"""A chat as one page, with no script and no outside request. All chat text goes through escape()."""
+"""A chat as one page, with no script and no outside request. All chat text goes through escape() or html_prose."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from html import escape
+from itertools import groupby
 
-from ..results import Chat, Message
-from . import layout
+from ...archive.messages import MessageRow
+from ...text import paths
+from ...text.requests import is_continuation
+from ...text.strings import counted, one_line
+from ..results import Chat
+from . import html_frame, html_prose, index_entry, layout
+from .layout import Document, Turn
 
-_HEAD = """<!DOCTYPE html>
-<html><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<style>
-:root { color-scheme: light dark; }
-body { font: 16px/1.55 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.5rem; margin-bottom: 0; }
-h2 { font-size: .85rem; margin: 1.6rem 0 .3rem; }
-h2 span, .byline, summary, .call { opacity: .7; font-weight: normal; font-size: .85rem; }
-.text { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4rem 0; }
-.prompt { background: #3b82f61c; border-radius: 8px; padding: .3rem .9rem; }
-pre, code { font: .85rem/1.45 ui-monospace, Consolas, monospace; background: #8882; border-radius: 5px; }
-pre { padding: .6rem .8rem; overflow-x: auto; margin: .4rem 0; }
-code { padding: .1rem .25rem; }
-summary { cursor: pointer; overflow-wrap: anywhere; }
-.call { margin-left: 1.05em; overflow-wrap: anywhere; }
-.failed summary { color: #dc2626; opacity: 1; }
-ins, del { text-decoration: none; }
-ins { background: #22c55e33; }
-del { background: #ef444433; }
-</style>
-"""
+# More steps in a row than this are folded away together.
+_LOOSE_STEPS = 3
+# On a narrow screen, a longer list of prompts would push the chat out of sight.
+_OPEN_PROMPTS = 8
+_STEP_NOUNS = {"command": "command", "edit": "edit", "delete": "deletion", "read": "read", "search": "lookup"}
 
 
-def render(chat: Chat, messages: Iterable[Message]) -> Iterator[str]:
-    title, byline = escape(layout.printable(chat.chat_name)), escape(layout.printable(layout.byline(chat)))
-    yield f'{_HEAD}<title>{title}</title></head><body>\n<h1>{title}</h1>\n<p class="byline">{byline}</p>\n'
-    for speaker, message in layout.turns(messages):
-        if speaker:
-            yield f"<h2>{speaker} <span>{layout.clock(message)}</span></h2>\n"
-        yield f"{_prose(message) if message.kind in layout.SPEAKERS else _folded(message)}\n"
-    yield "</body></html>\n"
+def render(document: Document) -> Iterator[str]:
+    title = layout.label(document.chat.chat_name)
+    sample = " ".join([title, *(request.text[:200] for request in document.requests)])
+    yield html_frame.start(title, index_entry.meta_tag(document), sample, "chat.css")
+    numbers = {request.id: number for number, request in enumerate(document.requests, 1)}
+    yield _header(document, title) + _prompt_list(document.requests) + "<main>\n"
+    for turn in layout.turns(document.messages):
+        yield from _turn(turn, numbers.get(turn.first.id), document.chat)
+    if not document.messages.keys:
+        yield '<p class="quiet">This chat has no messages to show.</p>\n'
+    yield "</main>\n" + html_frame.END
 
 
-def _prose(message: Message) -> str:
-    parts = []
-    for opening, lines in layout.blocks(message.text):
-        text = escape("\n".join(lines).strip("\n"))
-        if opening is not None:
-            parts.append(f"<pre>{text}</pre>")
-        elif text:
-            parts.append('<div class="text" dir="auto">' + re.sub(r"`([^`\n]+)`", r"<code>\1</code>", text) + "</div>")
-    return f'<section class="{message.kind}">{"".join(parts)}</section>'
+def _header(document: Document, title: str) -> str:
+    back = f'<a class="back" href="{html_frame.INDEX_NAME}">All chats</a>' * document.has_index
+    facts = "".join(
+        f"<div><dt>{name}</dt><dd>{escape(text)}</dd></div>" for name, text in layout.facts(document).items()
+    )
+    alerts = "".join(f"<li>{escape(layout.label(alert))}</li>" for alert in document.alerts)
+    alerts = alerts and f'<ul class="alerts" aria-label="Alerts">{alerts}</ul>'
+    return f'<header>{back}<h1 dir="auto">{escape(title)}</h1>\n<dl>{facts}</dl>{alerts}</header>\n'
 
 
-def _folded(message: Message) -> str:
-    summary, body, is_diff = layout.folded(message)
+def _prompt_list(requests: list[MessageRow]) -> str:
+    items = []
+    for number, request in enumerate(requests, 1):
+        text = one_line(
+            layout.prose(request.text[:1000]).replace("`", "") or ", ".join(request.attachment_names) or "(no text)", 90
+        )
+        style = ' class="quiet"' * (request.state != "current" or is_continuation(request.text))
+        mark = "(rewound) " * (request.state != "current")
+        items.append(f'<li{style}><a href="#prompt-{number}">{mark}{escape(layout.label(text))}</a></li>\n')
+    if not items:
+        return ""
+    summary = f"<summary>{counted(len(items), 'prompt')}</summary>"
+    return (
+        f"<nav><details{' open' * (len(items) <= _OPEN_PROMPTS)}>{summary}<ol>\n{''.join(items)}</ol></details></nav>\n"
+    )
+
+
+def _turn(turn: Turn, number: int | None, chat: Chat) -> Iterator[str]:
+    style = "request" if turn.first.is_request else "notice" if turn.first.kind == "notice" else "agent"
+    anchor = f' id="prompt-{number}"' if number else ""
+    other_model = turn.first.model if turn.first.model != chat.model else None
+    notes = layout.label(" · ".join(filter(None, [layout.clock(turn.first), other_model])))
+    badge = ' <span class="badge">rewound</span>' * turn.is_rewound
+    yield f'<section class="{style}{" rewound" * turn.is_rewound}"{anchor}>'
+    yield f'<h2>{turn.speaker}{badge} <span class="quiet">{escape(notes)}</span></h2>\n'
+    for is_said, group in groupby(turn.messages, lambda message: message.kind in layout.SPEAKERS):
+        messages = list(group)
+        yield from map(_said, messages) if is_said else _steps(messages, chat.workspace_path)
+    yield "</section>\n"
+
+
+def _said(message: MessageRow) -> str:
+    text = html_prose.render(message.text, is_prompt=message.kind == "prompt")
+    attached = "".join(
+        f'<li title="{escape(name)}">Attached: {escape(paths.last_part(name))}</li>'
+        for name in map(layout.label, message.attachment_names)
+    )
+    attached = attached and f'<ul class="attachments">{attached}</ul>'
+    return f'<div class="prose">{text}</div>{attached}\n'
+
+
+def _steps(steps: list[MessageRow], project: str | None) -> Iterator[str]:
+    """Tool calls and thoughts that follow each other."""
+    if len(steps) <= _LOOSE_STEPS:
+        yield '<div class="steps">'
+    else:
+        nouns = Counter(
+            "thought" if s.kind == "thinking" else _STEP_NOUNS.get(s.action or "", "other call") for s in steps
+        )
+        failures = sum(map(layout.has_failed, steps))
+        failed = f' · <span class="failed">{failures} failed</span>' * bool(failures)
+        counts = ", ".join(counted(count, noun) for noun, count in nouns.items())
+        yield f'<details class="steps"><summary>{counts}{failed}</summary>\n'
+    yield from (_step(step, project) for step in steps)
+    yield "</div>\n" if len(steps) <= _LOOSE_STEPS else "</details>\n"
+
+
+def _step(step: MessageRow, project: str | None) -> str:
+    title, body = layout.step_title(step), layout.step_body(step)
+    if step.path and not step.command:
+        title = title.replace(layout.label(step.path), layout.label(paths.relative(step.path, project)))
+    title = f'<span class="failed">{escape(title)}</span>' if layout.has_failed(step) else escape(title)
+    if step.lines_added or step.lines_removed:
+        title += f" <ins>+{step.lines_added or 0}</ins> <del>−{step.lines_removed or 0}</del>"
     if not body:
-        return f'<div class="call">{escape(summary)}</div>'
-    lines = escape(body).split("\n")
-    if is_diff:
-        tags = {"+": "<ins>{}</ins>", "-": "<del>{}</del>"}
-        lines = [tags.get(line[:1], "{}").format(line) for line in lines]
-    shown = "\n".join(lines)
-    shown = f'<div class="text">{shown}</div>' if message.kind == "thinking" else f"<pre>{shown}</pre>"
-    style = ' class="failed"' if message.exit_code or message.status == "error" else ""
-    return f"<details{style}><summary>{escape(summary)}</summary>{shown}</details>"
+        return f'<div class="step">{title}</div>\n'
+    if layout.is_prose(step):
+        body = f'<div class="prose">{html_prose.render(body)}</div>'
+    else:
+        body = html_prose.diff(body) if layout.is_diff(step) else html_prose.preformatted(body)
+    return f"<details><summary>{title}</summary>{body}</details>\n"

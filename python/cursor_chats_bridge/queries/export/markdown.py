@@ -1,43 +1,37 @@
-"""A chat as Markdown. Code stays as it is; HTML and remote images in prose are defused."""
+"""A chat as Markdown, which is safe in a viewer that renders HTML."""
 
 from __future__ import annotations
 
 import html
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ..results import Chat, Message
-from . import layout
-
-# An escape, a code span (in which a tag is inert), or what must be defused.
-_PROSE = re.compile(r"\\.|(?<!`)(`{1,3})(?!`)[^`|]*\1(?!`)|<(?=[A-Za-z/!?])|!(?=\[)|`")
+from ...archive.messages import MessageRow
+from . import layout, markdown_prose
+from .layout import Document
+from .markdown_prose import literal
 
 
-def render(chat: Chat, messages: Iterable[Message]) -> Iterator[str]:
-    yield f"# {_defuse(layout.printable(chat.chat_name))}\n\n{_defuse(layout.printable(layout.byline(chat)))}\n"
-    for speaker, message in layout.turns(messages):
-        if speaker:
-            yield f"\n## {speaker} · {layout.clock(message)}\n"
-        yield f"\n{_prose(message.text) if message.kind in layout.SPEAKERS else _folded(message)}\n"
+def render(document: Document) -> Iterator[str]:
+    yield f"# {literal(document.chat.chat_name)}\n\n"
+    yield from (f"- **{name}:** {literal(value)}\n" for name, value in layout.facts(document).items())
+    yield from (f"\n> **Alert:** {literal(alert)}\n" for alert in document.alerts)
+    for turn in layout.turns(document.messages):
+        yield f"\n## {turn.speaker} · {layout.clock(turn.first)}{' · rewound' * turn.is_rewound}\n"
+        for message in turn.messages:
+            yield f"\n{_said(message) if message.kind in layout.SPEAKERS else _step(message)}\n"
 
 
-def _defuse(line: str) -> str:
-    """A lone backtick is escaped too: paired with one on another line, it would change what counts as code."""
-    return _PROSE.sub(lambda found: "\\" + found[0] if len(found[0]) == 1 else found[0], line)
+def _said(message: MessageRow) -> str:
+    text = markdown_prose.render(message.text, is_prompt=message.kind == "prompt")
+    attached = ", ".join(map(literal, message.attachment_names))
+    return f"{text}\n\nAttached: {attached}" if attached else text
 
 
-def _prose(text: str) -> str:
-    lines: list[str] = []
-    for opening, block in layout.blocks(text):
-        if opening is None:
-            lines += map(_defuse, block)
-        else:
-            lines += [opening, *block, re.sub(r"^( *(?:`+|~+)).*", r"\1", opening)]
-    return "\n".join(lines)
-
-
-def _folded(message: Message) -> str:
-    summary, body, is_diff = layout.folded(message)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
-    code = f"\n\n{fence}{'diff' if is_diff else 'text'}\n{body}\n{fence}\n\n" if body else ""
-    return f"<details><summary>{html.escape(summary)}</summary>{code}</details>"
+def _step(step: MessageRow) -> str:
+    # A viewer that does not render HTML reads the title as Markdown.
+    title = html.escape(layout.step_title(step)).replace("[", "&#91;").replace("`", "&#96;")
+    if not (body := layout.step_body(step)):
+        return f"<details><summary>{title}</summary></details>"
+    language = "diff" if layout.is_diff(step) else "text"
+    body = markdown_prose.render(body) if layout.is_prose(step) else markdown_prose.fenced(body, language)
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
