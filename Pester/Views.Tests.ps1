@@ -9,6 +9,17 @@ BeforeAll {
     }
 }
 
+Describe 'Every type that has a view' {
+    It 'has both a table and a list, since PowerShell prints raw properties for the one that is missing' {
+        $views = @(Get-FormatData 'CursorChatsBridge.*' | ForEach-Object {
+                foreach ($view in $_.FormatViewDefinition) { foreach ($type in $_.TypeNames) { "$type $($view.Control.GetType().Name)" } }
+            })
+        $views | Should -Contain 'CursorChatsBridge.Message ListControl'
+        $wanted = $views -replace ' .*' | Sort-Object -Unique | ForEach-Object { "$_ TableControl"; "$_ ListControl" }
+        @($wanted | Where-Object { $_ -notin $views }) -join ', ' | Should -BeNullOrEmpty
+    }
+}
+
 Describe 'The default view' {
     BeforeAll {
         $scratch = Enter-Scratch
@@ -34,6 +45,12 @@ Describe 'The default view' {
         $lines -match '^Files +: db/pool\.py \(\+2 -2\)$' | Should -Not -BeNullOrEmpty
     }
 
+    It 'of totals has a bar, which is full for the busiest' {
+        $text = Format-Plain (Measure-CursorJournal -By Workspace)
+        $text | Should -Match '(?m)^shop +\dh \d\dm +2 .* #{16}$'
+        $text | Should -Match '(?m) #{1,15}$'
+    }
+
     It 'survives Export-Clixml' {
         foreach ($originals in $messages, $chats, $handoff) {
             $originals | Export-Clixml saved.xml
@@ -48,10 +65,14 @@ Describe 'Hostile chat text' {
         $null = Invoke-Cursor @'
 evil = "evil\x1b[2J\x07\x9b\u202e\x08$(throw)"
 cursor.chat("a" + evil, evil, "c:/src/" + evil, todos=[{"id": "1", "content": evil, "status": "pending"}])
-cursor.prompt("a" + evil, evil + "\rover")
+cursor.describe("a" + evil, branch=evil, mode=evil, model=evil)
+cursor.prompt("a" + evil, evil + "\rover", context={"selectedImages": [{"path": evil + ".png"}]})
+cursor.tool("a" + evil, "mcp-" + evil, {evil: evil}, evil)
+cursor.command("a" + evil, "git commit -m x", "[main 3fa91c2] evil\u202e[2J\x07")
+cursor.command("a" + evil, "pytest -k '" + evil + "'", "1 failed in 0.1s", 1)
 cursor.edit("a" + evil, evil + ".py", "", evil)
 cursor.command("a" + evil, evil, evil, 1)
-cursor.reply("a" + evil, evil)
+cursor.reply("a" + evil, evil, tokenCount={"inputTokens": 12, "outputTokens": 3})
 cursor.chat("b", "other\nforged row " + evil, "c:/src/" + evil, at=simulator.profile.now() - 9000)
 cursor.prompt("b", "hello", simulator.profile.now() - 9000)
 '@
@@ -62,14 +83,28 @@ cursor.prompt("b", "hello", simulator.profile.now() - 9000)
     }
     AfterAll { Exit-Scratch $scratch }
 
-    It 'is shown, but harmless, in <_>' -ForEach @(
-        '$messages', '$messages | Format-List', 'Get-CursorChat', 'Get-CursorWorkspace', 'Search-CursorChat evil', 'Measure-CursorJournal'
-        'Get-CursorFileHistory c:/src', '$handoff', '$handoff.Files', '$handoff.Commands', '$handoff.OtherChats'
+    It 'is shown, but harmless, in every view of <_>' -ForEach @(
+        '$messages', 'Get-CursorChat', 'Get-CursorWorkspace', 'Search-CursorChat evil', 'Get-CursorFileHistory c:/src'
+        'Measure-CursorJournal', '(Measure-CursorJournal).Commits', '(Measure-CursorJournal).Tests'
+        'Measure-CursorJournal -By Workspace', 'Measure-CursorJournal -By Model'
+        '$handoff', '$handoff.Files', '$handoff.Commands', '$handoff.OtherChats'
     ) {
-        $text = Format-Plain (& ([scriptblock]::Create($_))) 400
-        $text | Should -Not -Match $unsafe
-        $text | Should -Match $defused
-        $text | Should -Not -Match '(?m)^forged row'
+        $items = & ([scriptblock]::Create($_))
+        foreach ($text in (Format-Plain ($items | Format-Table) 400), (Format-Plain ($items | Format-List) 400)) {
+            $text | Should -Not -Match $unsafe
+            $text | Should -Match $defused
+            $text | Should -Not -Match '(?m)^forged row'
+        }
+    }
+
+    It 'is harmless in the attachments that a table names, beside the token counts' {
+        Format-Plain $messages 400 | Should -Match "(?s)\[attached: $defused.*\[tokens: 12 in, 3 out\]"
+    }
+
+    It 'leaves no property out of the list of <_>' -ForEach 'Get-CursorChat', 'Get-CursorWorkspace', 'Measure-CursorJournal -By Day' {
+        $item = @(& ([scriptblock]::Create($_)))[0]
+        $text = Format-Plain ($item | Format-List)
+        foreach ($name in $item.PSObject.Properties.Name) { $text | Should -Match "(?m)^$name +:" }
     }
 
     It 'is harmless in warnings and errors' {
