@@ -75,3 +75,39 @@ Describe 'Get-CursorJournal' {
         "$warnings" | Should -Match 'Cursor'
     }
 }
+
+Describe 'A report' {
+    BeforeAll {
+        $scratch = Enter-Scratch
+        $null = Invoke-Cursor @'
+for chat, title, branch in [("a", "Partial refunds", "fix/refunds"), ("b", "Search", "main")]:
+    cursor.chat(chat, title, "c:/src/shop")
+    cursor.describe(chat, branch=branch)
+    cursor.prompt(chat, "do " + title)
+cursor.prompt("a", "continue")
+cursor.command("a", "pytest && git commit -am Refund", "2 passed in 0.1s\n[fix/refunds 3fa91c2] Refund")
+'@
+    }
+    AfterAll { Exit-Scratch $scratch }
+
+    It 'by chat has the requests, the commits and the test verdicts' {
+        $summary = Measure-CursorJournal 'last week' | Where-Object ChatId -EQ a
+        $summary.Asked | Should -Be 'do Partial refunds'
+        "$($summary.Commits.Hash) $($summary.Tests.Verdict)" | Should -Be '3fa91c2 passed'
+    }
+
+    It 'by workspace has totals that can be piped on' {
+        $total = Measure-CursorJournal -By workspace
+        "$($total.Name) $($total.PromptCount) $($total.CommitCount)" | Should -Be 'shop 3 1'
+        ($total | Get-CursorChat).Count | Should -Be 2
+    }
+
+    It 'on a branch has only its chats' {
+        (Get-CursorChat -Branch fix/refunds | Get-CursorMessage).Text | Should -Be 'do Partial refunds', 'continue'
+    }
+
+    It 'can name a chat by a part of its title, which erasing cannot' {
+        (Get-CursorMessage refunds).ChatId | Should -Be 'a', 'a'
+        { Clear-CursorJournal 'Partial refunds' -Force -ErrorAction Stop } | Should -Throw -ErrorId 'ChatNotFound,Clear-CursorJournal'
+    }
+}

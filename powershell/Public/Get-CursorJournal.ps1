@@ -7,9 +7,10 @@ function Get-CursorJournal {
     edit-and-resend, are included; their State says so.
     .PARAMETER Since
     Only what was written at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
-    a date, ISO 8601, a DateTime or a TimeSpan.
+    monday, 'this week', 'last week', 'this month', a date, ISO 8601, a DateTime or a TimeSpan.
     .PARAMETER Until
-    Only what was written up to this time. It takes the same forms as -Since.
+    Only what was written up to this time. It takes the same forms as -Since. The same day, week or month for both
+    means the whole of it. A week starts on Monday.
     .PARAMETER Workspace
     A workspace's name, path or id; '.' is the current folder. The default is every workspace.
     .PARAMETER Role

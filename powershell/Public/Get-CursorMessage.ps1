@@ -5,7 +5,7 @@ function Get-CursorMessage {
     .DESCRIPTION
     A chat that arrives several times through the pipeline is read once.
     .PARAMETER ChatId
-    A chat's id, or a prefix of it that is unique.
+    A chat's id or title, or a part of either that is unique (of an id, its beginning).
     .PARAMETER Role
     Only messages from user, assistant or system.
     .PARAMETER Kind
@@ -14,6 +14,10 @@ function Get-CursorMessage {
     Only the newest so many messages of each chat.
     .PARAMETER IncludeRewound
     Also shows the messages that edit-and-resend cut from the chat. A rewound search hit in the pipeline turns it on.
+    .EXAMPLE
+    Get-CursorMessage 'Partial refunds'
+
+    Reads the chat that has those words in its title.
     .EXAMPLE
     Search-CursorChat backfill | Get-CursorMessage
 

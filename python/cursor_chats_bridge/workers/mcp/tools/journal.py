@@ -1,14 +1,19 @@
 """Tools about what happened in a period."""
 
+from itertools import accumulate
 from typing import Annotated
 
 from ....model import ROLE_OF_KIND
 from ....queries import journal, scope, summary
 from ....queries.results import Message
+from ....queries.totals import Total
 from .. import paging
 from ..call import Call, Tool, plain, renderer
 from ..paging import Item
 from .arguments import Project, TextOnly, Until, words
+
+# In characters. The header's includes the projects', and leaves room for 50 short previews.
+_PROJECTS_BUDGET, _HEADER_BUDGET = 3000, 11_000
 
 
 def get_journal_summary(
@@ -16,28 +21,42 @@ def get_journal_summary(
     window_minutes: Annotated[int, range(1, 10081)] = 60,
     workspace: Project = "",
     include_recent_messages: Annotated[int, range(51)] = 5,
-    since: Annotated[str, "Instead of window_minutes: 09:00, today, 3d or a date."] = "",
-    until: Until = "",
+    since: Annotated[str, "Instead of window_minutes: 09:00, today, 3d, monday, last week or a date."] = "",
+    until: Annotated[str, "Like since. The same day, week or month in both: all of it."] = "",
 ) -> Item:
-    """Recaps a period in Cursor: for each chat, what was asked, the files changed and the commands run."""
+    """Recaps a period in Cursor: totals by project, then each chat's requests, files, commands, tests and commits."""
     recap = summary.recap(
         call.context,
-        since=since.strip() or f"{window_minutes}m",
+        since=since.strip(),
         until=until.strip(),
+        window_minutes=window_minutes,
         workspace=call.workspace(workspace),
         recent_messages=0 if call.resumed else include_recent_messages,
+        with_totals=not call.resumed,
     )
-    found = {chat.chat_id: chat for chat in recap.chats[::-1]}
-    header: Item = {"since": recap.since and recap.since.isoformat(timespec="seconds")}
-    header["prompt_count"] = sum(chat.prompt_count for chat in recap.chats)
-    header["reply_count"] = sum(chat.reply_count for chat in recap.chats)
+    header: Item = {} if call.resumed else {"projects": _projects(call, recap.projects)}
+    ends = {"since": recap.since, "until": recap.until}
+    header |= {name: time.isoformat(timespec="seconds") for name, time in ends.items() if time}
+    header["prompt_count"] = call.pin("prompts", sum(total.prompt_count for total in recap.projects))
+    header["reply_count"] = call.pin("replies", sum(total.reply_count for total in recap.projects))
     if include_recent_messages and not call.resumed:
-        header["recent_messages"] = _previews(call, recap.recent_messages)
-    return call.listing("chats", list(found), lambda key: plain(found[key], "workspace_id"), len(found), header=header)
+        header["recent_messages"] = _previews(call, recap.recent_messages, _HEADER_BUDGET - paging.size(header))
+    chats = recap.chats
+    return call.listing("chats", chats.keys, renderer(chats, "workspace_id"), len(chats.keys), header=header)
 
 
-def _previews(call: Call, recent: list[Message]) -> list[Item]:
-    room = min(9000 // max(len(recent), 1) - 130, 400)
+def _projects(call: Call, totals: list[Total]) -> list[Item]:
+    """The busiest projects, as many as fit."""
+    items = [plain(total, "workspace_id", "first_time", "last_time", "relative_prompts") for total in totals]
+    fitting = sum(size <= _PROJECTS_BUDGET for size in accumulate(map(paging.size, items)))
+    if fitting < len(items):
+        text = f"projects has the {fitting} busiest of {len(items)}. Pass workspace for the totals of another."
+        call.context.warn("MoreProjects", text)
+    return items[:fitting]
+
+
+def _previews(call: Call, recent: list[Message], budget: int) -> list[Item]:
+    room = min(budget // max(len(recent), 1) - 130, 400)
     if any(paging.size(message.text) > room for message in recent):
         call.context.warn(
             "Previews", "Texts in recent_messages that end in ... are previews; get_journal has them whole."
@@ -55,7 +74,7 @@ def _previews(call: Call, recent: list[Message]) -> list[Item]:
 
 def get_journal(
     call: Call,
-    since: Annotated[str, "Exclusive. 09:00, 2h, today, a date or ISO 8601."] = "",
+    since: Annotated[str, "Exclusive. 09:00, 2h, today, this month, a date or ISO 8601."] = "",
     workspace: Annotated[str, "Name, path or id. Empty: all."] = "",
     limit: Annotated[int, range(1, 2001)] = 200,
     text_only: TextOnly = True,
