@@ -50,7 +50,7 @@ def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, 
     ordered = sorted([*requests, *handoff._tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
     rows, folder = {row.id: row for row in ordered}, results.in_chat(context, chat).workspace_path
     steps = [commands.step_of(row, folder) for row in ordered]
-    standing = failures.standing_failures(step for step in steps if rows[step.id].state == "current")
+    standing = failures.standing_failures([step for step in steps if rows[step.id].state == "current"])
     if failed := next((failure.step for failure in standing if failure.is_test), None):
         row = rows[failed.id]
         yield row, "failed", f"tests failed at {clock_time(row.time, context.now)}: {quoted(failed.command, 120)}"
