@@ -40,6 +40,7 @@ RISKY = {
         rm -rf data
         cd db && sudo rm -fr node_modules ../uploads
         rm -rf *
+        mkdir -p data && rm -rf data
         rm -rf "$TARGET"/
         rm shop.sqlite3
         rm src/*.py
@@ -131,6 +132,7 @@ HARMLESS = r"""
     rm -f src/old.py debug_*.py test.db
     python export.py --out rows.csv && unzip a.zip -d unpacked && rm -r rows.csv unpacked
     RAILS_ENV=test bin/rails db:drop
+    { date; ls; } > report.md; for f in *; do wc $f; done > sizes.md
     git rm -r legacy
     Remove-Item -Recurse data -WhatIf
     : > server.log; echo "" > pkg/__init__.py

@@ -28,7 +28,7 @@ from cursor_chats_bridge.text.terminal import clean_output
         ('pwsh -NoProfile -Command "Invoke-Pester; exit 0"', "invoke-pester ; exit 0"),
         ("powershell -ExecutionPolicy Bypass -File .\\test.ps1 -All", "test.ps1 -All"),
         ('cmd /c "if exist out rmdir /s /q out & dir"', "rmdir /s /q out & dir"),
-        ("if (Test-Path a) {Remove-Item a}", "test-path a ) remove-item a"),
+        ("if (Test-Path a) {Remove-Item a}", "test-path a ) remove-item a ;"),
         ("(a; b) | c", "a ; b | c"),
         ("{ a; b; } | c", "a ; b | c"),
         ("echo $(a | b) `c`", "a | b ) c ) echo $(a | b) $(c)"),

@@ -49,6 +49,8 @@ def review(rows: list[MessageRow], steps: list[Step], project: Project, state: s
 def _failure(failure: Result) -> str:
     step, summary = failure.step, failure.check.summary if failure.check else ""
     why = one_line(summary, 70) if summary and not step.exit_code else commands.outcome(step)
+    if failure.check and not failure.check.has_run and not step.exit_code:
+        why = "it did not start"
     return f"FAILED ({why}), with no passing run since: {one_line(step.command, 120)}"
 
 

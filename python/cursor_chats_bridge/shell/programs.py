@@ -17,9 +17,10 @@ MAX_WORDS = 500
 _MAX_LAUNCHERS = 8
 _MAX_PATH = 1000
 
-_KEYWORDS = {"if", "then", "elif", "else", "fi", "do", "done", "while", "until", "!", "esac", "try", "finally"}
+_BLOCK_ENDS = {"done", "fi", "esac", "}"}
+_KEYWORDS = {"if", "then", "elif", "else", "do", "while", "until", "!", "try", "finally", *_BLOCK_ENDS}
 _DECLARATIONS = {"export", "local", "declare", "readonly", "set"}
-_CHANGES_FOLDER = {"cd", "chdir", "set-location", "sl", "pushd", "push-location"}
+_CHANGES_FOLDER = {"cd", "chdir", "set-location", "sl", "pushd", "push-location", "popd", "pop-location"}
 _VARIABLE = r"\$\{(\w+)\}|\$((?i:env:)?\w+)|%(\w+)%"
 # A path that does not depend on the current folder, or may not.
 _ROOTED = r"[/\\~$%]|[A-Za-z]:"
@@ -109,17 +110,23 @@ class _Reader:
                 continue
             words = self.without_assignments(command.words[:MAX_WORDS])
             name = words[0].lower() if words else ""
-            if name in _CHANGES_FOLDER:
-                given = arguments.split(words[1:], "-erroraction -ea", slashes=True).operands
-                if given == ["-"]:
-                    folders.append(folders[-2:][0])
-                else:
-                    folders.append(join(folders[-1], " ".join(given) or "~"))
-            elif name in ("popd", "pop-location"):
-                folders[1:] = folders[1:-1]
-            elif (words and not name.startswith("$(")) or command.outputs:
+            if not words and _BLOCK_ENDS.intersection(command.words[:1]):
+                self.end_block(command, here)
+            elif name in _CHANGES_FOLDER or not (command.outputs or (words and not name.startswith("$("))):
+                folders = _folders_after(folders, words) if name in _CHANGES_FOLDER else folders
+                # It is no program, but as in "a && cd b; c" its operator can still hide an exit code.
+                if self.found and self.found[-1].followed_by == "&&" and command.followed_by:
+                    self.found[-1] = replace(self.found[-1], followed_by=command.followed_by)
+            else:
                 self.add(words, command, here, depth)
         return folders[-1]
+
+    def end_block(self, end: Command, shell: Program) -> None:
+        """Gives a block's pipe and redirections to its last program."""
+        if self.found:
+            last = self.found[-1]
+            then = "|" if end.followed_by == "|" else last.followed_by
+            self.found[-1] = replace(last, followed_by=then, outputs=last.outputs + self.outputs(end, shell))
 
     def read_nested(
         self, commands: list[Command], shell: Program, depth: int, then: str, outputs: tuple[Redirection, ...] = ()
@@ -127,6 +134,10 @@ class _Reader:
         """Adds nested commands, of which the last takes the operator and the redirections of the whole."""
         before = len(self.found)
         self.read(commands, shell, depth + 1)
+        for number in range(before, len(self.found)) if then in ("|", ")") else ():
+            # The failure of any of them is lost with that of the whole.
+            if self.found[number].followed_by == "&&":
+                self.found[number] = replace(self.found[number], followed_by=";")
         if len(self.found) > before:
             self.found[-1] = replace(self.found[-1], followed_by=then, outputs=self.found[-1].outputs + outputs)
 
@@ -186,6 +197,14 @@ class _Reader:
             return word
         filled = compiled(_VARIABLE).sub(lambda use: self.variables.get(use[use.lastindex or 0].lower(), use[0]), word)
         return filled if len(filled) <= _MAX_PATH else word
+
+
+def _folders_after(folders: list[str], words: list[str]) -> list[str]:
+    """The folders that a shell has been in, the current one last, after a command that changes it."""
+    if words[0].lower().startswith("pop"):
+        return folders[:-1] or folders
+    given = arguments.split(words[1:], "-erroraction -ea", slashes=True).operands
+    return [*folders[-20:], folders[-2:][0] if given == ["-"] else join(folders[-1], " ".join(given) or "~")]
 
 
 def _without_cmd_condition(words: list[str]) -> list[str]:

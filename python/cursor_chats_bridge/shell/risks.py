@@ -204,7 +204,9 @@ class _History:
         if is_replaced and not any(output.appends for output in program.outputs) and "-a" not in program.arguments:
             self.created |= written
         self.edited |= written
-        self.created |= {self.project.resolve(path, step.path) for path in reading.made} - {step.path}
+        # "mkdir -p data" does not show that there was no data before.
+        made = [path for path in reading.made if program.name != "mkdir" or not places.is_data(f"{path}/")]
+        self.created |= {self.project.resolve(path, step.path) for path in made} - {step.path}
         if program.name in ("git commit", "git push"):
             self.has_unpushed_commit = program.name == "git commit"
         self.has_own_stash |= bool(compiled(r"git stash(?: push| save| -|$)").match(program.text[:20]))

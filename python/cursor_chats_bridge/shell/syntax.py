@@ -81,9 +81,9 @@ class _Parser:
                 if current.words or current.subshell or current.outputs:
                     current.followed_by = operator
                     commands.append(Command())
-                elif len(commands) > 1 and commands[-2].followed_by == ";" and operator in ("|", "&&", "||"):
-                    # As after the closing brace of a group.
-                    commands[-2].followed_by = operator
+                if self.line[self.position - 1] == "}":
+                    # Like "done" and "fi", it carries the redirections and the operator of a whole block.
+                    commands[-1].words.append("}")
             elif self.peek() == "(" and not current.words and not current.subshell and depth < MAX_DEPTH:
                 self.position += 1
                 current.subshell = self.commands(depth + 1, ")")

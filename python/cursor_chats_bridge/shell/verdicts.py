@@ -88,8 +88,9 @@ def _checks(step: Step) -> tuple[Check, ...]:
         cuts = _cuts(line, position, output, len(step.output) > OUTPUT_CHARACTERS)
         found[position] = _by_summary(check, output, cuts, twins.index(position), len(twins))
     found = _by_exit_code(found, line, step, output)
-    if compiled(NOT_STARTED).search(output) or step.exit_code in NOT_FOUND:
-        found = {position: _unless_missing(check) for position, check in found.items()}
+    complaints = " ".join(text for text in output.splitlines()[-30:] if compiled(NOT_STARTED).search(text))
+    if complaints or step.exit_code in NOT_FOUND:
+        found = {position: _unless_missing(check, line[position], complaints) for position, check in found.items()}
     elif step.exit_code == 0:
         found = {position: _by_silence(check, line, position, output) for position, check in found.items()}
     return tuple(found.values())
@@ -198,9 +199,11 @@ def _with_code(check: Check, code: int) -> Check:
     return check if check.runner.exits_0_on_failure else replace(check, verdict="passed")
 
 
-def _unless_missing(check: Check) -> Check:
+def _unless_missing(check: Check, program: Program, complaints: str) -> Check:
     """The check, marked as not having run if nothing but a complaint about starting it was printed."""
     if check.verdict == "passed" or check.started & TEST_FORMATS.keys() or (check.summary and not check.started):
+        return check
+    if check.verdict == "unknown" and not any(name in complaints for name in (program.name, *program.launchers)):
         return check
     return replace(check, verdict="failed", has_run=False)
 
