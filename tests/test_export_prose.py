@@ -39,6 +39,8 @@ def random_texts(count):
 @pytest.mark.parametrize(
     ("markdown", "html"),
     [
+        ("See `a<b>`.\n\nDone", '<code>a&lt;b&gt;</code>.</p>\n<p class="typed" dir="auto">Done'),
+        ("one\n- two", "<li>two</li>"),
         ("## Result", "<h4>Result</h4>"),
         ("a **bold** `<b>`", "a <strong>bold</strong> <code>&lt;b&gt;</code>"),
         ("|a|b|\n|-|-|\n|`int | None`|2|", "<td><code>int | None</code></td>\n<td>2</td>"),

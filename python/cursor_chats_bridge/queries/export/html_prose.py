@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"[^\W_]+")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+# Most messages have none of this outside their code spans, and are ten times faster without the parser.
+_MARKUP = re.compile(r"[`*\[\\~|<]|\b_|^(?:[\s#>]|[-+] |[-=]+ *$|\d+[.)] )(?<!\n)", re.MULTILINE)
 # How Cursor captions a quotation from a file.
 _LINES_OF_FILE = re.compile(r"^(\d+):(\d+):(.+)")
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -27,6 +29,8 @@ def render(text: str, *, is_prompt: bool = False) -> str:
     text = layout.prose(text)
     if not layout.can_parse(text):
         return _as_typed(escape(text))
+    if not _MARKUP.search(_CODE_SPAN.sub("code", text)):
+        return "".join(map(_with_code_spans, re.split(r"\n\s*\n", text)))
     from . import markdown_parser
 
     code_only = is_prompt and not markdown_parser.is_written_in_markdown(text)
@@ -47,6 +51,10 @@ def _as_typed(html: str) -> str:
     return f'<p class="typed{" pasted" * layout.has_pasted_code(html)}" dir="auto">{html}</p>\n'
 
 
+def _with_code_spans(paragraph: str) -> str:
+    return _as_typed(_CODE_SPAN.sub(r"<code>\1</code>", escape(paragraph)))
+
+
 def _top_blocks(tokens: list[Token], lines: list[str]) -> Iterator[tuple[list[Token], str]]:
     """The tokens of each outermost block, with all of the text up to the next one."""
     starts = [(index, token.map[0]) for index, token in enumerate(tokens) if token.level == 0 and token.map]
@@ -58,7 +66,7 @@ def _block(tokens: list[Token], source: str, code_only: bool) -> str:
     from . import markdown_parser
 
     if code_only and tokens[0].type != "fence":
-        return _as_typed(_CODE_SPAN.sub(r"<code>\1</code>", escape(source)))
+        return _with_code_spans(source)
     html = markdown_parser.to_html([shown for token in tokens for shown in _for_page(token)])
     # Markdown drops the cells of a row that is too long, and whatever is nested too deeply.
     can_lose_words = tokens[0].type not in ("paragraph_open", "heading_open", "fence")

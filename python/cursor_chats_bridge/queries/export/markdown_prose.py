@@ -30,10 +30,10 @@ def render(text: str, *, is_prompt: bool = False) -> str:
         and "```" not in text
     ):
         return fenced(text)
-    if not _RISK.search(text) and "|" not in text and not is_prompt:
+    if not (_RISK.search(text) or "|" in text or (is_prompt and "\n" in text)):
         return text
     defused = _defused(text, keep_line_ends=is_prompt)
-    return defused if markdown_parser.is_inert(defused) else fenced(text)
+    return defused if not _RISK.search(defused) or markdown_parser.is_inert(defused) else fenced(text)
 
 
 def fenced(code: str, language: str = "text") -> str:
