@@ -133,5 +133,5 @@ function Add-BridgeEntryProblem {
     if ($Place.Scope -in $script:ServerScopes) {
         Add-BridgeProblem $Problems ServerDisabled "$name is turned off in $($Place.DisabledIn). In Claude Code, run /mcp and enable $script:ServerName."
     }
-    else { Add-BridgeProblem $Problems HooksDisabled "$name does not run, because $($Place.DisabledIn) sets disableAllHooks. Remove that setting." }
+    else { Add-BridgeProblem $Problems HooksDisabled "$name cannot run, because $($Place.DisabledIn) sets disableAllHooks. Remove that setting." }
 }

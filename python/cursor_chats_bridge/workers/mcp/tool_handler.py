@@ -62,10 +62,10 @@ def trimmed(schema: Item) -> Item:
     """A schema without the titles that the SDK makes up, or a default below the minimum, which means "not given"."""
     properties = {}
     for name, described in schema["properties"].items():
-        is_unset = "minimum" in described and described["default"] < described["minimum"]
+        is_unset = "minimum" in described and described.get("default", 0) < described["minimum"]
         dropped = ("title", "default") if is_unset else ("title",)
         properties[name] = {key: value for key, value in described.items() if key not in dropped}
-    return {"properties": properties, "type": "object"}
+    return {key: value for key, value in schema.items() if key != "title"} | {"properties": properties}
 
 
 def _own(tool: Tool) -> list[inspect.Parameter]:
