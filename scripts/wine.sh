@@ -9,8 +9,10 @@ source "$project_root/scripts/wine/setup.sh"
 run_python() {
     cd "$project_root"
     # Every stat asks mountmgr for the volume's number, which triples the time of Python's imports. Only pwsh needs it.
-    in_wine WINEDLLOVERRIDES='mshtml=;mountmgr.sys=' timeout 1800 wine "$windows/python.exe" "$@" </dev/null 2>&1 |
-        iconv -c -f CP932 -t UTF-8
+    local libraries='mshtml=;mountmgr.sys='
+    # UTF-8 is for pytest's own report. Each test starts from an emptied environment, and so from code page 932.
+    in_wine WINEDLLOVERRIDES="$libraries" PYTHONIOENCODING=utf-8 \
+        timeout 1800 wine "$windows/python.exe" "$@" </dev/null 2>&1 | cat
 }
 
 run_pester() {
