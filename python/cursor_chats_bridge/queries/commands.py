@@ -16,6 +16,7 @@ from ..text import paths
 from ..text.strings import one_line
 from ..text.terminal import clean_output
 from . import scope
+from .file_changes import creates_its_file
 from .query_context import QueryContext
 
 # A chat names the same few paths again and again.
@@ -46,7 +47,7 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         path and _resolve(path, workspace_path),
         row.exit_code,
         row.output or "",
-        creates_file=bool(row.creates_file) or row.before_version == EMPTY_VERSION,
+        creates_file=creates_its_file(row),
         empties_file=had_text and row.after_version == EMPTY_VERSION,
     )
 
