@@ -296,6 +296,24 @@ def test_remote_and_absent_workspaces_are_unknown(project, cursor, bridge):
         assert [(one.path, one.on_disk) for one in bridge.ask("changes", chat_id=[chat_id])] == [("a.py", "unknown")]
 
 
+def test_windows_paths_keep_their_case_and_count_once(cursor, bridge):
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.edit("c", "C:\\Src\\Shop\\Web\\App.tsx", "", "one\n")
+    cursor.edit("c", "web/app.tsx", "one\n", "two\n")
+    (found,) = bridge.ask("changes", path=["WEB\\"])
+    assert found.diff.endswith("+++ b/Web/App.tsx\n@@ -0,0 +1 @@\n+two\n")
+
+
+def test_paths_of_a_multi_root_workspace_start_at_the_folder_that_its_roots_share(project, cursor, bridge, user):
+    roots = user / "both.code-workspace"
+    roots.write_text('{"folders": [{"path": "shop/api"}, {"path": "shop/web"}]}')
+    cursor.chat("both", workspaceIdentifier={"id": "w", "configPath": roots.as_uri()})
+    project.chat_id = "both"
+    project.edit("api/a.py", "a\n")
+    project.edit("web/a.py", "b\n")
+    assert [(one.path, one.on_disk) for one in bridge.ask("changes")] == [("api/a.py", "same"), ("web/a.py", "same")]
+
+
 def test_claude_gets_a_long_diff_whole_over_pages(project, bridge):
     project.edit("long.py", "".join(f"line {number}\n" for number in range(4000)))
     project.edit(".env", "DB_PW=hunter2\n")

@@ -93,6 +93,17 @@ def test_after_a_shell_command_the_last_whole_read_is_taken(project, bridge, lin
     assert text == "one\ntwo\n" and "the whole file as the agent read it at 2" in warnings
 
 
+def test_command_that_left_the_file_alone_is_no_turn_on_it(project, bridge):
+    project.write("src/a.py", "one\n")
+    project.edit("src/a.py", "two\n")
+    project.ask()
+    project.command("cp b.py src && cp templates/* src/")
+    project.command("pytest && rm src/a.py", "1 failed", 1)
+    assert restored(bridge, "src/a.py") == ("one\n", "")
+    project.write("a.py", "another file\n")
+    assert "no chat in the archive edited" in refusal(bridge, "a.py")
+
+
 def test_part_of_a_file_is_said_to_be_one(project, bridge):
     project.write("a.py", "one\ntwo\n")
     project.read("a.py", lines=1)

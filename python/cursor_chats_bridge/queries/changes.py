@@ -176,6 +176,7 @@ def _of_latest_turn(
     for number in sorted(turns, reverse=True):
         if found := _only(_net(context, turns[number], tree), keys):
             later = _shell_changes([call for call in calls if call.turn.number > number], tree)
+            later = [change for change in later if keys is None or not change.path or any(map(change.names, keys))]
             if commands := _listed(later):
                 context.warn("LaterShellChanges", f"After turn {number}, shell commands changed files: {commands}")
             return found, turns[number]

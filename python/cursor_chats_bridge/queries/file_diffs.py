@@ -60,6 +60,7 @@ def net_diff(
         if version and version.is_whole:
             before = version.text
             notes.append(f"Cursor kept no text of the deleted file. This is the file {version.origin}.")
+            notes += version.notes
     if before is None or after is None:
         is_bare_deletion = all(edit.action == "delete" for edit in file.edits)
         return _recorded(

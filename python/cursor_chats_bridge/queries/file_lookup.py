@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
+from .. import local_folders
 from ..archive import file_calls, messages, selection
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
@@ -14,7 +15,7 @@ from ..errors import BridgeError
 from ..shell import effects
 from ..text import paths
 from ..text.strings import one_line
-from . import checkouts, journal, scope, shell_changes, working_tree
+from . import journal, scope, shell_changes, working_tree
 from .query_context import QueryContext
 from .shell_changes import ShellChange
 from .working_tree import WorkingTree, full_path
@@ -43,12 +44,12 @@ class FileIndex:
         return list(messages.load(self.context.archive, self.ids(keys)))
 
     def changes_by_shell(self, key: str, start: int | None) -> list[ShellChange]:
-        """The writes and deletions by commands that name a file, a folder around it, or a wildcard that fits it."""
+        """The commands that wrote or deleted a file. They may name a folder around it, or a wildcard."""
         words, archive = [*filter(None, key.split("/")[-4:]), "*"], self.context.archive
         commands = file_calls.commands_containing(archive, replace(self.chosen, start=start), words)
         rows = messages.load(archive, [id_ for id_, command in commands if effects.file_effects(command)])
         found = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat).folder))
-        return [change for change in found if change.kind in ("write", "delete") and change.names(key)]
+        return [change for change in found if change.alters(key, self.tree(change.row.chat))]
 
     @property
     def local_roots(self) -> set[str]:
@@ -59,7 +60,11 @@ class FileIndex:
 
     def one_file(self, path: str) -> str | None:
         """The key of the one file that a path means. It says so if that is not the file at the path."""
-        name, fitting = paths.last_part(paths.key(path)).lower(), self.matching(path)
+        name, full = paths.last_part(paths.key(path)).lower(), full_path(path, self.context.folder)
+        fitting = _at(full, self.calls) or in_other_checkouts(full, self.calls, self.local_roots)
+        # A project's own .env, which no agent touched, is not its api/.env.
+        if not fitting and not (local_folders.exists(full) and scope.current_project(self.context)):
+            fitting = _ending_in(self.context, paths.key(path), self.calls)
         found = [key for key in fitting if "*" in name or paths.last_part(key).lower() == name]
         if fitting and len(found) != 1:
             some = ", ".join(one_line(key, 150) for key in sorted(fitting)[:5]) + ", ..." * (len(fitting) > 5)
@@ -157,7 +162,15 @@ def in_other_checkouts(path: str, keys: Collection[str], roots: Iterable[str]) -
     name = "/" + paths.last_part(paths.key(path)).lower() + "/"
     alike = [key for key in keys if name in key.lower() + "/" or "*" in name]
     holders = [root for root in roots if (start := paths.key(root)) and any(key.startswith(start) for key in alike)]
-    return sorted({key for other in checkouts.counterparts(path, holders) for key in _at(other, alike)})
+    own = [paths.key(path), *local_folders.targets(path)] if holders else []
+    others = {
+        paths.key(root) + spelling.removeprefix(target)
+        for root in holders
+        for target in [paths.key(root), *local_folders.targets(root)]
+        for spelling in own
+        if paths.contains(target, spelling)
+    }
+    return sorted({key for other in others for key in _at(other, alike)})
 
 
 def _at(path: str, keys: Collection[str]) -> list[str]:

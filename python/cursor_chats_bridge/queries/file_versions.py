@@ -215,7 +215,8 @@ def _what_there_is(events: list[_Event], position: int) -> str:
     text = "Cursor has no snapshot of it from then, and no text of an earlier read."
     if edits := sum(event.kind == "edit" and bool(event.row.output) for event in events):
         text += f" Get-CursorFileHistory and get_file_history have the hunks of {counted(edits, 'edit')}."
-    if later := [event.row for event in events[position:] if event.kind == "read" or event.kind == "edit"]:
+    kept = [event.row for event in events[position:] if event.kind in ("read", "edit")]
+    if later := [row for row in kept if row.action == "read" or row.after_version]:
         text += f" The agent last had it at {_time(later[-1])}; a later time, such as now, may find that text."
     if deleted := [event.row for event in events if event.kind == "delete"]:
         how = f" with `{one_line(deleted[-1].command, 100)}`" if deleted[-1].command else ""

@@ -34,6 +34,12 @@ class ShellChange:
         """Whether the command names this file, a folder around it, or a wildcard that fits it."""
         return any(path and _covers(paths.key(path), paths.key(file)) for path in (self.path, self.target))
 
+    def alters(self, file: str, tree: WorkingTree) -> bool:
+        """Whether the command wrote or deleted this file. A copy into its folder is no sign of that."""
+        if self.kind == "write":
+            return paths.last_part(self.path) != "*" and _fits(paths.key(self.path), paths.key(file))
+        return self.kind == "delete" and self.names(file) and (self.is_certain or not tree.exists(file))
+
     def destinations(self, file: str) -> list[str]:
         """Where a move may have put this file, the likelier place first. ``mv a b`` does not say if b is a folder."""
         name, target_name = paths.last_part(self.path), paths.last_part(self.target)

@@ -11,8 +11,10 @@ import os
 import posixpath
 import stat
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from .. import local_folders
 from ..archive.chats import ChatRow
 from ..model import Workspace
 from ..text import paths
@@ -32,6 +34,10 @@ class WorkingTree:
     roots: tuple[str, ...] = ()
     local_roots: tuple[str, ...] = ()
     host: str | None = None
+
+    @cached_property
+    def _present_roots(self) -> list[str]:
+        return [root for root in self.local_roots if local_folders.exists(root)]
 
     def relative(self, path: str) -> str | None:
         """A full path as seen from the workspace, or None if it lies outside."""
@@ -61,7 +67,7 @@ class WorkingTree:
 
     def _find(self, path: str) -> Path | None:
         for root in self.local_roots:
-            if (inner := below(root, path)) and Path(root).is_dir():
+            if (inner := below(root, path)) and root in self._present_roots:
                 file = Path(root)
                 for name in inner.split("/"):
                     # On Windows, a name such as "d:" would lead to another drive.
@@ -104,7 +110,7 @@ def _shared_folder(roots: list[str]) -> str | None:
 
 def is_local(path: str) -> bool:
     """Whether this system can have such a path. A network share does not count: offline, it would stall the answer."""
-    return Path(path).is_absolute() and not path.replace("\\", "/").startswith("//")
+    return Path(path).is_absolute() and not paths.is_share(path)
 
 
 def full_path(path: str, folder: str | None) -> str:
