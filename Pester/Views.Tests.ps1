@@ -70,11 +70,13 @@ cursor.prompt("a" + evil, evil + "\rover", context={"selectedImages": [{"path": 
 cursor.tool("a" + evil, "mcp-" + evil, {evil: evil}, evil)
 cursor.command("a" + evil, "git commit -m x", "[main 3fa91c2] evil\u202e[2J\x07")
 cursor.command("a" + evil, "pytest -k '" + evil + "'", "1 failed in 0.1s", 1)
+cursor.command("a" + evil, "git push --force origin '" + evil + "'")
 cursor.edit("a" + evil, evil + ".py", "", evil)
 cursor.command("a" + evil, evil, evil, 1)
 cursor.reply("a" + evil, evil, tokenCount={"inputTokens": 12, "outputTokens": 3})
 cursor.chat("b", "other\nforged row " + evil, "c:/src/" + evil, at=simulator.profile.now() - 9000)
 cursor.prompt("b", "hello", simulator.profile.now() - 9000)
+cursor.reply("b", "hi", simulator.profile.now() - 8000)
 '@
         $messages, $handoff = (Get-CursorJournal -Kind prompt, reply, tool), (Get-CursorHandoff)
         $unsafe = '[\x00-\x09\x0B-\x1F\x7F-\x9F\u202E]'
@@ -87,6 +89,7 @@ cursor.prompt("b", "hello", simulator.profile.now() - 9000)
         '$messages', 'Get-CursorChat', 'Get-CursorWorkspace', 'Search-CursorChat evil', 'Get-CursorFileHistory c:/src'
         'Measure-CursorJournal', '(Measure-CursorJournal).Commits', '(Measure-CursorJournal).Tests'
         'Measure-CursorJournal -By Workspace', 'Measure-CursorJournal -By Model'
+        'Get-CursorAgent', 'Get-CursorChange -Since 1d', 'Get-CursorRisk -Since 1d', 'Find-CursorChat evil'
         '$handoff', '$handoff.Files', '$handoff.Commands', '$handoff.OtherChats'
     ) {
         $items = & ([scriptblock]::Create($_))
