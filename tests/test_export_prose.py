@@ -88,6 +88,11 @@ def test_markdown_of_a_line_of_tildes_stays_text(text, is_prompt):
     assert "img" not in page.tags and all(line in page.text for line in text.split("\n")[-2:])
 
 
+@pytest.mark.parametrize("text", ["http://x<img src=y>", "www.x\\<img src=y>", "http://x`<img src=y>`"])
+def test_tag_after_a_bare_address_is_not_left_to_a_backslash_or_backtick(text):
+    assert "<" not in markdown_prose.render(text) + markdown_prose.literal(text)
+
+
 def test_ordinary_markdown_is_exported_as_it_is():
     text = "## Done\n\n- `List<int>` in [app](src/app.py), **a** [b](https://example.com)\n  ```html\n  <b>\n  ```"
     assert markdown_prose.render(text) == text

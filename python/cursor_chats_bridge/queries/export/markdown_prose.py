@@ -8,11 +8,13 @@ from . import layout
 
 # Without any of these, a text is safe as it is.
 _RISK = re.compile(r"<|!\[|\][(:]|```|~~")
-# An escape, a code span (in which a tag is inert), or a link to the web or to a file.
-_TO_KEEP = r"\\.|(?<!`)(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)|\]\((?=https?://|[\w./#-]+\))"
+_CODE_SPAN = r"(?<!`)(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)"
+# An escape, or the target of a link to the web or to a file.
+_TO_KEEP = r"\\.|\]\((?=https?://|(?!//)[\w./#-]+\))"
 # A lone backtick is among them: paired with one on another line, it would change what counts as code.
-_TO_ESCAPE = r"<(?=[A-Za-z/!?])|!(?=\[)|(?<=\])[(:]|`+|[~^]{3,}"
-_PROSE = re.compile(rf"{_TO_KEEP}|(?P<live>{_TO_ESCAPE})")
+_TO_ESCAPE = r"(?P<live><(?=[A-Za-z/!?])|!(?=\[)|(?<=\])[(:]|`+|[~^]{3,})"
+_PROSE = re.compile(rf"{_CODE_SPAN}|{_TO_KEEP}|{_TO_ESCAPE}|(?P<address>(?i:https?://|ftp://|www\.)\S*)")
+_IN_ADDRESS = re.compile(f"{_TO_KEEP}|{_TO_ESCAPE}")
 
 
 def render(text: str, *, is_prompt: bool = False) -> str:
@@ -43,7 +45,7 @@ def fenced(code: str, language: str = "text") -> str:
 
 def literal(line: str) -> str:
     """A title, path or other single line, with nothing in it left to count as Markdown."""
-    return re.sub(r"[`*\[\]<&~]|\\(?!\w)|\\(?=_)|(?<![^\W_])_", r"\\\g<0>", layout.label(line))
+    return re.sub(r"[`*\[\]&~]|\\(?!\w)|\\(?=_)|(?<![^\W_])_", r"\\\g<0>", layout.label(line)).replace("<", "&lt;")
 
 
 def _defused(text: str, keep_line_ends: bool) -> str:
@@ -63,4 +65,7 @@ def _defused(text: str, keep_line_ends: bool) -> str:
 
 
 def _escaped(found: re.Match[str]) -> str:
+    if found.lastgroup == "address":
+        # A viewer that links bare addresses takes a backslash or a backtick for part of one, and the tag for a tag.
+        return _IN_ADDRESS.sub(_escaped, found[0].replace("<", "&lt;").replace("`", "&#96;"))
     return "".join(f"\\{character}" for character in found[0]) if found["live"] else found[0]
