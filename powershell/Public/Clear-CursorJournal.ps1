@@ -9,7 +9,8 @@ function Clear-CursorJournal {
     .PARAMETER ChatId
     A chat's id, or a prefix of it that is unique.
     .PARAMETER Workspace
-    Only chats of this workspace: its exact name, its path or its id.
+    Only chats of this workspace: its exact name, its path or its id. A warning names the project's other paths,
+    such as a link or a former folder, whose chats are not erased.
     .PARAMETER Before
     Only chats whose last message is older than this: 90d, a date, a DateTime or a TimeSpan.
     .PARAMETER Force

@@ -3,7 +3,8 @@ function Get-CursorWorkspace {
     .SYNOPSIS
     Lists the projects in which Cursor has chats.
     .DESCRIPTION
-    The most recently active comes first. A folder that Cursor knows under several ids is listed once.
+    The most recently active comes first. A project is listed once, and OtherPaths names the links, worktrees and
+    former folders in which it also has chats.
     .PARAMETER Name
     A workspace's name, part of one, its path or its id.
     .EXAMPLE

@@ -12,6 +12,13 @@ function Set-CursorBridge {
     Projects to keep out: exact names, ids, or paths, which cover all folders under them.
     .PARAMETER Redact
     Whether secrets are masked before anything is stored. It is on unless turned off.
+    .PARAMETER PathMap
+    Folders that were moved or renamed, each with where it is now. Their chats and file paths follow. It adds to the
+    earlier mappings; $null as the new folder takes one back.
+    .EXAMPLE
+    Set-CursorBridge -PathMap @{ 'C:\src\shop' = 'D:\code\shop' }
+
+    Shows the history of a project that was moved under its new folder.
     .EXAMPLE
     Set-CursorBridge -CursorPath D:\tools\cursor -ExcludeWorkspace C:\clients
 
@@ -22,10 +29,17 @@ function Set-CursorBridge {
     param(
         [AllowEmptyCollection()] [string[]] $CursorPath,
         [AllowEmptyCollection()] [string[]] $ExcludeWorkspace,
-        [bool] $Redact
+        [bool] $Redact,
+        [ValidateNotNull()] [hashtable] $PathMap
     )
     Import-BridgePreference $PSCmdlet
     if ($PSCmdlet.ShouldProcess([IO.Path]::Combine((Get-BridgeHome), 'config.json'), 'Change settings')) {
-        Invoke-BridgeQuery configure $PSBoundParameters -Cmdlet $PSCmdlet
+        if ($PathMap) { $PSBoundParameters['PathMap'] = ConvertTo-BridgePathMap $PathMap }
+        foreach ($settings in Invoke-BridgeQuery configure $PSBoundParameters -Cmdlet $PSCmdlet) {
+            $moves = [Collections.Specialized.OrderedDictionary]::new()
+            foreach ($pair in $settings.PathMap) { $moves[[string]$pair[0]] = [string]$pair[1] }
+            $settings.PathMap = $moves
+            $settings
+        }
     }
 }

@@ -28,6 +28,11 @@ def targets(folder: str) -> list[str]:
     return [key for key in dict.fromkeys(paths.key(str(target)) for target in found) if key != paths.key(folder)]
 
 
+def real_path(folder: str) -> str:
+    """The key of the folder with its links resolved."""
+    return paths.key(_look(folder, os.path.realpath) or folder)
+
+
 def text_of(file: str) -> str:
     """The text of a small file. It is empty if the file cannot be read."""
     return _look(file, _text_of) or ""

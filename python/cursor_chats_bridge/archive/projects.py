@@ -56,13 +56,20 @@ class Projects:
             self._members = None
         return True
 
+    def as_recorded(self, workspace: Workspace) -> Workspace:
+        return self.recorded.get(workspace.id, workspace)
+
+    def is_main(self, workspace: Workspace) -> bool:
+        """Whether the workspace is its project's own folder, as opposed to a link or a worktree."""
+        return self.key(workspace) == identity(workspace)
+
     def key(self, workspace: Workspace) -> str:
         """A key that is the same for the workspaces of one project."""
         if not workspace.folders or workspace.host:
             return identity(workspace)
         # Of a worktree, the folders also name the main checkout.
         folder = workspace.folders[-1 if workspace.kind == "folder" else 0]
-        recorded = self.recorded.get(workspace.id, workspace).folders[0]
+        recorded = self.as_recorded(workspace).folders[0]
         for start in (workspace.folders[0], recorded, folder):
             if found := self.targets.get(start):
                 return " " + self.path_map.follow_key(found[0])
@@ -78,7 +85,9 @@ class Projects:
 
     def folders_of(self, workspace: Workspace) -> set[str]:
         """The keys of the present folders by which a workspace is found."""
-        own = {*workspace.folders, *self.recorded.get(workspace.id, workspace).folders}
+        if not self.targets:
+            return set(workspace.folders)
+        own = {*workspace.folders, *self.as_recorded(workspace).folders}
         found = (target for folder in own for target in self.targets.get(folder, ()))
         return {*workspace.folders, *map(self.path_map.follow_key, found)}
 
@@ -91,7 +100,7 @@ class Projects:
 
 def moved(workspace: Workspace, path_map: PathMap) -> Workspace:
     """The workspace at its present path."""
-    if not path_map or not workspace.path:
+    if not path_map or not workspace.path or not any(map(path_map.affects, workspace.folders)):
         return workspace
     path = path_map.follow(workspace.path)
     folders = tuple(dict.fromkeys([paths.key(path), *map(path_map.follow_key, workspace.folders[1:])]))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ..model import ChatCopy, Rank, Record
 from ..text.when import CLOCK_TOLERANCE, MINUTE
-from .chats import ChatRow
+from .chats import ChatRow, number_of
 from .connection import Archive, columns_of
 
 
@@ -22,6 +22,13 @@ class Tombstone:
     through: int
     erased_at: int | None
     reader: int
+
+    @property
+    def record_ids(self) -> set[str]:
+        return set(json.loads(self.records))
+
+    def covers(self, other: Tombstone) -> bool:
+        return self.through >= other.through and self.record_ids >= other.record_ids
 
 
 def exists(archive: Archive, chat_id: str) -> bool:
@@ -46,12 +53,38 @@ def leave(archive: Archive, chat: ChatRow, now: int) -> None:
     )
 
 
+def take_over(archive: Archive, source: Archive) -> list[str]:
+    """Adds another archive's tombstones. Returns the ids of the chats that get none, since we hold their messages."""
+    held = []
+    for chat_id in source.column("SELECT chat_id FROM erased"):
+        ours, theirs = find(archive, chat_id), find(source, chat_id)
+        if not theirs or (ours and ours.covers(theirs)):
+            continue
+        if archive.value("SELECT 1 FROM messages WHERE chat = ? AND time <= ?", number_of(chat_id), theirs.through):
+            held.append(chat_id)
+            continue
+        both = ours or theirs
+        records = json.dumps(sorted(both.record_ids | theirs.record_ids))
+        archive.put("erased", replace(both, records=records, through=max(both.through, theirs.through)))
+    return held
+
+
+def erased_only_here(archive: Archive, source: Archive, chat: ChatRow) -> Callable[[str, int], bool]:
+    """A test of a record's id and time, for a chat of another archive. A subagent goes with its parent."""
+    for chat_id in filter(None, (chat.chat_id, chat.parent_id)):
+        ours, theirs = find(archive, chat_id), find(source, chat_id)
+        if ours and not (theirs and theirs.covers(ours)):
+            erased, through = ours.record_ids, ours.through
+            return lambda record, time: record in erased or time <= through
+    return lambda record, time: False
+
+
 def without_erased(archive: Archive, store: str, copy: ChatCopy, now: int, reader_version: int) -> ChatCopy:
     """The copy with only what was written after the chat was erased. In another store, only time can tell."""
     tombstone = find(archive, copy.about.chat_id)
     if not tombstone:
         return copy
-    erased, through = set(json.loads(tombstone.records)), tombstone.through
+    erased, through = tombstone.record_ids, tombstone.through
     same_ids = tombstone.source == f"{copy.rank:d} {store}"
     # Ids that are made from content change with the reader, so an unknown one may be an erased message's.
     ids_may_differ = copy.rank <= Rank.MODEL_MESSAGES and tombstone.reader < reader_version

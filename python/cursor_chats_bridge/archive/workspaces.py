@@ -9,6 +9,7 @@ from .connection import Archive
 
 
 def load_workspaces(archive: Archive) -> dict[str, Workspace]:
+    """The workspaces by id, at the paths that Cursor recorded."""
     rows = archive.rows("SELECT id, kind, name, path, host, folders, aliases FROM workspaces")
     return {
         id_: Workspace(id_, kind, name, path, host, tuple(json.loads(folders)), tuple(json.loads(aliases)))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from .. import local_folders
 from ..model import Link, Workspace
 from ..text import paths
 from . import values
@@ -100,17 +101,8 @@ def describe(workspace_id: str, uri: Any, *, multi_root: bool = False) -> Worksp
     return Workspace(workspace_id, kind, name, path, host, tuple(keys), aliases(path))
 
 
-def _local_text(path: str) -> str:
-    """The text of a local file, or none. A network share is left alone: offline, it would stall the sync."""
-    with suppress(OSError, ValueError):
-        if not path.startswith("\\\\") and Path(path).is_absolute() and Path(path).is_file():
-            with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
-                return file.read(1_000_000)
-    return ""
-
-
 def _roots(workspace_file: str) -> list[str]:
-    source = _STRING_OR_COMMENT.sub(r"\1", _local_text(workspace_file))
+    source = _STRING_OR_COMMENT.sub(r"\1", local_folders.text_of(workspace_file))
     roots = []
     for folder in values.objects(values.fields(_STRING_OR_LAST_COMMA.sub(r"\1", source)).get("folders")):
         if located := locate(values.first_text(folder, "path", "uri")):
@@ -119,7 +111,7 @@ def _roots(workspace_file: str) -> list[str]:
 
 
 def _project_of_worktree(folder: str) -> list[str]:
-    found = re.match(r"gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]", _local_text(folder + "/.git"))
+    found = re.match(r"gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]", local_folders.text_of(folder + "/.git"))
     return [paths.resolve(found[1], folder)] if found else []
 
 

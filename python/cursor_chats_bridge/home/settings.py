@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..errors import BridgeError
+from ..text import paths
+from ..text.path_map import PathMap
 from .atomic_write import replace_text
 
 _LISTS = ("cursor_paths", "remembered_paths", "exclude_workspaces")
@@ -22,6 +24,7 @@ class Settings:
     remembered_paths: tuple[str, ...] = ()
     exclude_workspaces: tuple[str, ...] = ()
     redact: bool = True
+    path_map: PathMap = field(default_factory=PathMap)
 
     def create_home(self) -> None:
         """Makes the home folder, private to the user."""
@@ -50,7 +53,16 @@ def load(home: Path) -> Settings:
     redact = stored.get("redact", True)
     if not isinstance(redact, bool):
         raise _bad(home, '"redact" must be true or false, without quotes')
-    return Settings(home, redact=redact, **lists)
+    return Settings(home, redact=redact, path_map=_path_map(home, stored.get("path_map") or {}), **lists)
+
+
+def _path_map(home: Path, moves: object) -> PathMap:
+    def is_full_path(folder: object) -> bool:
+        return isinstance(folder, str) and paths.is_absolute(paths.key(folder.strip()))
+
+    if not isinstance(moves, dict) or not all(map(is_full_path, [*moves, *moves.values()])):
+        raise _bad(home, '"path_map" must be an object that gives each old folder its new one, both as full paths')
+    return PathMap({old.strip(): paths.native(new.strip()) for old, new in moves.items()})
 
 
 def save(home: Path, **changes: object) -> Settings:
@@ -72,7 +84,7 @@ def _read(home: Path) -> dict[str, Any]:
     if not isinstance(stored, dict):
         raise _bad(home, "it must hold one JSON object")
     # People also write the names as Set-CursorBridge spells them.
-    known = {_bare(name): name for name in (*_LISTS, "redact")}
+    known = {_bare(name): name for name in (*_LISTS, "redact", "path_map")}
     return {known.get(_bare(name)) or name: value for name, value in stored.items()}
 
 

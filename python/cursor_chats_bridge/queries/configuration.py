@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..archive import chats
-from ..archive.exclusions import Exclusions
+from ..archive.exclusions import ExcludedProjects, Exclusions
 from ..cursor import locate, workspaces
 from ..errors import BridgeError
 from ..home import settings
 from ..text import paths
 from ..text.strings import counted
+from . import path_mapping
 from .query_context import QueryContext
 from .syncing import UNHURRIED
 
@@ -21,6 +22,8 @@ class Settings:
     cursor_path: list[str]
     exclude_workspace: list[str]
     redact: bool
+    # Pairs of old and new, since PowerShell cannot read JSON keys that differ only in letter case.
+    path_map: list[tuple[str, str]]
 
 
 def configure(
@@ -29,6 +32,7 @@ def configure(
     cursor_path: list[str] | None = None,
     exclude_workspace: list[str] | None = None,
     redact: bool | None = None,
+    path_map: dict[str, str | None] | None = None,
     remember_locations: bool = False,
 ) -> list[Settings]:
     """Saves the settings that are given, and returns all that are now in force."""
@@ -40,26 +44,34 @@ def configure(
     if remember_locations:
         changes["remembered_paths"] = [str(folder) for folder in locate.default_folders()]
     before = context.settings
+    if moves := path_mapping.parse(context, path_map, context.projects) if path_map else {}:
+        changes["path_map"] = before.path_map.updated(moves).moves
     now = settings.save(before.home, **changes)
     if lifted := [pattern for pattern in before.exclude_workspaces if pattern not in now.exclude_workspaces]:
         text = f"No longer excluded: {', '.join(lifted)}. A list replaces the earlier one."
         context.warn("ExclusionLifted", text)
-    if context.archive.meta.last_sync and (exclude_workspace is not None or redact is not None):
-        # What is already stored is masked or hidden now, not at some later sync.
+    if context.archive.meta.last_sync and (exclude_workspace is not None or redact is not None or moves):
+        # What is already stored is masked, hidden or moved now, not at some later sync.
+        hidden_before = chats.count_excluded(context.archive)
         context.sync(**UNHURRIED)
-        if exclude_workspace and (hidden := chats.count_excluded(context.archive)):
+        hidden = chats.count_excluded(context.archive)
+        if hidden > (0 if exclude_workspace else hidden_before):
             text = (
                 f"{counted(hidden, 'chat')} stored earlier will be hidden. Clear-CursorJournal -Workspace erases them."
             )
             context.warn("ExcludedButStored", text)
         _warn_of_idle_exclusions(context, now.exclude_workspaces if exclude_workspace else ())
-    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact)]
+        path_mapping.warn_of_likely_mistakes(context, moves, context.projects)
+    path_mapping.warn_of_folders_in_use(context, moves)
+    moved = list(now.path_map.moves.items())
+    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact, moved)]
 
 
 def _warn_of_idle_exclusions(context: QueryContext, patterns: tuple[str, ...]) -> None:
     """Warns of patterns that match nothing, since a mistyped name would let the project in without a sign."""
     for pattern in patterns:
-        if not Exclusions([pattern], workspaces.aliases).cover("", list(context.workspaces.values())):
+        excluded = ExcludedProjects(Exclusions([pattern], workspaces.aliases), context.projects)
+        if not excluded.cover("", context.workspaces.values()):
             text = f"'{pattern}' matches no workspace seen so far. It must be an exact name, an id or a path."
             context.warn("UnmatchedExclusion", text)
 

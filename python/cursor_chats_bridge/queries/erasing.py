@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from ..archive import chats, erase, recovery
 from ..archive.chats import ChatFilter, ChatRow
+from ..archive.workspaces import identity
+from ..model import Workspace
 from ..text import when
 from ..text.strings import one_line
-from . import chat_lookup, results, scope
+from . import chat_lookup, results, scope, workspace_match
 from .query_context import QueryContext
 from .results import Chat
 from .syncing import UNHURRIED
@@ -24,7 +26,7 @@ def erasable(
     """The chats that Clear-CursorJournal would erase. Hidden ones count, and a workspace must match exactly."""
     end, _ = when.parse_range(before, None, context.now)
     context.sync(**UNHURRIED)
-    archive, inside = context.archive, scope.chats_in(context, workspace, _EVERY_CHAT, exact=True)
+    archive, inside = context.archive, _chats_recorded_in(context, scope.cleaned(workspace))
     chosen = chat_lookup.find_chats(context, chat_id, for_erasing=True) if chat_id else chats.select(archive, inside)
     chosen = [chat for chat in chosen if inside.covers(chat) and not (end and _goes_on(context, chat, end))]
     doomed = {one.number: one for chat in chosen for one in chats.with_descendants(archive, chat, _EVERY_CHAT)}
@@ -35,6 +37,33 @@ def erasable(
         text = f"Through a fork, some of these messages are also in {', '.join(forks[:5])}. Erase that too."
         context.warn("ForkKeepsCopy", text)
     return [results.chat_of(context, chat) for chat in sorted(doomed.values(), key=lambda chat: -chat.last_time)]
+
+
+def _chats_recorded_in(context: QueryContext, patterns: list[str]) -> ChatFilter:
+    """The chats that Cursor recorded under exactly these workspaces. A warning names their projects' other paths."""
+    if not patterns:
+        return _EVERY_CHAT
+    projects, used = context.projects, scope.in_use(context, _EVERY_CHAT)
+
+    def folder_of(workspace: Workspace) -> str:
+        return identity(projects.as_recorded(workspace))
+
+    named: list[Workspace] = []
+    project_keys: set[str] = set()
+    for pattern in patterns:
+        matched = workspace_match.match_as_recorded(context, pattern, used)
+        related = workspace_match.match(context, pattern, used, exact=True).workspaces
+        if matched.workspaces or not related:
+            scope.explain(context, pattern, matched, used, folder_of)
+        named += matched.workspaces
+        project_keys.update(projects.key(projects.workspaces.get(one.id, one)) for one in matched.workspaces + related)
+    taken = set(map(folder_of, named))
+    if others := [one for one in used if projects.key(one) in project_keys and folder_of(one) not in taken]:
+        text = (
+            f"The project also has chats that Cursor recorded under {scope.listed(map(projects.as_recorded, others))}"
+        )
+        context.warn("OtherPaths", f"{text}. To erase those, give these paths to -Workspace too.")
+    return scope.within(context, named, _EVERY_CHAT, folder_of)
 
 
 def _goes_on(context: QueryContext, chat: ChatRow, time: int) -> bool:

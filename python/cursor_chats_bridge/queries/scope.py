@@ -1,21 +1,22 @@
-"""Which workspaces an id, a path or a name means."""
+"""Which chats a list of ids, paths and names of workspaces means. A workspace stands for its whole project."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..archive import chats
 from ..archive.chats import ChatFilter, ChatRow
-from ..archive.workspaces import identity
 from ..errors import BridgeError
 from ..model import NO_WORKSPACE_ID, Workspace
 from ..text import paths
-from ..text.strings import fold, one_line
+from ..text.strings import one_line
+from . import moved_folders
 from .query_context import QueryContext
+from .workspace_match import Match, full_path
+from .workspace_match import match as match
 
 EVERYWHERE = "*"
 NO_WORKSPACE = Workspace(NO_WORKSPACE_ID, "unknown", "(unknown)")
@@ -24,10 +25,10 @@ MAX_LENGTH = 4096
 _VISIBLE = ChatFilter()
 
 
-class Match(NamedTuple):
+class Project(NamedTuple):
+    # Those that have chats: the main one, then the others by their last activity.
     workspaces: list[Workspace]
-    # How the pattern relates to them.
-    relation: Literal["is", "matches", "is part of", "lies in", "is the end of", "contains"]
+    chats: ChatFilter
 
 
 def of_chat(context: QueryContext, chat: ChatRow) -> list[Workspace]:
@@ -37,7 +38,7 @@ def of_chat(context: QueryContext, chat: ChatRow) -> list[Workspace]:
 
 def project_of(context: QueryContext, chat: ChatRow) -> str:
     """A key that is the same for the chats of one project."""
-    return identity(of_chat(context, chat)[0])
+    return context.projects.key(of_chat(context, chat)[0])
 
 
 def _of_membership(context: QueryContext, membership: str) -> list[Workspace]:
@@ -49,38 +50,55 @@ def label(workspace: Workspace) -> str:
     return (workspace.path or workspace.name) + (f" ({workspace.kind} {workspace.host})" if workspace.host else "")
 
 
-def chats_in(
-    context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE, exact: bool = False
-) -> ChatFilter:
-    """The chats of the workspaces that these patterns mean."""
-    wanted = resolve(context, patterns, among, exact)
+def listed(workspaces: Iterable[Workspace]) -> str:
+    """The labels of the first few, for a note."""
+    labels = list(dict.fromkeys(map(label, workspaces)))
+    more = f" and {len(labels) - 8} more" if len(labels) > 8 else ""
+    return ", ".join(one_line(text, 150) for text in labels[:8]) + more or "none"
+
+
+def chats_in(context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE) -> ChatFilter:
+    """The chats of the projects that these patterns mean."""
+    wanted = resolve(context, patterns, among)
     return among if wanted is None else within(context, wanted, among)
 
 
-def within(context: QueryContext, wanted: Iterable[Workspace], among: ChatFilter = _VISIBLE) -> ChatFilter:
-    """The chats of these workspaces."""
-    identities = set(map(identity, wanted))
+def within(
+    context: QueryContext,
+    wanted: Iterable[Workspace],
+    among: ChatFilter = _VISIBLE,
+    key: Callable[[Workspace], str] | None = None,
+) -> ChatFilter:
+    """The chats of these workspaces' projects or, given a key, of the workspaces that share theirs."""
+    key = key or context.projects.key
+    keys = set(map(key, wanted))
     inside = [
         membership
         for membership in chats.memberships(context.archive, among)
-        if identities.intersection(map(identity, _of_membership(context, membership)))
+        if not keys.isdisjoint(map(key, _of_membership(context, membership)))
     ]
     return replace(among, memberships=inside)
+
+
+def each_project(context: QueryContext, patterns: list[str] | None, among: ChatFilter) -> Iterator[Project]:
+    """Each project that the patterns mean, once however many paths and ids it has."""
+    wanted, key_of = resolve(context, patterns, among), context.projects.key
+    keys = None if wanted is None else set(map(key_of, wanted))
+    found: dict[str, list[tuple[Workspace, str]]] = {}
+    for membership in chats.memberships(context.archive, among):
+        for workspace in _of_membership(context, membership):
+            found.setdefault(key_of(workspace), []).append((workspace, membership))
+    for key, pairs in found.items():
+        if keys is None or key in keys:
+            members = sorted(dict(pairs), key=lambda workspace: not context.projects.is_main(workspace))
+            yield Project(members, replace(among, memberships=list(dict.fromkeys(one for _, one in pairs))))
 
 
 def each_workspace(
     context: QueryContext, patterns: list[str] | None, among: ChatFilter
 ) -> Iterator[tuple[Workspace, ChatFilter]]:
-    """Each workspace that the patterns mean, once however many ids it has, with its chats."""
-    wanted = resolve(context, patterns, among)
-    identities = None if wanted is None else set(map(identity, wanted))
-    found: dict[str, tuple[Workspace, list[str]]] = {}
-    for membership in chats.memberships(context.archive, among):
-        for workspace in _of_membership(context, membership):
-            found.setdefault(identity(workspace), (workspace, []))[1].append(membership)
-    for key, (workspace, memberships) in found.items():
-        if identities is None or key in identities:
-            yield workspace, replace(among, memberships=memberships)
+    """The main workspace of each project that the patterns mean, with the project's chats."""
+    return ((project.workspaces[0], project.chats) for project in each_project(context, patterns, among))
 
 
 def in_use(context: QueryContext, among: ChatFilter = _VISIBLE) -> list[Workspace]:
@@ -91,8 +109,7 @@ def in_use(context: QueryContext, among: ChatFilter = _VISIBLE) -> list[Workspac
 
 def current_project(context: QueryContext) -> list[Workspace]:
     """The workspaces in which the caller's folder lies, if there are any."""
-    found = match(context, ".", in_use(context))
-    return found.workspaces if context.folder and found.relation != "contains" else []
+    return match(context, ".", []).workspaces if context.folder else []
 
 
 def or_project(context: QueryContext, given: str, is_project_known: bool) -> list[str] | None:
@@ -109,81 +126,53 @@ def or_project(context: QueryContext, given: str, is_project_known: bool) -> lis
     if context.folder and (is_project_known or current_project(context)):
         return [context.folder]
     context.remarks.append("There is no current project, so this covers all workspaces.")
+    if context.folder:
+        moved_folders.warn_of_vanished_namesakes(context, context.folder, in_use(context), in_parents=False)
     return None
 
 
-def resolve(
-    context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE, exact: bool = False
-) -> list[Workspace] | None:
-    """The workspaces that these patterns mean, or None for all. The answer says how each was understood."""
-    patterns = [pattern.strip().strip('"') for pattern in patterns or []]
-    if not patterns or EVERYWHERE in patterns:
-        return None
-    used, found = in_use(context, among), []
-    for pattern in dict.fromkeys(patterns):
-        if len(pattern) > MAX_LENGTH:
-            raise BridgeError("TooLong", f"A workspace is at most {MAX_LENGTH:,} characters. Give its name or path.")
-        matches, relation = match(context, pattern, used, exact)
-        labels = list(dict.fromkeys(map(label, matches)))
-        said = f"Workspace '{one_line(pattern, 200)}' {relation} {_some(labels)}."
-        if not matches:
-            known = _some(list(dict.fromkeys(map(label, used))))
-            excluded = " Some are excluded in the settings." if context.settings.exclude_workspaces else ""
-            text = f"No Cursor workspace matches '{one_line(pattern, 200)}'. Workspaces with chats: {known}.{excluded}"
-            context.warn("UnknownWorkspace", text)
-        elif len(labels) > 1 or relation not in ("is", "lies in"):
-            context.warn("WorkspaceMatch", said)
-        elif said not in context.remarks:
-            context.remarks.append(said)
-        found += matches
+def cleaned(patterns: list[str] | None) -> list[str]:
+    """The patterns without quotes and repeats. None is left where they mean everywhere."""
+    found = list(dict.fromkeys(pattern.strip().strip('"') for pattern in patterns or []))
+    if EVERYWHERE in found:
+        return []
+    if any(len(pattern) > MAX_LENGTH for pattern in found):
+        raise BridgeError("TooLong", f"A workspace is at most {MAX_LENGTH:,} characters. Give its name or path.")
     return found
 
 
-def match(context: QueryContext, pattern: str, used: list[Workspace], exact: bool = False) -> Match:
-    """The workspaces that one pattern means. Only those in ``used`` can match loosely."""
-    known = list(dict.fromkeys([*used, *context.workspaces.values()]))
-    if by_id := [workspace for workspace in known if workspace.id.lower() == pattern.lower()]:
-        return Match(by_id, "is")
-    if paths.looks_like_path(pattern):
-        return _by_path(context, pattern, known, set(used), exact)
-    name = fold(pattern)
-    names = {w: {fold(w.name), *(fold(paths.last_part(folder)) for folder in w.folders)} for w in known}
-    if named := [workspace for workspace in known if name in names[workspace]]:
-        return _exactly(named)
-    part = "" if exact else name.strip("*")
-    return Match([w for w in used if part and any(part in known_as for known_as in names[w])], "is part of")
+def resolve(context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE) -> list[Workspace] | None:
+    """The workspaces that these patterns mean, or None for all. The answer says how each was understood."""
+    if not (patterns := cleaned(patterns)):
+        return None
+    used, found = in_use(context, among), []
+    with_chats = set(map(context.projects.key, used))
+    for pattern in patterns:
+        matched = match(context, pattern, used)
+        has_chats = not with_chats.isdisjoint(map(context.projects.key, matched.workspaces))
+        if paths.looks_like_path(pattern) and not (has_chats and matched.relation == "is"):
+            folder = full_path(pattern, context.folder)
+            if not has_chats and (linked := moved_folders.linked_since(context, folder, used)):
+                matched = Match(linked, "lies in")
+            else:
+                moved_folders.warn_of_vanished_namesakes(context, folder, used, in_parents=not has_chats)
+        explain(context, pattern, matched, used, context.projects.key)
+        found += matched.workspaces
+    return found
 
 
-def _exactly(found: list[Workspace]) -> Match:
-    return Match(found, "is" if len(set(map(identity, found))) == 1 else "matches")
-
-
-def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: set[Workspace], exact: bool) -> Match:
-    expanded = str(Path.home()) + pattern[1:] if pattern.split("/")[0].split("\\")[0] == "~" else pattern
-    wanted = paths.resolve(expanded, context.folder)
-    spellings = [wanted]
-    if wanted.startswith("/") and not wanted.startswith("//") and "\0" not in wanted:
-        spellings.append(paths.key(str(Path(wanted).resolve())))
-    for normal in (str, str.lower):
-        for spelling in map(normal, spellings):
-            if same := [w for w in known if spelling in map(normal, w.folders)]:
-                return _exactly(same)
-    folders = [(folder.lower(), workspace) for workspace in known for folder in workspace.folders]
-    inside = [w for folder, w in folders if paths.contains(wanted.lower(), folder) and w in used]
-    if exact:
-        # What one path keeps out, the same path erases.
-        is_excluded = wanted.lower() in (paths.key(one).lower() for one in context.settings.exclude_workspaces)
-        return Match(inside if is_excluded else [], "contains")
-    enclosing = [(len(f), w) for f, w in folders if any(paths.contains(f, s.lower()) for s in spellings)]
-    if enclosing:
-        nearest = max(length for length, _ in enclosing)
-        return Match([workspace for length, workspace in enclosing if length == nearest], "lies in")
-    ending = "/" + paths.key(pattern).lower()
-    if ends := [w for folder, w in folders if folder.endswith(ending) and w in used]:
-        return Match(ends, "is the end of")
-    return Match(inside, "contains")
-
-
-def _some(labels: list[str]) -> str:
-    more = f" and {len(labels) - 8} more" if len(labels) > 8 else ""
-    return ", ".join(one_line(text, 150) for text in labels[:8]) + more or "none"
+def explain(
+    context: QueryContext, pattern: str, matched: Match, used: list[Workspace], key: Callable[[Workspace], str]
+) -> None:
+    """Says how a pattern was understood: with a warning, unless it plainly means workspaces of one key."""
+    shown, is_one = one_line(pattern, 200), len(set(map(key, matched.workspaces))) == 1
+    relation = "matches" if matched.relation == "is" and not is_one else matched.relation
+    said = f"Workspace '{shown}' {relation} {listed(matched.workspaces)}."
+    if not matched.workspaces:
+        excluded = " Some are excluded in the settings." if context.settings.exclude_workspaces else ""
+        text = f"No Cursor workspace matches '{shown}'. Workspaces with chats: {listed(used)}.{excluded}"
+        context.warn("UnknownWorkspace", text)
+    elif not is_one or relation not in ("is", "lies in"):
+        context.warn("WorkspaceMatch", said)
+    elif said not in context.remarks:
+        context.remarks.append(said)

@@ -22,18 +22,30 @@ class Workspace:
     chat_count: int
     last_activity: datetime
     active_chat_id: str
+    # The links, worktrees and former folders under which Cursor recorded some of its chats.
+    other_paths: list[str]
 
 
 def workspaces(context: QueryContext, *, name: list[str] | None = None) -> list[Workspace]:
-    """The workspaces that have chats, the most recently active first."""
+    """The projects that have chats, the most recently active first."""
     context.refresh()
     found = []
-    for workspace, own in scope.each_workspace(context, name, ChatFilter(with_subagents=False)):
-        if active := chats.active(context.archive, own, context.now):
-            held = chats.totals(context.archive, own)
-            described = (workspace.id, workspace.name, workspace.path, workspace.kind, workspace.host)
-            found.append(Workspace(*described, held.chats, when.local(held.last_time), active.chat_id))
+    for project in scope.each_project(context, name, ChatFilter(with_subagents=False)):
+        if active := chats.active(context.archive, project.chats, context.now):
+            main, held = project.workspaces[0], chats.totals(context.archive, project.chats)
+            described = (main.id, main.name, main.path, main.kind, main.host)
+            last_activity, others = when.local(held.last_time), _other_paths(context, project)
+            found.append(Workspace(*described, held.chats, last_activity, active.chat_id, others))
     if not found:
         context.explain_empty("workspace has chats", {"name": name})
     future = when.local(context.now + when.CLOCK_TOLERANCE)
     return sorted(found, key=lambda one: (one.last_activity <= future, one.last_activity), reverse=True)
+
+
+def _other_paths(context: QueryContext, project: scope.Project) -> list[str]:
+    every = [*project.workspaces, *map(context.projects.as_recorded, project.workspaces)]
+    by_folder: dict[str, str] = {}
+    for workspace in every:
+        if workspace.path:
+            by_folder.setdefault(workspace.folders[0], workspace.path)
+    return list(by_folder.values())[1:]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from .. import masking
-from ..archive import remask, sync_state
+from ..archive import import_source, moves, remask, sync_state
 from ..archive.attribution import Attribution
 from ..archive.connection import Archive
 from ..cursor import READER_VERSION
@@ -13,15 +13,22 @@ from ..home.settings import Settings
 
 
 def conform(archive: Archive, attribution: Attribution, settings: Settings) -> None:
+    import_source.remove_abandoned_copy(archive.home)
     meta, exclusions = archive.meta, json.dumps(settings.exclude_workspaces)
     is_switched = meta.is_masked != settings.redact
-    has_better_masking = settings.redact and meta.masking_version < masking.VERSION
-    if not (is_switched or has_better_masking or meta.exclusions != exclusions or meta.reader_version < READER_VERSION):
+    needs_masking = settings.redact and (is_switched or meta.masking_version < masking.VERSION)
+    is_moved = moves.path_map(archive).to_json() != settings.path_map.to_json()
+    is_outdated = meta.exclusions != exclusions or meta.reader_version < READER_VERSION
+    if not (is_switched or needs_masking or is_moved or is_outdated):
         return
-    if settings.redact and (is_switched or has_better_masking):
+    if needs_masking:
         remask.mask_everything(archive)
     with archive.transaction():
-        sync_state.survey_everything_again(archive, parse_again=is_switched or has_better_masking)
+        if is_moved:
+            moves.apply(archive, settings.path_map)
+            attribution.reload()
+        attribution.find_all_targets()
+        sync_state.survey_everything_again(archive, parse_again=is_switched or needs_masking)
         meta.reader_version = max(meta.reader_version, READER_VERSION)
         meta.masking_version = max(meta.masking_version, masking.VERSION)
         meta.is_masked, meta.exclusions, meta.needs_attribution = settings.redact, exclusions, True

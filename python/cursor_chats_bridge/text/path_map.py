@@ -20,7 +20,8 @@ class _Move(NamedTuple):
 
     def applies_to(self, path_key: str) -> bool:
         # A folder that was moved into a subfolder of its own still contains the paths that have arrived.
-        has_arrived = paths.contains(self.old_key, self.new_key) and paths.contains(self.new_key, path_key)
+        is_inward = self.new_key != self.old_key and paths.contains(self.old_key, self.new_key)
+        has_arrived = is_inward and paths.contains(self.new_key, path_key)
         return paths.contains(self.old_key, path_key) and not has_arrived
 
 
@@ -43,7 +44,7 @@ class PathMap:
         """This map with more moves. Each replaces an earlier one of its folder; one that leads nowhere removes it."""
         replaced = set(map(paths.key, moves))
         kept = {old: new for old, new in self.moves.items() if paths.key(old) not in replaced}
-        return PathMap(kept | {old: new for old, new in moves.items() if new and paths.key(new) != paths.key(old)})
+        return PathMap(kept | {old: new for old, new in moves.items() if new not in ("", old)})
 
     def follow(self, path: str) -> str:
         """Where the path is now, spelled as its new system does. Of moves that go in a circle, the latest holds."""
@@ -53,7 +54,10 @@ class PathMap:
         return next(reversed(steps.values()), path)
 
     def follow_key(self, path_key: str) -> str:
-        return paths.key(self.follow(path_key)) if self else path_key
+        return paths.key(self.follow(path_key)) if self.affects(path_key) else path_key
+
+    def affects(self, path_key: str) -> bool:
+        return any(move.applies_to(path_key) for move in self._innermost_first)
 
     def is_circular(self, path: str) -> bool:
         return len(self._steps(path)[1]) > 1

@@ -1,5 +1,6 @@
 """Comparing paths from any system, on any system."""
 
+import ntpath
 import posixpath
 import re
 import unicodedata
@@ -52,6 +53,11 @@ def relative(path: str, folder: str | None) -> str:
 
 def looks_like_path(text: str) -> bool:
     return text in (".", "..", "~") or "/" in text or "\\" in text or bool(_DRIVE.match(text))
+
+
+def native(path: str) -> str:
+    """A full path as its own system writes it: one kind of slash, none at the end, and no dots."""
+    return ntpath.normpath(path) if is_windows(path) else posixpath.normpath(path.replace("\\", "/"))
 
 
 def is_windows(path: str) -> bool:

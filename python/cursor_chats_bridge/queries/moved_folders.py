@@ -1,0 +1,51 @@
+"""Finding the history of a folder that has none under its own path, because it was moved."""
+
+from __future__ import annotations
+
+import re
+
+from .. import local_folders
+from ..model import Workspace
+from ..text import paths
+from ..text.strings import fold
+from .query_context import QueryContext
+from .workspace_match import spellings
+
+_MAX_SUGGESTIONS = 3
+
+
+def linked_since(context: QueryContext, folder: str, used: list[Workspace]) -> list[Workspace]:
+    """The workspaces that have become links to this folder, or to one around it, since a sync last looked at them."""
+    wanted = spellings(context, folder)
+    return [
+        workspace
+        for workspace, path in _local(used)
+        if any(paths.contains(target, one) for target in local_folders.targets(path) for one in wanted)
+    ]
+
+
+def warn_of_vanished_namesakes(context: QueryContext, folder: str, used: list[Workspace], in_parents: bool) -> None:
+    """Names the workspaces that were called as this folder or one of its parents is, and are no longer there."""
+    places = [paths.native(folder)]
+    while in_parents and (parent := paths.native(places[-1] + "/..")) not in places:
+        places.append(parent)
+    by_name = {fold(paths.last_part(place)): place for place in reversed(places)}
+    namesakes = {path: place for _, path in _local(used) if (place := by_name.get(fold(paths.last_part(path))))}
+    moves = [(old, new) for old, new in namesakes.items() if paths.key(old) != paths.key(new)]
+    for old, new in [move for move in moves if local_folders.exists(move[0]) is False][:_MAX_SUGGESTIONS]:
+        text = f"{old} has Cursor chats, but that folder no longer exists here. If it is now {new}, run: "
+        context.warn("MovedFolder", text + map_command(old, new))
+
+
+def map_command(old: str, new: str | None) -> str:
+    """The PowerShell command that maps a folder or, given no new one, takes its mapping back."""
+    return f"Set-CursorBridge -PathMap @{{ {_quoted(old)} = {_quoted(new) if new else '$null'} }}"
+
+
+def _quoted(text: str) -> str:
+    # PowerShell takes typographic quotes for plain ones.
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
+
+
+def _local(used: list[Workspace]) -> list[tuple[Workspace, str]]:
+    return [(workspace, workspace.path) for workspace in used if workspace.path and workspace.kind == "folder"]
