@@ -315,7 +315,7 @@ def test_long_chat_is_not_loaded_at_once(bridge, old):
     with old.cursor.together():
         old.cursor.chat("c", paged=False)
         for number in range(1000):
-            old.cursor.command("c", f"run {number}", "." * 15_000, at=EARLIER + number)
+            old.cursor.command("c", f"run {number}", "x" * 15_000, at=EARLIER + number)
     old.sync()
     tracemalloc.start()
     try:

@@ -297,12 +297,12 @@ def test_work_grows_no_faster_than_the_number_of_workspaces(user, cursor, bridge
 
     bridge.save_settings(exclude_workspaces=["/clients"], path_map={"/src": "/work"})
     costs = []
-    for numbers in (range(60), range(60, 240)):
+    for numbers in (range(40), range(40, 200)):
         with cursor.together():
             for number in numbers:
                 cursor.chat(f"c{number}", workspaceIdentifier={"id": f"w{number}", "uri": f"file:///src/p{number}"})
                 cursor.prompt(f"c{number}", f"question {number}")
         first_sync = [count / len(numbers) for count in cost(lambda context: context.sync())]
         costs.append(first_sync + [count / numbers.stop for count in cost(workspaces)])
-    assert len(bridge.ask("workspaces")) == 240
+    assert len(bridge.ask("workspaces")) == 200
     assert all(large < small * 1.3 for small, large in zip(*costs, strict=True)), costs

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..model import Workspace
 from ..text import paths
@@ -13,8 +14,8 @@ from . import moves
 from .connection import Archive
 from .workspaces import identity, load_workspaces
 
-# Begins the name of the row of meta that lists a folder's targets.
-_TARGETS = "targets of "
+# These and a folder's key name a row of meta, which holds a list of paths.
+_TARGETS, _FORMER_PATHS = "targets of ", "former paths of "
 
 
 class Projects:
@@ -27,13 +28,15 @@ class Projects:
         self.path_map = path_map
         # What each folder was seen to stand for, the latest first. It outlasts the link or the worktree.
         self.targets = dict(targets)
+        # Where another machine had a folder, if the map of the settings does not say so.
+        self._former_paths: dict[str, list[str]] = {}
         self._members: dict[str, list[Workspace]] | None = None
 
     @classmethod
     def load(cls, archive: Archive) -> Projects:
-        rows = archive.rows("SELECT name, value FROM meta WHERE name > ?1 AND name < ?1 || char(1114111)", _TARGETS)
-        targets = {name.removeprefix(_TARGETS): json.loads(value) for name, value in rows}
-        return cls(load_workspaces(archive), moves.path_map(archive), targets)
+        projects = cls(load_workspaces(archive), moves.path_map(archive), _lists(archive, _TARGETS))
+        projects._former_paths = _lists(archive, _FORMER_PATHS)
+        return projects
 
     def add(self, workspace: Workspace) -> None:
         is_new = workspace.id not in self.recorded
@@ -55,6 +58,21 @@ class Projects:
         if known or f" {self.path_map.follow_key(folder)}" in (self._members or ()):
             self._members = None
         return True
+
+    def add_former_paths(self, archive: Archive, folder: str, found: Iterable[str]) -> None:
+        known = self._former_paths.get(folder, [])
+        if new := [path for path in found if paths.key(path) != folder and path not in known]:
+            self._former_paths[folder] = known + new
+            archive.meta.set(_FORMER_PATHS + folder, json.dumps(known + new))
+
+    def former_paths(self, workspace: Workspace) -> list[str]:
+        folders = (*self.as_recorded(workspace).folders[:1], *workspace.folders[:1])
+        return [path for folder in dict.fromkeys(folders) for path in self._former_paths.get(folder, ())]
+
+    def path_map_of(self, workspaces: Iterable[Workspace]) -> PathMap:
+        """The map for the paths in the commands of these workspaces, whose text stays as it was written."""
+        former = {path: one.path for one in workspaces if one.path for path in self.former_paths(one)}
+        return self.path_map.updated(former) if former else self.path_map
 
     def as_recorded(self, workspace: Workspace) -> Workspace:
         return self.recorded.get(workspace.id, workspace)
@@ -98,9 +116,20 @@ class Projects:
         return sides.union(*map(self.path_map.all_sides, found))
 
 
+def _lists(archive: Archive, prefix: str) -> dict[str, list[str]]:
+    rows = archive.rows("SELECT name, value FROM meta WHERE name > ?1 AND name < ?1 || char(1114111)", prefix)
+    return {name.removeprefix(prefix): json.loads(value) for name, value in rows}
+
+
 def moved(workspace: Workspace, path_map: PathMap) -> Workspace:
     """The workspace at its present path."""
-    if not path_map or not workspace.path or not any(map(path_map.affects, workspace.folders)):
+    return _moved(workspace, path_map) if path_map and any(map(path_map.affects, workspace.folders)) else workspace
+
+
+# A query loads the workspaces for its sync and again for its answer.
+@lru_cache(maxsize=4096)
+def _moved(workspace: Workspace, path_map: PathMap) -> Workspace:
+    if not workspace.path:
         return workspace
     path = path_map.follow(workspace.path)
     folders = tuple(dict.fromkeys([paths.key(path), *map(path_map.follow_key, workspace.folders[1:])]))

@@ -12,14 +12,21 @@ from .query_context import QueryContext
 from .workspace_match import spellings
 
 _MAX_SUGGESTIONS = 3
+# Asking the disk about 2,000 folders takes a second.
+_RECENT_WORKSPACES = 50
 
 
 def linked_since(context: QueryContext, folder: str, used: list[Workspace]) -> list[Workspace]:
-    """The workspaces that have become links to this folder, or to one around it, since a sync last looked at them."""
-    wanted = spellings(context, folder)
+    """The workspaces that have become links to this folder, or to one around it, since a sync last looked at them.
+
+    Only the recent ones are tried, and those whose name is in the folder's path.
+    """
+    wanted, local = spellings(context, folder), _local(used)
+    names = {fold(name) for one in wanted for name in one.split("/")}
+    namesakes = [pair for pair in local[_RECENT_WORKSPACES:] if fold(pair[0].name) in names]
     return [
         workspace
-        for workspace, path in _local(used)
+        for workspace, path in local[:_RECENT_WORKSPACES] + namesakes
         if any(paths.contains(target, one) for target in local_folders.targets(path) for one in wanted)
     ]
 

@@ -12,6 +12,7 @@ from ..archive.chats import ChatFilter, ChatRow
 from ..errors import BridgeError
 from ..model import NO_WORKSPACE_ID, Workspace
 from ..text import paths
+from ..text.path_map import PathMap
 from ..text.strings import one_line
 from . import moved_folders
 from .query_context import QueryContext
@@ -25,8 +26,8 @@ MAX_LENGTH = 4096
 _VISIBLE = ChatFilter()
 
 
-class Project(NamedTuple):
-    # Those that have chats: the main one, then the others by their last activity.
+class ProjectChats(NamedTuple):
+    # The project's workspaces that have chats: the main one, then the others by their last activity.
     workspaces: list[Workspace]
     chats: ChatFilter
 
@@ -39,6 +40,11 @@ def of_chat(context: QueryContext, chat: ChatRow) -> list[Workspace]:
 def project_of(context: QueryContext, chat: ChatRow) -> str:
     """A key that is the same for the chats of one project."""
     return context.projects.key(of_chat(context, chat)[0])
+
+
+def path_map_of(context: QueryContext, chat: ChatRow) -> PathMap:
+    """The map for the paths in a chat's commands. ``MessageRow.path`` follows it already."""
+    return context.projects.path_map_of(of_chat(context, chat))
 
 
 def _of_membership(context: QueryContext, membership: str) -> list[Workspace]:
@@ -80,7 +86,7 @@ def within(
     return replace(among, memberships=inside)
 
 
-def each_project(context: QueryContext, patterns: list[str] | None, among: ChatFilter) -> Iterator[Project]:
+def each_project(context: QueryContext, patterns: list[str] | None, among: ChatFilter) -> Iterator[ProjectChats]:
     """Each project that the patterns mean, once however many paths and ids it has."""
     wanted, key_of = resolve(context, patterns, among), context.projects.key
     keys = None if wanted is None else set(map(key_of, wanted))
@@ -91,7 +97,7 @@ def each_project(context: QueryContext, patterns: list[str] | None, among: ChatF
     for key, pairs in found.items():
         if keys is None or key in keys:
             members = sorted(dict(pairs), key=lambda workspace: not context.projects.is_main(workspace))
-            yield Project(members, replace(among, memberships=list(dict.fromkeys(one for _, one in pairs))))
+            yield ProjectChats(members, replace(among, memberships=list(dict.fromkeys(one for _, one in pairs))))
 
 
 def each_workspace(

@@ -42,7 +42,7 @@ def workspaces(context: QueryContext, *, name: list[str] | None = None) -> list[
     return sorted(found, key=lambda one: (one.last_activity <= future, one.last_activity), reverse=True)
 
 
-def _other_paths(context: QueryContext, project: scope.Project) -> list[str]:
+def _other_paths(context: QueryContext, project: scope.ProjectChats) -> list[str]:
     every = [*project.workspaces, *map(context.projects.as_recorded, project.workspaces)]
     by_folder: dict[str, str] = {}
     for workspace in every:

@@ -128,6 +128,9 @@ class ArchiveImport:
             if workspace.id not in ours.recorded:
                 self._attribution.add_workspace(workspace)
                 self._add_targets(workspace, theirs.targets.get(recorded.folders[0], ()) if recorded.folders else ())
+            if recorded.path and workspace.path:
+                former = [recorded.path, *theirs.former_paths(theirs.workspaces[recorded.id])]
+                ours.add_former_paths(self._archive, workspace.folders[0], former)
             self._ids[recorded.id] = workspace.id
         return self._ids[recorded.id]
 
