@@ -47,6 +47,18 @@ def path_map_of(context: QueryContext, chat: ChatRow) -> PathMap:
     return context.projects.path_map_of(of_chat(context, chat))
 
 
+def path_map_back(context: QueryContext, chat: ChatRow) -> PathMap:
+    """The map from the present folders of a chat to those in which its commands ran."""
+    projects, back = context.projects, {}
+    for workspace in of_chat(context, chat):
+        former = projects.former_paths(workspace) if chat.store == chats.IMPORTED else []
+        for folder in projects.as_recorded(workspace).folders:
+            back[projects.path_map.follow_key(folder)] = folder
+        if former:
+            back[workspace.folders[0]] = former[0]
+    return PathMap().updated(back)
+
+
 def _of_membership(context: QueryContext, membership: str) -> list[Workspace]:
     ids = json.loads(membership)
     return [context.workspaces.get(id_) or Workspace(id_, "unknown", id_) for id_ in ids] or [NO_WORKSPACE]
@@ -98,13 +110,6 @@ def each_project(context: QueryContext, patterns: list[str] | None, among: ChatF
         if keys is None or key in keys:
             members = sorted(dict(pairs), key=lambda workspace: not context.projects.is_main(workspace))
             yield ProjectChats(members, replace(among, memberships=list(dict.fromkeys(one for _, one in pairs))))
-
-
-def each_workspace(
-    context: QueryContext, patterns: list[str] | None, among: ChatFilter
-) -> Iterator[tuple[Workspace, ChatFilter]]:
-    """The main workspace of each project that the patterns mean, with the project's chats."""
-    return ((project.workspaces[0], project.chats) for project in each_project(context, patterns, among))
 
 
 def in_use(context: QueryContext, among: ChatFilter = _VISIBLE) -> list[Workspace]:
