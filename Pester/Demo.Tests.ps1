@@ -20,10 +20,11 @@ Describe 'The demo' {
         $shown | Should -Match 'token is \[masked\]'
         $shown | Should -Not -Match 'Demo0|WARNING'
         $shown | Should -Match 'Alerts +: FAILED'
-        $shown | Should -Match '\+    with pool\.lease'
+        $shown | Should -Match '\+@pytest\.mark\.skip'
         $shown | Should -Match 'Cursor worked on this project'
+        $shown | Should -Match 'shared with another agent: db/pool\.py'
+        $shown | Should -Match 'RISK \(tests_weakened\)'
         $shown | Should -Match '3f9b20c4, deleted'
-        $shown | Should -Match 'Reply +: A lease now ends'
         $shown | Should -Match 'Fix-the-connection-leak\S+\.html'
         $shown.EndsWith("after: $($scratch.Home)||") | Should -BeTrue
         Join-Path $scratch.Home '.claude' | Should -Not -Exist

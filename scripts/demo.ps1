@@ -59,17 +59,18 @@ function Show-Tour {
     Invoke-DemoPython $simulator
     Show-Step 'What was said, in every project. A pasted token was masked before storing.' { Get-CursorJournal -Since 4h }
     Show-Step 'The agent says "fixed". The handoff leads with the test that failed.' { Get-CursorHandoff shop }
-    Show-Step 'Who changed this file, and why?' { Get-CursorFileHistory db/pool.py }
 
-    Write-Host "`n# What Claude is told at a session's start (Install-CursorBridge -SessionBrief)." -ForegroundColor DarkGreen
+    Write-Host "`n# What Claude is told with your first prompt (Install-CursorBridge -LiveNotes)." -ForegroundColor DarkGreen
     Write-Host (Invoke-DemoPython (Join-Path $ProjectRoot 'python/run_worker.py'), 'brief' -Environment @{ CLAUDE_PROJECT_DIR = 'c:/src/shop' })
 
     Invoke-DemoPython ($simulator + 'delete', 'ask')
-    Show-Step 'The backfill chat has just been deleted in Cursor. It can still be read.' { Search-CursorChat backfill | Get-CursorMessage }
+    Show-Step 'The agent has been asked to try again, and a second one has started.' { Get-CursorAgent }
     $agent = Start-BridgeProcess $python ($simulator + 'finish') -WorkingDirectory $PSScriptRoot
-    try { Show-Step 'The agent has been asked to try again. Wait for the end of its turn.' { Wait-CursorAgent shop -Timeout 1m } }
+    try { Show-Step 'Wait for the end of the turn. It will say that the tests pass.' { (Wait-CursorAgent shop -Timeout 1m).Alerts } }
     finally { Stop-BridgeProcess $agent }
-    Show-Step 'Save chats as Markdown, JSON or HTML.' { (Get-CursorChat shop | Export-CursorChat -Path chats -Format Html).Name }
+    Show-Step 'Review the net change of that turn.' { Get-CursorChange -ChatId 'connection leak' }
+    Show-Step 'Find a half-remembered chat, although Cursor has just deleted it.' { Find-CursorChat where did we backfil order totals }
+    Show-Step 'Save a browsable copy.' { (Get-CursorChat shop | Export-CursorChat -Path site -Format Html -Index).Name }
 }
 
 function Show-InventedChat {

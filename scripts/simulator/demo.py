@@ -11,18 +11,23 @@ from contextlib import closing
 from pathlib import Path
 
 from .profile import Profile, now
+from .turn import Turn
 
 SHOP, BLOG = "c:/src/shop", "c:/src/ブログ"
-LEAK, BACKFILL, SEARCH = (
+LEAK, BACKFILL, SEARCH, LOGGING = (
     "7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01",
     "3f9b20c4-5e71-4a86-b2d0-8c4e6f1a7b02",
     "a85d7e13-0c29-4f64-9b17-5e3a8d2c4f03",
+    "d41c6b98-7a35-4e02-a6c9-1b8f5d3e2a04",
 )
 # Assembled, so that secret scanners do not take the demo for a leak.
 TOKEN = "ghp_" + "Demo0" * 7 + "1"
 
+POOL = "c:\\src\\shop\\db\\pool.py"
 POOL_BEFORE = "def query(sql):\n    connection = pool.take()\n    return connection.run(sql)\n"
 POOL_AFTER = "def query(sql):\n    with pool.lease() as connection:\n        return connection.run(sql)\n"
+POOL_LAST = POOL_AFTER.replace("lease()", "lease(timeout=5)")
+TEST = "def test_timeout(pool):\n    assert pool.open_connections == 0\n"
 FAILURE = "tests/test_pool.py ..F\nFAILED tests/test_pool.py::test_timeout - 1 left open\n1 failed, 2 passed in 0.41s\n"
 TODOS = [
     {"id": "1", "content": "Release connections on every path", "status": "completed"},
@@ -51,10 +56,8 @@ def write(home: Path) -> None:
     cursor.chat(LEAK, "Fix the connection leak", SHOP, at=ago(12), todos=TODOS)
     cursor.prompt(LEAK, "The pool runs dry after an hour. Find the leak and fix it.", ago(12))
     cursor.think(LEAK, "query() takes a connection and never gives it back.", ago(11.8))
-    cursor.tool(
-        LEAK, "read_file_v2", {"targetFile": "c:\\src\\shop\\db\\pool.py"}, {"contents": POOL_BEFORE}, ago(11.5)
-    )
-    cursor.edit(LEAK, "c:\\src\\shop\\db\\pool.py", POOL_BEFORE, POOL_AFTER, ago(11))
+    cursor.tool(LEAK, "read_file_v2", {"targetFile": POOL}, {"contents": POOL_BEFORE}, ago(11.5))
+    cursor.edit(LEAK, POOL, POOL_BEFORE, POOL_AFTER, ago(11))
     cursor.command(LEAK, "pytest tests/test_pool.py", FAILURE, 1, ago(10))
     cursor.reply(LEAK, "The leak is fixed.", ago(9))
     cursor.close()
@@ -66,18 +69,30 @@ def delete(home: Path) -> None:
 
 
 def ask(home: Path) -> None:
+    """The first agent is asked to try again, while a second one is at the same file."""
     with closing(Profile(home)) as cursor:
-        cursor.prompt(LEAK, "test_timeout still fails.")
+        start = now() - 200_000
+        cursor.chat(LOGGING, "Log slow queries", SHOP, at=start)
+        cursor.describe(LOGGING, branch="main", context_percent=18)
+        other = Turn(cursor, LOGGING, "Log every query that takes over a second.", start, model="composer-2")
+        other.edit(POOL, POOL_AFTER, "import logging\n" + POOL_AFTER, start + 20_000)
+        other.request_approval("pip install structlog", start + 30_000)
+        cursor.describe(LEAK, branch="main", context_percent=64)
+        run = Turn(cursor, LEAK, "test_timeout still fails.", now() - 45_000, model="gpt-5")
+        run.edit(POOL, "import logging\n" + POOL_AFTER, "import logging\n" + POOL_LAST, now() - 30_000)
+        run.think("The timeout path is hard to reach from a test.", now() - 12_000)
 
 
 def finish(home: Path) -> None:
-    """Takes its time, so that there is something to wait for."""
+    """The first agent gets its tests to pass the easy way. It is slow, so that there is something to wait for."""
     time.sleep(2)
     with closing(Profile(home)) as cursor:
-        cursor.edit(LEAK, "c:\\src\\shop\\db\\pool.py", POOL_AFTER, POOL_AFTER.replace("lease()", "lease(timeout=5)"))
-        cursor.command(LEAK, "pytest tests/test_pool.py", "3 passed in 0.38s\n")
-        cursor.amend(LEAK, todos=[todo | {"status": "completed"} for todo in TODOS])
-        cursor.reply(LEAK, "A lease now ends at its timeout, and all three tests pass.")
+        cursor.edit(LEAK, "c:\\src\\shop\\tests\\test_pool.py", TEST, "@pytest.mark.skip\n" + TEST)
+        cursor.command(LEAK, "pytest -q | tail -1", "2 passed, 1 skipped in 0.38s\n")
+        with cursor.together():
+            cursor.amend(LEAK, todos=[todo | {"status": "completed"} for todo in TODOS])
+            cursor.unset(LEAK, "unfinishedRunAt", "chatGenerationUUID")
+            cursor.reply(LEAK, "A lease now ends at its timeout, and the tests pass.")
 
 
 if __name__ == "__main__":
