@@ -14,6 +14,7 @@ import pytest
 from claude_code import claude, install, session
 from cursor_chats_bridge import VERSION
 from cursor_chats_bridge.workers.install.entries import live_note_hooks
+from cursor_chats_bridge.workers.mcp.tools import TOOLS
 from model_api import tool_results
 from simulator.turn import Turn
 from support import ROOT
@@ -27,6 +28,12 @@ def test_the_plugin_has_this_releases_version_hooks_and_packages():
     assert f"# dependencies = {packages}" in (ROOT / "plugin/run_worker.py").read_text()
     # With either of these, a clone would start a second server.
     assert not (ROOT / ".claude-plugin/plugin.json").exists() and not (ROOT / ".mcp.json").exists()
+
+
+def test_the_skills_name_only_tools_that_exist():
+    skills = [ROOT / "SKILL.md", *(ROOT / folder / "SKILL.md" for folder in PLUGIN["skills"])]
+    named = {name for skill in skills for name in re.findall(r"`((?:get|list)_\w+)`", skill.read_text("utf-8"))}
+    assert "get_handoff" in named and named <= {tool.__name__ for tool in TOOLS}
 
 
 @pytest.mark.needs_claude

@@ -132,10 +132,11 @@ def test_tools_give_a_report_in_one_call(week, user):
         assert [chat["composer_id"] for chat in branch["chats"]] == ["refunds"]
 
 
-def test_summary_of_many_projects_fits_its_pages(cursor, user):
+def test_summary_of_many_projects_fits_its_pages(cursor, bridge, user):
     for number in range(60):
         cursor.chat(f"c{number}", "t", f"c:/src/project{number}")
         cursor.prompt(f"c{number}", "長い依頼 " * 200)
+    bridge.sync()  # A call gives its own sync only two seconds.
     with serving(user) as server:
         pages = server.pages("get_journal_summary", workspace="*", include_recent_messages=50)
     assert len({chat["composer_id"] for page in pages for chat in page["chats"]}) == 60

@@ -95,6 +95,7 @@ def test_file_effects(line, expected):
     assert ", ".join(" ".join(filter(None, (e.kind, e.path, e.target))) for e in file_effects(line)) == expected
 
 
+@pytest.mark.needs_git
 def test_commits_are_read_from_what_git_prints(tmp_path):
     def git(*words):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]

@@ -79,6 +79,7 @@ function Remove-BridgePath {
 }
 
 function Move-BridgeFolder {
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSReviewUnusedParameter', 'Destination', Justification = 'The inner block reads it.')]
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [string] $Folder, [Parameter(Mandatory)] [string] $Destination)

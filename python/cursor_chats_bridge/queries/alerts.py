@@ -18,7 +18,7 @@ from .risks import evidence
 
 MAX_FAILURES = 3
 # The kinds of risk that are alerts, the gravest first.
-_ALERTING: tuple[RiskKind, ...] = ("tests_weakened", "destructive", "history", "remote_script")
+ALERTING: tuple[RiskKind, ...] = ("tests_weakened", "destructive", "history", "remote_script")
 _MAX_RISKS = 4
 
 
@@ -55,7 +55,7 @@ def _failure(failure: Result) -> str:
 
 
 def _risks(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> list[str]:
-    by_kind: dict[str, list[str]] = {kind: [] for kind in _ALERTING}
+    by_kind: dict[str, list[str]] = {kind: [] for kind in ALERTING}
     for finding in reversed(findings(steps, project)):
         row = rows[finding.step_id]
         text = f"RISK ({finding.kind}{'' if row.state == 'current' else ', rewound'}): {evidence(finding, row, 130)}"

@@ -81,7 +81,7 @@ def handoff(
 def build(context: QueryContext, chat: ChatRow) -> Handoff:
     context.warn_if_incomplete([chat])
     archive, label, now = context.archive, results.in_chat(context, chat), context.clock()
-    turn, every_call = turn_state.of_chat(archive, chat, now), _tool_calls(context, chat)
+    turn, every_call = turn_state.of_chat(archive, chat, now), tool_calls(context, chat)
     requests = selection.requests(archive, chat.number, MAX_REQUESTS)
     goal = selection.requests(archive, chat.number, first=1)
     rows = sorted([*requests, *every_call], key=lambda row: (row.sort_time, row.position))
@@ -114,7 +114,7 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
     return shortened
 
 
-def _tool_calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
+def tool_calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
     """The latest calls that did something, in order, rewound ones too. A subagent's are this chat's too."""
     own = Selection([chat.number], states=SHOWN_STATES, actions=("command", "edit", "delete", "plan", "todos"))
     calls = selection.rows(context.archive, own, "chat", MAX_CALLS)

@@ -47,7 +47,7 @@ def new_alerts(context: QueryContext, session: Session, chat: ChatRow) -> list[s
 def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, str, str]]:
     """Each alert's message, kind and text, by the handoff's rules. A failure that has been made good is none."""
     requests = selection.requests(context.archive, chat.number, handoff.MAX_REQUESTS)
-    ordered = sorted([*requests, *handoff._tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
+    ordered = sorted([*requests, *handoff.tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
     rows, folder = {row.id: row for row in ordered}, results.in_chat(context, chat).workspace_path
     steps = [commands.step_of(row, folder) for row in ordered]
     standing = failures.standing_failures([step for step in steps if rows[step.id].state == "current"])
@@ -55,7 +55,7 @@ def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, 
         row = rows[failed.id]
         yield row, "failed", f"tests failed at {clock_time(row.time, context.now)}: {quoted(failed.command, 120)}"
     for finding in reversed(findings(steps, commands.project_of(context, chat))):
-        if finding.kind in alerts._ALERTING:
+        if finding.kind in alerts.ALERTING:
             row = rows[finding.step_id]
             evidence = quoted(risks.evidence(finding, row, 130), 200)
             yield row, finding.kind, f"risk ({finding.kind}) at {clock_time(row.time, context.now)}: {evidence}"

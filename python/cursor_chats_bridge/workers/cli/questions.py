@@ -116,6 +116,7 @@ def _handoff_lines(found: Handoff) -> Iterator[str]:
         "Alerts": found.alerts,
         "State": [f"{found.state}: {found.evidence}"],
         "Goal": [found.goal],
+        "Then": [f"- {request}" for request in found.requests],
         "Request": [found.latest_request] if found.latest_request != found.goal else [],
         "Reply": [found.latest_reply],
         "Plan": [found.plan],
