@@ -172,7 +172,8 @@ def _of_latest_turn(
     for call in calls:
         turns.setdefault(call.turn.number, []).append(call)
     # The path is looked up in the whole chat, so that its ending cannot find another file in a later turn.
-    keys = _matching_keys(context, file_changes.edited_files([call.row for call in calls], tree), [tree], wanted)
+    rows = [call.row for call in calls if not call.row.command or shell_changes.may_move(call.row.command)]
+    keys = _matching_keys(context, file_changes.edited_files(rows, tree), [tree], wanted) if wanted else None
     for number in sorted(turns, reverse=True):
         if found := _only(_net(context, turns[number], tree), keys):
             later = _shell_changes([call for call in calls if call.turn.number > number], tree)
@@ -291,7 +292,7 @@ def _described(context: QueryContext, changed: _Changed, project_files: Callable
     if obstacles:
         context.warn("NotAPatch", "Not every diff is for applying. Each of those says why, and git apply skips it.")
     reason = "; ".join(obstacles)
-    names = {file.path, file.old_path}
+    names = _keys_of(file)
     shell = [change for change in changed.shell if not change.path or any(map(change.names, names))]
     chat_ids = dict.fromkeys(context.chat(call.turn.chat).chat_id for call in changed.calls)
     return FileDiff(

@@ -131,7 +131,7 @@ def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedF
             elif change.kind == "delete" and change.is_certain:
                 for file in _candidates(change, by_key):
                     # The text of a command is weaker evidence than the disk.
-                    file.is_deleted_by_shell |= change.names(file.path) and not tree.exists(file.path)
+                    file.is_deleted_by_shell |= change.names(paths.key(file.path)) and not tree.exists(file.path)
     return found
 
 
@@ -152,8 +152,10 @@ def _follow_move(move: ShellChange, by_key: dict[str, EditedFile], edited: Itera
 
 
 def _path_before(moves: list[ShellChange], path: str, tree: WorkingTree) -> str:
+    key = paths.key(path)
     for move in reversed(moves):
-        path = move.source(path, tree) or path
+        if move.names(key) and (source := move.source(path, tree)):
+            path, key = source, paths.key(source)
     return path
 
 

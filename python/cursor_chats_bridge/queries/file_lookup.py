@@ -12,7 +12,6 @@ from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
 from ..archive.selection import SHOWN_STATES, Selection
 from ..errors import BridgeError
-from ..shell import effects
 from ..text import paths
 from ..text.strings import one_line
 from . import journal, scope, shell_changes, working_tree
@@ -47,7 +46,9 @@ class FileIndex:
         """The commands that wrote or deleted a file. They may name a folder around it, or a wildcard."""
         words, archive = [*filter(None, key.split("/")[-4:]), "*"], self.context.archive
         commands = file_calls.commands_containing(archive, replace(self.chosen, start=start), words)
-        rows = messages.load(archive, [id_ for id_, command in commands if effects.file_effects(command)])
+        rows = messages.load(
+            archive, [id_ for id_, command in commands if shell_changes.may_alter(command, paths.last_part(key))]
+        )
         found = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat).folder))
         return [change for change in found if change.alters(key, self.tree(change.row.chat))]
 

@@ -6,6 +6,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from ..archive.messages import MessageRow
 from ..shell import effects
@@ -16,6 +17,7 @@ from .working_tree import WorkingTree, below, full_path
 # A command that moves a file holds one of these. Looking for them is far quicker than parsing it.
 MOVE_WORDS = ("mv", "move", "move-item", "mi", "ren", "rename", "rename-item", "rni")
 _MOVES = re.compile(rf"(?i)\b(?:{'|'.join(MOVE_WORDS)})(?:\.exe)?\s")
+_DELETES = re.compile(rf"(?i)\b(?:{'|'.join(effects.DELETERS)})\b")
 _COMPLAINT = re.compile(r"(?im)^(?:mv|rm|fatal|(?:move|rename|remove)-item) ?:|^The system cannot find")
 _EXPANDS = re.compile(r"[$%`]|^~")
 
@@ -30,15 +32,19 @@ class ShellChange:
     # False where the command may have failed before it got this far, or where a path holds a variable.
     is_certain: bool = True
 
-    def names(self, file: str) -> bool:
-        """Whether the command names this file, a folder around it, or a wildcard that fits it."""
-        return any(path and _covers(paths.key(path), paths.key(file)) for path in (self.path, self.target))
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [paths.key(path) for path in (self.path, self.target) if path]
 
-    def alters(self, file: str, tree: WorkingTree) -> bool:
-        """Whether the command wrote or deleted this file. A copy into its folder is no sign of that."""
+    def names(self, key: str) -> bool:
+        """Whether the command names the file with this key, a folder around it, or a wildcard that fits it."""
+        return any(_covers(named, key) for named in self._keys)
+
+    def alters(self, key: str, tree: WorkingTree) -> bool:
+        """Whether the command wrote or deleted the file with this key. A copy into its folder is no sign of that."""
         if self.kind == "write":
-            return paths.last_part(self.path) != "*" and _fits(paths.key(self.path), paths.key(file))
-        return self.kind == "delete" and self.names(file) and (self.is_certain or not tree.exists(file))
+            return paths.last_part(self.path) != "*" and _fits(self._keys[0], key)
+        return self.kind == "delete" and self.names(key) and (self.is_certain or not tree.exists(key))
 
     def destinations(self, file: str) -> list[str]:
         """Where a move may have put this file, the likelier place first. ``mv a b`` does not say if b is a folder."""
@@ -68,6 +74,11 @@ class ShellChange:
 
 def may_move(command: str) -> bool:
     return bool(_MOVES.search(command))
+
+
+def may_alter(command: str, name: str) -> bool:
+    """A quick look at whether a command can have written or deleted a file of this name."""
+    return name.lower() in command.lower() or "*" in command or bool(_DELETES.search(command))
 
 
 def of_command(row: MessageRow, folder: str | None) -> list[ShellChange]:
