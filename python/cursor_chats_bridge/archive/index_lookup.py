@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..text.query_terms import Form
 from .chats import ChatFilter
-from .connection import Archive, number_list
+from .connection import Archive, number_list, placeholders
 from .search_index import TOKENIZER
 
 
@@ -74,7 +74,7 @@ def as_hits(archive: Archive, ids: Collection[int]) -> list[Hit]:
 def chat_lengths(archive: Archive, chosen: ChatFilter) -> dict[int, int]:
     """The number of messages of every kind in each chat, the latest chat first."""
     where, parameters = chosen.where()
-    sql = f"SELECT number, last_position + 1 FROM chats WHERE {where} ORDER BY last_time DESC"
+    sql = f"SELECT number, max(last_position + 1, 1) FROM chats WHERE {where} ORDER BY last_time DESC"
     return dict(archive.rows(sql, *parameters))
 
 
@@ -83,16 +83,22 @@ def texts(archive: Archive, form: Form, limit: int) -> list[str]:
     return archive.column("SELECT text FROM search_index WHERE search_index MATCH ? LIMIT ?", _expression(form), limit)
 
 
-def has_spelling(archive: Archive, word: str) -> bool:
-    """Whether an ASCII word occurs just so, and not only in other forms with its stem."""
-    sql = "SELECT 1 FROM search_index WHERE search_index MATCH ? AND instr(lower(text), ?) LIMIT 1"
-    return bool(archive.value(sql, _expression(Form((word,))), word))
+def has_spelling(archive: Archive, word: str, within: int = -1) -> bool:
+    """Whether a word occurs just so, and not only in other forms, perhaps in the first so many messages with any."""
+    sql = """SELECT 1 FROM (SELECT lower(text) AS text FROM search_index WHERE search_index MATCH ?1 LIMIT ?3)
+             WHERE instr(text, ?2) AND ' ' || text || ' ' GLOB '*[^a-z0-9]' || ?2 || '[^a-z0-9]*' LIMIT 1"""
+    return bool(archive.value(sql, _expression(Form((word,))), word, within))
 
 
 def stems_beginning(archive: Archive, start: str) -> dict[str, int]:
     """The stems that begin so, each with the number of messages that hold it."""
     sql = "SELECT term, doc FROM search_stems WHERE term >= ? AND term <= ?"
     return dict(archive.rows(sql, start, start + "\U0010ffff"))
+
+
+def known_stems(archive: Archive, wanted: Collection[str]) -> dict[str, int]:
+    """Those of these stems that occur, each with the number of messages that hold it."""
+    return dict(archive.rows(f"SELECT term, doc FROM search_stems WHERE term IN {placeholders(wanted)}", *wanted))
 
 
 def stems(words: Sequence[str]) -> list[str]:
@@ -108,8 +114,9 @@ def _where(scope: Scope) -> tuple[str, list[object]]:
     condition, parameters = "state != 'superseded' AND time BETWEEN ? AND ?", list[object](_period(scope))
     if scope.chats.memberships is None:
         return condition, parameters
+    # The plus keeps SQLite from looking each hit up once for each chat.
     in_chats, more = scope.chats.where()
-    return f"{condition} AND chat IN (SELECT number FROM chats WHERE {in_chats})", parameters + more
+    return f"{condition} AND +chat IN (SELECT number FROM chats WHERE {in_chats})", parameters + more
 
 
 def _period(scope: Scope) -> tuple[int, int]:

@@ -11,9 +11,11 @@ from ..text.index_text import KATAKANA, WORD, phrase, split_camel_case
 from ..text.query_terms import Form
 from ..text.vocabulary import PARTICLES
 
-# How many messages are read to see how a stem is spelt there, and for how many stems.
-_SAMPLES, _CANDIDATES = 4, 8
-_LONGEST_ENDING = 7
+# How many messages are read to learn a stem's spellings, and how many are searched for one spelling.
+_SAMPLES, _SPELLING_SAMPLES = 4, 200
+_CANDIDATES = 8
+# A stem this long tells a word from others, however long its ending is.
+_LONG_STEM = 5
 
 
 def corrected(archive: Archive, text: str) -> str | None:
@@ -22,7 +24,7 @@ def corrected(archive: Archive, text: str) -> str | None:
         return _split_katakana(archive, text)
     parts = phrase(split_camel_case(text)).split()
     if len(parts) == 1:
-        return _nearest(archive, parts[0]) if _begins_a_word(archive, parts[0]) else _mended(archive, parts[0])
+        return _nearest(archive, parts[0]) or _split(archive, parts[0])
     missing = [part for part in parts if not _occurs(archive, part)]
     if len(missing) == 1 and (word := _nearest(archive, missing[0])):
         return re.sub(re.escape(missing[0]), word, text, count=1, flags=re.IGNORECASE)
@@ -35,20 +37,12 @@ def other_spelling(archive: Archive, word: str) -> str | None:
         return None
     # A difference in the last two letters makes another form of the word.
     seen = [other for other in _spellings(archive, Form((word,)), word[:4]) if other[-2:] == word[-2:]]
-    near = [other for other in seen if spelling.distance(word, other) == 1]
+    near = [other for other in seen if len(other) <= len(word) + 1 and spelling.distance(word, other) == 1]
     return near[0] if near and word not in seen and not index_lookup.has_spelling(archive, word) else None
 
 
 def _occurs(archive: Archive, *phrases: str) -> bool:
     return bool(phrases and index_lookup.occurs(archive, Form(phrases)))
-
-
-def _begins_a_word(archive: Archive, word: str) -> bool:
-    return index_lookup.occurs(archive, Form((word,), match="prefix"))
-
-
-def _mended(archive: Archive, word: str) -> str | None:
-    return _split(archive, word) or _nearest(archive, word) or _with_first_letters_mended(archive, word)
 
 
 def _split(archive: Archive, word: str) -> str | None:
@@ -71,37 +65,46 @@ def _split_katakana(archive: Archive, word: str) -> str | None:
 
 
 def _nearest(archive: Archive, word: str) -> str | None:
-    """The nearest word with the same first two letters. Of two equally near, the one in more messages."""
+    """The nearest word that occurs. Of two equally near, the one whose stem is in more messages."""
     if not (allowed := spelling.allowed_typos(word)):
         return None
-    (own_stem,) = index_lookup.stems([word])
-    letters, candidates = set(word), []
-    for stem, count in index_lookup.stems_beginning(archive, word[:2]).items():
-        if (
-            max(len(word) - _LONGEST_ENDING, 3) <= len(stem) <= len(word) + allowed
-            and len({*stem} - letters) <= allowed
-        ):
-            slips = spelling.distances_to_prefixes(stem, word)
-            if min(slips) <= allowed:
-                candidates.append((min(slips) - len(stem) / 2, -count, stem))
-    found = []
-    for _, rarity, stem in sorted(candidates)[:_CANDIDATES]:
-        has_near_stem = len(stem) > 4 and spelling.distance(stem, own_stem) == 1
-        # A stem is stemmed again when it is asked for, so it is asked for as a prefix.
+    alike = index_lookup.stems_beginning(archive, word[:2])
+    return _one_slip_away(archive, word, alike) or (_two_slips_away(archive, word, alike) if allowed > 1 else None)
+
+
+def _one_slip_away(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
+    """A word one slip away, or failing that another form of one. ``alike`` has the stems that begin as it does."""
+    spellings = spelling.one_slip_from(word)
+    stem_of = dict(zip(spellings, index_lookup.stems(spellings), strict=True))
+    counts = alike | index_lookup.known_stems(archive, {stem for stem in stem_of.values() if stem[:2] != word[:2]})
+    possible = [other for other in spellings if stem_of[other] in counts]
+    # The first letter is the least likely to be wrong.
+    possible.sort(key=lambda other: (other[0] != word[0], -counts[stem_of[other]]))
+    for other in possible[:_CANDIDATES]:
+        if index_lookup.has_spelling(archive, other, _SPELLING_SAMPLES):
+            return other
+    for other in possible[:_CANDIDATES]:
+        if len(stem := stem_of[other]) >= _LONG_STEM:
+            seen = _spellings(archive, Form((other,)), stem[:-1])
+            forms = zip(seen, index_lookup.stems(seen), strict=True)
+            return next((form for form, its_stem in forms if its_stem == stem), None)
+    return None
+
+
+def _two_slips_away(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
+    """A word two slips away. There are too many such spellings to try, so the search starts from the stems."""
+    letters, near = set(word), []
+    for stem, count in alike.items():
+        if min(len(word) // 2, _LONG_STEM) <= len(stem) <= len(word) + 2 and len(set(stem) - letters) <= 2:
+            slips = min(spelling.distances_to_prefixes(stem[2:], word[2:]))
+            if slips <= min(2, len(stem) // 3):
+                near.append((slips - len(stem) / 2, -count, stem))
+    for _, _, stem in sorted(near)[:_CANDIDATES]:
+        # What is asked for is stemmed, and a stem is not always its own stem.
         for other in _spellings(archive, Form((stem,), match="prefix"), stem[:-1]):
-            if (slips_in_all := spelling.distance(word, other)) <= allowed:
-                found.append((slips_in_all, rarity, other))
-            elif has_near_stem and index_lookup.stems([other]) == [stem]:
-                found.append((allowed + 1, rarity, other))
-    return min(found)[2] if found else None
-
-
-def _with_first_letters_mended(archive: Archive, word: str) -> str | None:
-    if not spelling.allowed_typos(word):
-        return None
-    spellings = spelling.with_slip_at_start(word)
-    seen = _spellings(archive, Form(tuple(spellings)), "")
-    return next((other for other in seen if other in spellings), None)
+            if abs(len(other) - len(word)) <= 2 and spelling.distance(word, other) <= 2:
+                return other
+    return None
 
 
 def _spellings(archive: Archive, form: Form, start: str) -> list[str]:

@@ -135,10 +135,10 @@ def _complete_index(context: QueryContext) -> None:
 def _tell_of_changed_words(context: QueryContext, terms: TermSearch) -> None:
     if terms.corrected:
         changes = ", ".join(f"'{meant}' for '{typed}'" for typed, meant in terms.corrected.items())
-        context.warn("WordCorrected", f"Searched for {one_line(changes, 300)}, which was not found as typed.")
+        context.warn("WordCorrected", f"Not found as typed, so corrected: {one_line(changes, 300)}.")
     if terms.missing:
         words = one_line(", ".join(f"'{word}'" for word in terms.missing), 200)
-        context.warn("WordNotFound", f"Not found in any chat: {words}.")
+        context.warn("WordNotFound", f"No hit for {words}.")
     if terms.is_cut:
         context.warn("QueryCut", "The query has too many words, and only its first ones were used.")
 
@@ -147,14 +147,14 @@ def _point_elsewhere(
     context: QueryContext, terms: TermSearch, within: Scope, ranked: list[RankedChat], how_to_widen: str
 ) -> None:
     """Says so if the answer is poor and other projects have a better one."""
-    held = max((chat.coverage for chat in ranked[:5]), default=0)
-    if held >= _POOR * sum(term.weight for term in terms.terms if term.role != "hint"):
+    held = max(map(terms.coverage, ranked[:5]), default=0)
+    if held >= _POOR or not terms.terms:
         return
     inside = index_lookup.chat_lengths(context.archive, within.chats)
     everywhere = index_lookup.chat_lengths(context.archive, ChatFilter())
     outside = {number: length for number, length in everywhere.items() if number not in inside}
-    better = [chat for chat in terms.rank(within._replace(chats=ChatFilter()), outside) if held < _POOR * chat.coverage]
-    if better:
+    elsewhere = terms.rank(within._replace(chats=ChatFilter()), outside) if outside else []
+    if better := [chat for chat in elsewhere if held < _POOR * terms.coverage(chat)]:
         places = (scope.label(scope.of_chat(context, context.chat(chat.number))[0]) for chat in better[:3])
         named = ", ".join(one_line(place, 100) for place in dict.fromkeys(places))
         what = f"{'better ' if ranked else ''}hits, in {counted(len(better), 'chat')}"

@@ -41,8 +41,8 @@ class RankedChat:
     score: float = 0
     # The messages and the title that hold a term.
     keys: set[int] = field(default_factory=set)
-    # The weight of the terms that it holds, hints aside.
-    coverage: float = 0
+    # The terms that it holds, hints and this bridge's own output aside.
+    terms: list[Term] = field(default_factory=list)
     whole: float = 0
     title: float = 0
     # By position: the score of the passage, and of each message alone with its key.
@@ -128,7 +128,8 @@ def _add_term(chat: RankedChat, term: Term, strengths: _Strengths, idf: float, r
     chat.whole += term.weight * idf * best_weight * frequency / (frequency + _K1 * (1 - _B + _B * relative_length))
     if term.role != "hint":
         chat.keys.update(strengths)
-        chat.coverage += term.weight * (best_weight > _WEIGHT_OF_SOURCE["bridge"])
+        if best_weight > _WEIGHT_OF_SOURCE["bridge"]:
+            chat.terms.append(term)
 
 
 def _in_order(chats: list[RankedChat]) -> list[RankedChat]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from ..archive import index_lookup
 from ..archive.connection import Archive
@@ -23,6 +23,8 @@ _MOST_CORRECTIONS = 6
 _HITS_IN_FULL, _SHARE_IN_FULL = 3000, 0.05
 # Beyond that, a term in this share of all messages is taken for a stop word.
 _SHARE_OF_STOP_WORD = 0.15
+# What passing over a hit that is out of scope costs, against reading it.
+_COST_OF_SKIPPING = 0.15
 
 
 class TermSearch:
@@ -32,6 +34,7 @@ class TermSearch:
         self._archive, self._scan = archive, scan
         self._count = cache(lambda form: index_lookup.count(archive, form))
         self._total = index_lookup.size(archive)
+        self._room = max(_HITS_IN_FULL, self._total * _SHARE_IN_FULL)
         self._substring_hits: dict[Term, FormHits] = {}
         # What was typed, with what is looked for in its place.
         self.corrected: dict[str, str] = {}
@@ -45,23 +48,35 @@ class TermSearch:
         """The chats in scope that hold a term, the best first. ``lengths`` is that of ``chat_lengths``."""
         found: dict[Term, list[FormHits]] = {term: [] for term in self.terms}
         keys: set[int] = set()
-        share = min(sum(lengths.values()) / max(self._total, 1), 1)
-        room = max(_HITS_IN_FULL, self._total * _SHARE_IN_FULL)
+        cost_per_hit = min(sum(lengths.values()) / max(self._total, 1) + _COST_OF_SKIPPING, 1)
+        room = self._room
         for term in sorted(self.terms, key=lambda term: (term.role == "hint", self._count(term.forms[0]))):
-            for form in term.forms:
+            for form in self._distinct_forms(term):
                 count = self._count(form)
-                in_full = count * share <= room or (not keys and term.role != "hint")
-                if count and (in_full or count < self._total * _SHARE_OF_STOP_WORD):
+                in_full = count * cost_per_hit <= room or (not keys and term.role != "hint")
+                if in_full or count < self._total * _SHARE_OF_STOP_WORD:
                     hits = index_lookup.hits(self._archive, form, scope, None if in_full else keys)
                     found[term].append(FormHits(form.weight, count, hits, in_full))
                     keys.update(hit.key for hit in hits)
-                    room -= len(hits) if in_full else 0
+                    room -= count * cost_per_hit if in_full else 0
             if term in self._substring_hits:
                 found[term].append(self._substring_hits[term])
         return ranking.rank(found, lengths, self._total)
 
-    def rarity(self, term: Term) -> float:
-        return ranking.rarity(self._count(term.forms[0]), self._total)
+    def _distinct_forms(self, term: Term) -> list[Form]:
+        """The forms that occur, without a prefix that finds only what the word itself does."""
+        closest, *looser = term.forms
+        looser = [form for form in looser if form.match != "prefix" or self._count(form) != self._count(closest)]
+        return [form for form in (closest, *looser) if self._count(form)]
+
+    def coverage(self, chat: RankedChat) -> float:
+        """The share of the query that a chat holds. Common words are left out, since they are not read in full."""
+        return sum(term.weight for term in chat.terms if term in self._telling) / sum(t.weight for t in self._telling)
+
+    @cached_property
+    def _telling(self) -> list[Term]:
+        terms = [term for term in self.terms if term.role != "hint"]
+        return [term for term in terms if self._count(term.forms[0]) <= self._room] or terms
 
     def _resolved(self, term: Term) -> list[Term]:
         """The term if it occurs, and otherwise what stands in for it."""
@@ -101,10 +116,12 @@ class TermSearch:
 
     def passage_words(self) -> dict[str, float]:
         """What to look for in a message's text, with weights: each word, less any ending that its forms differ in."""
-        forms: list[tuple[Form, float]] = [
-            (term.forms[0], term.weight * self.rarity(term)) for term in self.terms if term.role != "hint"
-        ]
-        weights = {word: weight for form, weight in forms for one in form.phrases for word in one.split()}
+        weights = {
+            word: term.weight * ranking.rarity(self._count(term.forms[0]), self._total)
+            for term in self.terms
+            if term.role != "hint"
+            for word in " ".join(term.forms[0].phrases).split()
+        }
         stems = index_lookup.stems(list(weights))
         return {_common_start(word, stem): weights[word] for word, stem in zip(weights, stems, strict=True)}
 

@@ -32,10 +32,11 @@ def distances_to_prefixes(one: str, other: str) -> list[int]:
     return previous
 
 
-def with_slip_at_start(word: str) -> list[str]:
-    """The spellings that differ from the word by one slip in its first two letters."""
-    found = []
-    for head, tail in (("", word), (word[0], word[1:])):
-        found += [head + tail[1:], head + tail[1] + tail[0] + tail[2:]]
+def one_slip_from(word: str) -> list[str]:
+    """The spellings that differ from the word by one slip. Any letter that is put in is an ASCII one."""
+    found = [word + letter for letter in ascii_lowercase]
+    for at in range(len(word)):
+        head, tail = word[:at], word[at:]
+        found += [head + tail[1:2] + tail[0] + tail[2:], head + tail[1:]]
         found += [head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])]
     return [spelling for spelling in dict.fromkeys(found) if spelling != word]
