@@ -344,6 +344,8 @@ def test_what_cannot_be_imported_gets_a_clear_error(tmp_path, cursor, bridge, ol
     bridge.sync()
     old.sync()
     (tmp_path / "cut.db").write_bytes((old.home / "archive.db").read_bytes()[:3000])
+    garbled = (old.home / "archive.db").read_bytes().replace(b"CREATE TABLE meta", b"CREATE TAB\xffE meta")
+    (tmp_path / "garbled.db").write_bytes(garbled)
     with closing(sqlite3.connect(old.home / "archive.db")) as db:
         db.execute("PRAGMA user_version = 99")
     os.link(bridge.home / "archive.db", tmp_path / "same.db")
@@ -355,6 +357,7 @@ def test_what_cannot_be_imported_gets_a_clear_error(tmp_path, cursor, bridge, ol
         (old.home / "active_snapshot.json", "NotAnArchive"),
         (cursor.path, "NotAnArchive"),
         (tmp_path / "cut.db", "DamagedArchive"),
+        (tmp_path / "garbled.db", "DamagedArchive"),
         (old.home, "ArchiveTooNew"),
         (bridge.home, "SameArchive"),
         (tmp_path / "same.db", "SameArchive"),

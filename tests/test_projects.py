@@ -123,7 +123,7 @@ def test_folder_that_became_a_link_is_found_by_its_target(user, cursor, bridge):
     assert found_by(bridge, user / "disk" / "flour") == ["c"]
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+@pytest.mark.needs_git
 @pytest.mark.parametrize("repository", ["mill", "mill.git"])
 def test_worktrees_that_git_made_are_one_project(user, cursor, bridge, repository):
     def git(*arguments):

@@ -34,6 +34,9 @@ class Source(Archive):
         migrations.migrate(self.db)
         self.projects = Projects.load(self)
         self.exclusions: list[str] = json.loads(self.meta.exclusions or "[]")
+        # Raises now, and not halfway through the import, if the record of an erasure is garbled.
+        for records in self.column("SELECT records FROM erased"):
+            json.loads(records)
 
     def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         # An error of SQLite's that got further would be taken for damage to this machine's archive.
@@ -103,10 +106,11 @@ def remove_abandoned_copy(home: Path) -> None:
     """Removes the copy unless an import is reading it. One that was killed leaves it, with all that it was to skip."""
     scratch = home / _SCRATCH
     if scratch.exists():
-        with suppress(Busy, sqlite3.OperationalError):
+        with suppress(Busy, sqlite3.OperationalError, OSError):
             with writer_lock(scratch, 0):
                 shutil.rmtree(scratch / "copy", ignore_errors=True)
-            shutil.rmtree(scratch, ignore_errors=True)
+            (scratch / "sync.lock").unlink()
+            scratch.rmdir()
 
 
 def _copy(file: Path, copy: Path) -> None:
@@ -145,6 +149,9 @@ def _check_or_salvage(folder: Path, original: Path) -> bool:
         except sqlite3.Error as error:
             if not recovery.is_damage(error):
                 raise _unreadable(original, str(error)) from error
+        except UnicodeDecodeError as error:
+            # SQLite's message quotes the damaged schema.
+            raise _damaged(original) from error
     try:
         recovery.recover(folder, copy.inode)
     except (sqlite3.Error, ValueError, TypeError) as error:

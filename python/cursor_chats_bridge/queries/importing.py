@@ -9,12 +9,14 @@ from .. import masking
 from ..archive import chats, import_source, merge, moves, tombstones
 from ..archive.attribution import Attribution
 from ..archive.chats import ChatFilter
+from ..archive.connection import FILE_NAME
 from ..archive.exclusions import Exclusions
 from ..archive.import_source import Source
 from ..archive.workspaces import identity
 from ..cursor import workspaces
 from ..errors import BridgeError
 from ..home import settings
+from ..sync import snapshot
 from ..sync.archive_import import ArchiveImport, Fate, Tally
 from ..sync.conform import conform
 from ..text import paths
@@ -57,13 +59,18 @@ def import_archive(
         if not all(wanted.values()):
             raise BridgeError("BadPathMap", "-PathMap needs a new folder for each old one.")
         path_mapping.warn_of_likely_mistakes(context, wanted, source.projects)
-        # The settings beside it can be newer than its last sync.
-        exclusions = [*source.exclusions, *settings.load(file.parent).exclude_workspaces]
+        exclusions = [*source.exclusions, *_exclusions_beside(file)]
         tally = (_rehearse if what_if else _carry_out)(context, source, exclusions, wanted)
     _explain(context, source, tally)
     count = tally.chats
     changes = (count["new"], count["merged"], count["unchanged"], tally.new_messages)
     return [ImportResult(str(file), *changes, count["excluded there"] + count["excluded here"], count["erased"])]
+
+
+def _exclusions_beside(file: Path) -> tuple[str, ...]:
+    """The exclusions of the home folder that holds the file, if one does. They can be newer than its last sync."""
+    is_home = file.name == FILE_NAME and (file.parent / snapshot.FILE_NAME).exists()
+    return settings.load(file.parent).exclude_workspaces if is_home else ()
 
 
 def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wanted: dict[str, str]) -> Tally:
