@@ -2,20 +2,26 @@ BeforeDiscovery {
     $exports = (Import-PowerShellDataFile (Join-Path $PSScriptRoot '../CursorChatsBridge.psd1')).FunctionsToExport
     # Own lists the parameters that never reach the worker; Internal, the arguments that only the installer sends.
     $queries = @(
-        @{ Cmdlet = 'Get-CursorJournal'; Operation = 'journal'; Parameters = 'Since Until Workspace Role Kind Last Wait' }
-        @{ Cmdlet = 'Measure-CursorJournal'; Operation = 'summary'; Parameters = 'Since Until Workspace' }
-        @{ Cmdlet = 'Get-CursorWorkspace'; Operation = 'workspaces'; Parameters = 'Name' }
-        @{ Cmdlet = 'Get-CursorChat'; Operation = 'chats'; Parameters = 'Workspace Since Active Last IncludeSubagent' }
-        @{ Cmdlet = 'Get-CursorMessage'; Operation = 'messages'; Parameters = 'ChatId Role Kind Last IncludeRewound' }
-        @{ Cmdlet = 'Search-CursorChat'; Operation = 'search'; Parameters = 'Query Workspace Since Kind First' }
+        @{ Cmdlet = 'Get-CursorAgent'; Operation = 'agents'; Parameters = 'Workspace State' }
         @{ Cmdlet = 'Get-CursorHandoff'; Operation = 'handoff'; Parameters = 'Workspace ChatId' }
-        @{ Cmdlet = 'Wait-CursorAgent'; Operation = 'wait'; Parameters = 'Workspace ChatId Timeout' }
-        @{ Cmdlet = 'Get-CursorFileHistory'; Operation = 'file_history'; Parameters = 'Path Workspace Since' }
-        @{ Cmdlet = 'Export-CursorChat'; Operation = 'export'; Parameters = 'ChatId Path Format Force' }
+        @{ Cmdlet = 'Wait-CursorAgent'; Operation = 'wait'; Parameters = 'Workspace ChatId Timeout All' }
+        @{ Cmdlet = 'Get-CursorChange'; Operation = 'changes'; Parameters = 'Workspace ChatId Turn Since Path' }
+        @{ Cmdlet = 'Get-CursorRisk'; Operation = 'risks'; Parameters = 'Workspace ChatId Since' }
+        @{ Cmdlet = 'Get-CursorFileHistory'; Operation = 'file_history'; Parameters = 'Path Workspace Since Line Commit' }
+        @{ Cmdlet = 'Restore-CursorFile'; Operation = 'restore'; Parameters = 'Path Before Destination Force Workspace'; Internal = 'edits' }
+        @{ Cmdlet = 'Get-CursorJournal'; Operation = 'journal'; Parameters = 'Since Until Workspace Role Kind Last Wait' }
+        @{ Cmdlet = 'Measure-CursorJournal'; Operation = 'summary'; Parameters = 'Since Until Workspace By' }
+        @{ Cmdlet = 'Find-CursorChat'; Operation = 'find'; Parameters = 'Query Workspace Since Until First' }
+        @{ Cmdlet = 'Search-CursorChat'; Operation = 'search'; Parameters = 'Query Workspace Since Kind First' }
+        @{ Cmdlet = 'Get-CursorWorkspace'; Operation = 'workspaces'; Parameters = 'Name' }
+        @{ Cmdlet = 'Get-CursorChat'; Operation = 'chats'; Parameters = 'Workspace Since Active Last IncludeSubagent Branch' }
+        @{ Cmdlet = 'Get-CursorMessage'; Operation = 'messages'; Parameters = 'ChatId Role Kind Last IncludeRewound' }
+        @{ Cmdlet = 'Export-CursorChat'; Operation = 'export'; Parameters = 'ChatId Path Format Force Kind IncludeRewound Index' }
         @{ Cmdlet = 'Sync-CursorJournal'; Operation = 'sync'; Parameters = 'Full' }
+        @{ Cmdlet = 'Import-CursorArchive'; Operation = 'import'; Parameters = 'Path PathMap'; Internal = 'what_if' }
         @{ Cmdlet = 'Clear-CursorJournal'; Operation = 'erasable'; Parameters = 'ChatId Workspace Before Force'; Own = 'Force' }
         @{ Cmdlet = 'Test-CursorSchema'; Operation = 'schema'; Parameters = 'Quiet'; Own = 'Quiet' }
-        @{ Cmdlet = 'Set-CursorBridge'; Operation = 'configure'; Parameters = 'CursorPath ExcludeWorkspace Redact'; Internal = 'remember_locations' }
+        @{ Cmdlet = 'Set-CursorBridge'; Operation = 'configure'; Parameters = 'CursorPath ExcludeWorkspace Redact PathMap'; Internal = 'remember_locations' }
     )
 }
 
@@ -70,28 +76,42 @@ Describe 'Every output type' {
     BeforeAll {
         $scratch = Enter-Scratch
         Add-DemoProfile
+        $null = Invoke-Cursor 'cursor.chat("z", at=10**12); cursor.tool("z", "new_tool", {}, at=10**12); cursor.command("z", "git commit", "[main 3fa91c2] x", at=10**12)'
+        $null = Sync-CursorJournal
+        Copy-Item -LiteralPath $scratch.BridgeHome -Destination other -Recurse
         $handoff, $report = (Get-CursorHandoff), (Test-CursorSchema)
         $samples = @(
             Get-CursorJournal -Last 1; Measure-CursorJournal; Get-CursorWorkspace; Get-CursorChat; Search-CursorChat pool
             Get-CursorFileHistory pool.py; Sync-CursorJournal; Set-CursorBridge; $handoff; $handoff.Files; $handoff.Commands; $report; $report.Stores
+            Get-CursorAgent; Get-CursorChange; Get-CursorRisk; Find-CursorChat pool; Import-CursorArchive other; $report.Unknown
+            Measure-CursorJournal -By Day; (Measure-CursorJournal).Commits; (Measure-CursorJournal).Tests
         )
     }
     AfterAll { Exit-Scratch $scratch }
 
     It '<Type> keeps its properties, has a view, and is in the reference' -ForEach @(
-        @{ Type = 'Message'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role Kind State Text Tool Status Path Command ExitCode Output' }
-        @{ Type = 'Chat'; InChat = $true; Properties = 'WorkspaceName Subtitle State Created LastActivity MessageCount IsArchived IsSubagent ParentId IsIncomplete Source' }
-        @{ Type = 'ChatSummary'; InChat = $true; Properties = 'IsSubagent FirstTime LastTime PromptCount ReplyCount ToolCallCount Asked Files Commands LastReply' }
-        @{ Type = 'SearchHit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role MatchedIn State Snippet' }
-        @{ Type = 'Handoff'; InChat = $true; Properties = 'Alerts State Evidence LastActivity Goal LatestRequest LatestReply Plan OpenTodos Files Commands OtherChats LeftOut' }
-        @{ Type = 'FileEdit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated State Path Tool Status LinesAdded LinesRemoved Prompt Diff' }
-        @{ Type = 'Workspace'; Properties = 'WorkspaceId Name WorkspacePath Kind HostName ChatCount LastActivity ActiveChatId' }
-        @{ Type = 'FileChange'; Properties = 'Path Edits LinesAdded LinesRemoved' }
+        @{ Type = 'Agent'; InChat = $true; Properties = 'WorkspaceName State Evidence Activity Since Seconds Request TurnStarted Model Branch Mode ContextPercent Files Overlaps' }
+        @{ Type = 'Handoff'; InChat = $true; Properties = 'Alerts State Evidence LastActivity Goal LatestRequest LatestReply Plan OpenTodos Files Commands OtherChats LeftOut Requests' }
+        @{ Type = 'FileChange'; Properties = 'Path Edits LinesAdded LinesRemoved Change OnDisk' }
         @{ Type = 'CommandRun'; Properties = 'Command ExitCode Outcome OutputEnd' }
+        @{ Type = 'FileDiff'; InChat = $true; Properties = 'Path Change OnDisk LinesAdded LinesRemoved Diff CanApply State Turn Time MessageId Edits RenamedFrom IncludesOtherChanges ShellCommands OtherChatIds Notes' }
+        @{ Type = 'Risk'; InChat = $true; Properties = 'MessageId Time Kind State Evidence Command Path' }
+        @{ Type = 'FileEdit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated State Path Tool Status LinesAdded LinesRemoved Prompt Diff FollowUp ParentPrompt' }
+        @{ Type = 'Message'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role Kind State Text Tool Status Path Command ExitCode Output Model Attachments InputTokens OutputTokens Arguments' }
+        @{ Type = 'Chat'; InChat = $true; Properties = 'WorkspaceName Subtitle State Created LastActivity MessageCount IsArchived IsSubagent ParentId IsIncomplete Source Model Branch Mode AgentState' }
+        @{ Type = 'Workspace'; Properties = 'WorkspaceId Name WorkspacePath Kind HostName ChatCount LastActivity ActiveChatId OtherPaths' }
+        @{ Type = 'ChatSummary'; InChat = $true; Properties = 'IsSubagent FirstTime LastTime PromptCount ReplyCount ToolCallCount Asked Files Commands LastReply ActiveMinutes Commits Tests' }
+        @{ Type = 'Commit'; Properties = 'Hash Subject' }
+        @{ Type = 'TestVerdict'; Properties = 'Command Verdict Summary Time' }
+        @{ Type = 'Total'; Properties = 'Name WorkspaceId WorkspacePath FirstTime LastTime ActiveMinutes ChatCount PromptCount ReplyCount ToolCallCount FileCount LinesAdded LinesRemoved CommitCount InputTokens OutputTokens RelativePrompts' }
+        @{ Type = 'FoundChat'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated MatchedIn State Snippet Score HitCount' }
+        @{ Type = 'SearchHit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role MatchedIn State Snippet' }
         @{ Type = 'SyncResult'; Properties = 'ChatsRead NewMessages UpdatedMessages JournalLines UnreadableRecords PendingChats Seconds' }
-        @{ Type = 'Settings'; Properties = 'CursorPath ExcludeWorkspace Redact' }
-        @{ Type = 'SchemaReport'; Properties = 'Passed Verdict Findings Stores Unclaimed Versions' }
+        @{ Type = 'ImportResult'; Properties = 'Path NewChats MergedChats UnchangedChats NewMessages ExcludedChats ErasedChats' }
+        @{ Type = 'Settings'; Properties = 'CursorPath ExcludeWorkspace Redact PathMap' }
+        @{ Type = 'SchemaReport'; Properties = 'Passed Verdict Findings Stores Unclaimed Versions Unknown' }
         @{ Type = 'StoreReport'; Properties = 'Kind Files UnreadableFiles Chats Layouts Drafts IncompleteChats UnreadChats UnreadableRecords Summary' }
+        @{ Type = 'UnknownName'; Properties = 'Kind Name Count' }
     ) {
         $shared = if ($_.InChat) { 'ChatId ChatName WorkspaceId WorkspacePath ' }
         $sample = $samples | Where-Object { $_.PSTypeNames[0] -eq "CursorChatsBridge.$Type" } | Select-Object -First 1
