@@ -48,7 +48,7 @@ def refunds(cursor):
     cursor.think("c", "a private thought")
     cursor.edit("c", "c:/src/shop/belt.js", "old\n", "new\n")
     cursor.tool("c", "mcp-db-execute", {"sql": "DELETE FROM sacks"}, "done")
-    cursor.command("c", "npm test", "10%\r\x1b[31mFAIL \x1b[0m belt.test.js\r\n", 1)
+    cursor.command("c", "npm test", "10%\r\x1b[31mFAIL \x1b[0m -\b\abelt.test.js\r\n", 1)
     cursor.reply("c", "## Result")
     cursor.prompt("c", "second request")
     cursor.reply("c", "last words")

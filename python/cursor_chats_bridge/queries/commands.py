@@ -10,7 +10,6 @@ from ..archive.messages import MessageRow
 from ..model import EMPTY_VERSION
 from ..shell.places import Project
 from ..shell.steps import Step
-from ..shell.summaries import Verdict
 from ..shell.verdicts import checks
 from ..text import paths
 from ..text.strings import one_line
@@ -50,11 +49,6 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         creates_file=creates_its_file(row),
         empties_file=had_text and row.after_version == EMPTY_VERSION,
     )
-
-
-def verdicts_of_tests(row: MessageRow) -> list[Verdict]:
-    """The verdict of each test run in a command, which must have been loaded with its output."""
-    return [check.verdict for check in checks(step_of(row, None)) if check.runner.kind == "test"]
 
 
 def outcome(step: Step) -> str:

@@ -84,9 +84,7 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
     turn, every_call = turn_state.of_chat(archive, chat, now), tool_calls(context, chat)
     requests = selection.requests(archive, chat.number, MAX_REQUESTS)
     goal = selection.requests(archive, chat.number, first=1)
-    rows = sorted([*requests, *every_call], key=lambda row: (row.sort_time, row.position))
-    steps = [commands.step_of(row, label.workspace_path) for row in rows]
-    review = alerts.review(rows, steps, commands.project_of(context, chat), turn.state)
+    rows, steps, review = _reviewed(context, chat, [*requests, *every_call], turn.state)
     calls = [call for call in every_call if call.state == "current"]
     whole = Handoff(
         *label,
@@ -112,6 +110,23 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
         if _size(shortened) <= MAX_CHARACTERS:
             break
     return shortened
+
+
+def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[str]:
+    """The alerts of a chat whose agent is in this state, without the cost of the rest of its handoff."""
+    requests = selection.requests(context.archive, chat.number, MAX_REQUESTS)
+    _, _, review = _reviewed(context, chat, [*requests, *tool_calls(context, chat)], state)
+    return review.alerts
+
+
+def _reviewed(
+    context: QueryContext, chat: ChatRow, messages: list[MessageRow], state: str
+) -> tuple[list[MessageRow], list[Step], alerts.Review]:
+    """The messages in order, their steps, and the review of those."""
+    rows = sorted(messages, key=lambda row: (row.sort_time, row.position))
+    folder = results.in_chat(context, chat).workspace_path
+    steps = [commands.step_of(row, folder) for row in rows]
+    return rows, steps, alerts.review(rows, steps, commands.project_of(context, chat), state)
 
 
 def tool_calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:

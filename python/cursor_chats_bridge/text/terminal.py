@@ -14,4 +14,7 @@ def clean_output(text: str) -> str:
         text = re.sub(_ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", text))
     if "\r" in text:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    if "\b" in text or "\a" in text:
+        # A spinner takes back its last character with a backspace.
+        text = re.sub(r"[^\n\x08]?\x08|\x07", "", text)
     return text

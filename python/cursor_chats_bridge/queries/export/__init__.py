@@ -105,7 +105,7 @@ def _render(context: QueryContext, row: ChatRow, chat: Chat, choices: _Choices) 
         message_ids(context, row, ["prompt"], choices.include_rewound) if "prompt" in kinds or not kinds else []
     )
     # Alerts quote commands, which is not wanted where tool calls are left out.
-    alerts = handoff.build(context, row).alerts if "tool" in kinds or not kinds else []
+    alerts = handoff.alerts_of(context, row, chat.agent_state) if "tool" in kinds or not kinds else []
     document = Document(
         chat, Loadable(ids, load), list(load(request_ids)), kinds, alerts, _prompts_by_day(context, row), choices.index
     )
