@@ -16,7 +16,7 @@ from .connection import Archive
 
 TOKENIZER = "porter ascii"
 # Of a longer text, half of this many characters are indexed from its start and half from its end.
-MAX_OUTPUT, MAX_THOUGHT = 1000, 4000
+MAX_OUTPUT, MAX_THOUGHT = 600, 4000
 
 # Raise it when text is prepared in another way: the index is then built anew.
 _VERSION, _VERSION_KEY = 1, "search_index"

@@ -20,9 +20,12 @@ UNSPACED = HIRAGANA + KATAKANA + HAN + HANGUL + THAI
 # The tokenizer's words. Any character outside ASCII counts as a letter, so spaced() removes those that are none.
 WORD = re.compile("[0-9A-Za-z\x80-\U0010ffff]+")
 
-# These two begin with a plain character class, for which the regex engine scans twice as fast.
+# It begins with a plain character class, for which the regex engine scans twice as fast.
 _NON_ASCII = re.compile("[^\x00-\x7f][^\x00-\x7f]*")
 _HUMP = re.compile("[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+# A text's shape has A for a capital, a for any other byte of a word, and spaces. Humps are far quicker to find there.
+_SHAPES = bytes(ord("A" if 65 <= byte <= 90 else "a" if WORD.match(chr(byte)) else " ") for byte in range(256))
+_FROM_HUMP_ON = re.compile(b"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _NOT_A_LETTER = re.compile(rf"[^\w{UNSPACED}]")
 _LONGEST_IDENTIFIER = 60
@@ -31,9 +34,10 @@ _LONGEST_IDENTIFIER = 60
 def for_index(text: str) -> str:
     """The text as it is indexed: its words, then the parts of its camel-case identifiers."""
     text = spaced(text)
-    if not _HUMP.search(text):
-        return text
-    parts = map(_camel_case_parts, WORD.findall(text))
+    data = text.encode()
+    shape = data.translate(_SHAPES)
+    words = (data[shape.rfind(b" ", 0, hump.start()) + 1 : hump.end()] for hump in _FROM_HUMP_ON.finditer(shape))
+    parts = (_camel_case_parts(word) for word in words if len(word) <= _LONGEST_IDENTIFIER)
     return "\n".join([text, *filter(None, parts)])
 
 
@@ -69,8 +73,8 @@ def _is_sign(character: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _camel_case_parts(word: str) -> str:
-    parts = split_camel_case(word) if len(word) <= _LONGEST_IDENTIFIER else word
+def _camel_case_parts(encoded: bytes) -> str:
+    parts = split_camel_case(word := encoded.decode())
     return "" if parts == word else parts
 
 
