@@ -247,7 +247,7 @@ def _wanted(context: QueryContext, found: list[_Changed], wanted: list[str]) -> 
 
 def _shell_changes(calls: list[TurnCall], tree: WorkingTree) -> list[ShellChange]:
     """What the commands did inside the workspace."""
-    found = (change for call in calls for change in shell_changes.of_command(call.row, tree.folder))
+    found = (change for call in calls for change in shell_changes.of_command(call.row, tree))
     return [
         change
         for change in found

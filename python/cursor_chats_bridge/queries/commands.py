@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..archive.chats import ChatRow
@@ -32,7 +33,16 @@ class CommandRun:
 
 
 def project_of(context: QueryContext, chat: ChatRow) -> Project:
-    return Project(tuple(folder for workspace in scope.of_chat(context, chat) for folder in workspace.folders))
+    """A chat's folders: where they were at the time, as in its commands, and where they are now."""
+    now = [folder for workspace in scope.of_chat(context, chat) for folder in workspace.folders]
+    return Project(tuple(dict.fromkeys([*map(scope.path_map_back(context, chat).follow_key, now), *now])))
+
+
+def steps_of(context: QueryContext, chat: ChatRow, rows: Iterable[MessageRow]) -> list[Step]:
+    """A chat's calls, with the paths that they had at the time, since a path map leaves commands as they were."""
+    back, workspace = scope.path_map_back(context, chat), context.workspaces.get(chat.workspace_id or "")
+    steps = [step_of(row, workspace.path if workspace else None) for row in rows]
+    return [replace(step, path=back.follow_key(step.path)) for step in steps] if back else steps
 
 
 def step_of(row: MessageRow, workspace_path: str | None) -> Step:

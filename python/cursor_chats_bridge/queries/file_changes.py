@@ -122,7 +122,7 @@ def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedF
                 found.append(by_key[key])
             by_key[key].edits.append(row)
             by_key[key].is_deleted_by_shell = False
-        for change in shell_changes.of_command(row, tree.folder) if edited else ():
+        for change in shell_changes.of_command(row, tree) if edited else ():
             if change.kind == "move" and change.is_certain:
                 moves.append(change)
                 _follow_move(change, by_key, edited, tree)

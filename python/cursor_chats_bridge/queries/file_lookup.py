@@ -49,7 +49,7 @@ class FileIndex:
         rows = messages.load(
             archive, [id_ for id_, command in commands if shell_changes.may_alter(command, paths.last_part(key))]
         )
-        found = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat).folder))
+        found = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat)))
         return [change for change in found if change.alters(key, self.tree(change.row.chat))]
 
     @property
@@ -114,11 +114,11 @@ def _moves(files: FileIndex) -> dict[int, list[ShellChange]]:
     archive, found = files.context.archive, {}
     commands = file_calls.commands_containing(archive, files.chosen, shell_changes.MOVE_WORDS)
     for row in messages.load(archive, [id_ for id_, command in commands if shell_changes.may_move(command)]):
-        changes = shell_changes.of_command(row, files.tree(row.chat).folder)
+        changes = shell_changes.of_command(row, files.tree(row.chat))
         found[row.id] = [change for change in changes if change.kind == "move" and change.is_certain]
     for id_, target in file_calls.moves_by_patch(archive, files.chosen):
         row = messages.by_id(archive, id_)
-        folder = files.tree(row.chat).folder
+        folder, target = files.tree(row.chat).folder, files.tree(row.chat).path_map.follow(target)
         found[id_] = [ShellChange(row, "move", full_path(row.path or "", folder), full_path(target, folder))]
     return found
 
@@ -153,7 +153,7 @@ def matching(context: QueryContext, path: str, keys: Collection[str], roots: Ite
 
     A relative path is taken from the caller's folder. If that finds nothing in any checkout, it is an ending.
     """
-    full = full_path(path, context.folder)
+    full = context.projects.path_map.follow(full_path(path, context.folder))
     return _at(full, keys) or in_other_checkouts(full, keys, roots) or _ending_in(context, paths.key(path), keys)
 
 

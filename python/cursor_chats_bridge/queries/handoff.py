@@ -124,8 +124,7 @@ def _reviewed(
 ) -> tuple[list[MessageRow], list[Step], alerts.Review]:
     """The messages in order, their steps, and the review of those."""
     rows = sorted(messages, key=lambda row: (row.sort_time, row.position))
-    folder = results.in_chat(context, chat).workspace_path
-    steps = [commands.step_of(row, folder) for row in rows]
+    steps = commands.steps_of(context, chat, rows)
     return rows, steps, alerts.review(rows, steps, commands.project_of(context, chat), state)
 
 

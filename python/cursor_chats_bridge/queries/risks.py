@@ -77,7 +77,7 @@ def _of_chat(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow,
     is_masked = context.settings.redact
     rows = audit.rows(context.archive, [member.number for member in family], with_all_text=not is_masked)
     by_id = {row.id: row if is_masked else content.masked(row) for row in rows}
-    found = findings([commands.step_of(row, folder) for row in by_id.values()], commands.project_of(context, chat))
+    found = findings(commands.steps_of(context, chat, by_id.values()), commands.project_of(context, chat))
     # A secret's rule says more than the name of the file that it came from.
     for finding in {(one.step_id, one.kind): one for one in [*found, *_secrets(list(by_id.values()), folder)]}.values():
         row = by_id[finding.step_id]

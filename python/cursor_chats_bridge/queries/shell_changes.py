@@ -81,13 +81,13 @@ def may_alter(command: str, name: str) -> bool:
     return name.lower() in command.lower() or "*" in command or bool(_DELETES.search(command))
 
 
-def of_command(row: MessageRow, folder: str | None) -> list[ShellChange]:
+def of_command(row: MessageRow, tree: WorkingTree) -> list[ShellChange]:
     """What a command did to files, in order. One that never ran did nothing."""
     if row.action != "command" or not row.command or row.status in ("rejected", "waiting"):
         return []
     if not effects.file_effects(row.command):
         return []
-    folder, ran, found = full_path(row.path, folder) if row.path else folder, programs(row.command), []
+    folder, ran, found = full_path(row.path, tree.folder) if row.path else tree.folder, programs(row.command), []
     succeeded = row.status in ("completed", "unknown") and not row.exit_code
     complained = bool(_COMPLAINT.search(row.output or ""))
     for number, program in enumerate(ran):
@@ -95,7 +95,7 @@ def of_command(row: MessageRow, folder: str | None) -> list[ShellChange]:
         is_done = not complained and (succeeded or (number == 0 and len(ran) > 1 and bool(row.exit_code)))
         for effect in effects.of_program(program):
             named = (effect.path, effect.target or "")
-            path, target = (one and full_path(one, folder) for one in named)
+            path, target = (one and full_path(tree.path_map.follow(one), folder) for one in named)
             found.append(ShellChange(row, effect.kind, path, target, is_done and not any(map(_EXPANDS.search, named))))
     return found
 

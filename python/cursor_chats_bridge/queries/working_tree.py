@@ -10,7 +10,7 @@ import hashlib
 import os
 import posixpath
 import stat
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from .. import local_folders
 from ..archive.chats import ChatRow
 from ..model import Workspace
 from ..text import paths
+from ..text.path_map import PathMap
 from . import scope
 from .query_context import QueryContext
 
@@ -34,6 +35,8 @@ class WorkingTree:
     roots: tuple[str, ...] = ()
     local_roots: tuple[str, ...] = ()
     host: str | None = None
+    # For paths in the text of commands, which stays as it was written when a folder is mapped.
+    path_map: PathMap = field(default_factory=PathMap, compare=False)
 
     @cached_property
     def _present_roots(self) -> list[str]:
@@ -85,9 +88,8 @@ def of_chat(context: QueryContext, chat: ChatRow) -> WorkingTree:
     workspaces = sorted(scope.of_chat(context, chat), key=lambda workspace: workspace.id != chat.workspace_id)
     roots = [(root, workspace) for workspace in workspaces for root in _roots(workspace)]
     local = [root for root, workspace in roots if workspace.kind in ("folder", "multi-root") and is_local(root)]
-    return WorkingTree(
-        _shared_folder(_roots(workspaces[0])), tuple(root for root, _ in roots), tuple(local), workspaces[0].host
-    )
+    folder, path_map = _shared_folder(_roots(workspaces[0])), scope.path_map_of(context, chat)
+    return WorkingTree(folder, tuple(root for root, _ in roots), tuple(local), workspaces[0].host, path_map)
 
 
 def _roots(workspace: Workspace) -> list[str]:

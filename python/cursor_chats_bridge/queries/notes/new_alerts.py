@@ -11,7 +11,7 @@ from ...archive.selection import SHOWN_STATES, Selection
 from ...home.claude_sessions import Session, checksum
 from ...shell import failures
 from ...shell.risks import findings
-from .. import alerts, commands, handoff, results, risks
+from .. import alerts, commands, handoff, risks
 from ..agents import LATELY
 from ..query_context import QueryContext
 from .wording import clock_time, quoted
@@ -48,8 +48,7 @@ def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, 
     """Each alert's message, kind and text, by the handoff's rules. A failure that has been made good is none."""
     requests = selection.requests(context.archive, chat.number, handoff.MAX_REQUESTS)
     ordered = sorted([*requests, *handoff.tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
-    rows, folder = {row.id: row for row in ordered}, results.in_chat(context, chat).workspace_path
-    steps = [commands.step_of(row, folder) for row in ordered]
+    rows, steps = {row.id: row for row in ordered}, commands.steps_of(context, chat, ordered)
     standing = failures.standing_failures([step for step in steps if rows[step.id].state == "current"])
     if failed := next((failure.step for failure in standing if failure.is_test), None):
         row = rows[failed.id]
