@@ -18,6 +18,8 @@ FLAGS = [
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
     *("--allow-file-access-from-files", "--virtual-time-budget=3000", "--dump-dom"),
+    # Under a scratch home, macOS would ask for a keychain.
+    "--use-mock-keychain",
 ]
 # Opens each page in a frame as wide as a phone, unfolds it, and clicks every link that would run a script.
 INSPECTOR = """<!DOCTYPE html><meta charset="utf-8"><script>
@@ -89,10 +91,22 @@ def as_a_viewer_shows(markdown):
     return '<!DOCTYPE html><meta charset="utf-8">' + viewer.render(markdown)
 
 
+def find_browser():
+    """Chromium, Chrome or Edge. On Windows and macOS they are not on PATH."""
+    places = ["chromium", "chromium-browser", "google-chrome", "microsoft-edge"]
+    places += [f"/Applications/{name}.app/Contents/MacOS/{name}" for name in ("Google Chrome", "Microsoft Edge")]
+    for folder in filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"))):
+        places += [f"{folder}/Google/Chrome/Application/chrome.exe", f"{folder}/Microsoft/Edge/Application/msedge.exe"]
+    return next(filter(None, map(shutil.which, places)), None)
+
+
+# Found now, because a test's own environment points LOCALAPPDATA at a scratch folder.
+BROWSER = find_browser()
+
+
 def browse(folder, pages):
     """Which scripts ran in these pages, and the text and width of each."""
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH"
+    assert BROWSER, "Install Chromium, Chrome or Edge."
     frames = ""
     for number, page in enumerate(pages):
         (folder / f"{number}.html").write_text(page, encoding="utf-8")
@@ -100,7 +114,7 @@ def browse(folder, pages):
     (folder / "inspector.html").write_text(INSPECTOR + frames, encoding="utf-8")
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [
-        chromium,
+        BROWSER,
         *FLAGS,
         *as_root,
         f"--user-data-dir={folder / 'browser'}",
