@@ -1,11 +1,17 @@
 """What the server offers besides its tools, and what depends on who calls."""
 
 import json
+import time
 from concurrent.futures import Future
+from contextlib import closing
 
 import pytest
 
 from cursor_chats_bridge import VERSION
+from cursor_chats_bridge.archive import chats
+from cursor_chats_bridge.archive.connection import Archive
+from cursor_chats_bridge.sync.plan import FEW_CHATS
+from invented import JUNE_1, exchange
 from mcp_client import MAX_REPLY, serving
 from simulator.turn import Turn
 
@@ -68,3 +74,19 @@ def test_the_default_wait_suits_the_caller(user, cursor, client, entry_point, gi
         assert allowed.result(60) == seconds
         turn.finish("Done.")
         assert waiting.result(60)["state"] == "done"
+
+
+def test_a_server_checks_every_chat_as_it_starts_since_there_may_be_no_poller(user, cursor, bridge):
+    chat_ids = [f"c{number:04}" for number in range(FEW_CHATS + 50)]
+    with cursor.together():
+        for number, chat_id in enumerate(chat_ids):
+            exchange(cursor, chat_id, "hello", lastUpdatedAt=JUNE_1 + number)
+    bridge.sync()
+    for chat_id in chat_ids:
+        cursor.amend(chat_id, name="Renamed")
+    # The archive is read directly, because each query would check a few more chats.
+    with serving(user, "--plugin"), closing(Archive(bridge.home)) as archive:
+        deadline = time.monotonic() + 30
+        while any(chats.by_id(archive, chat_id).name != "Renamed" for chat_id in chat_ids):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,6 +24,8 @@ _PER_CALL = Options(seconds=2, lock_seconds=2)
 QUICK = Options(seconds=0.5, lock_seconds=0.5)
 # The import gives up the lock between slices, and takes in live messages at the start of each.
 _PER_SLICE = Options(seconds=5, lock_seconds=30)
+# The server's first sync checks every chat as a poll does, since the plugin has no poller.
+AT_START = replace(_PER_SLICE, audit=True)
 
 
 class Bridge:
@@ -74,16 +77,17 @@ class Bridge:
         """The message for the client. The failure also goes into the log."""
         return paging.clip(well_formed(str(explain(self.home, error))), 2000)
 
-    def import_in_background(self) -> None:
+    def import_in_background(self, first: Options = _PER_SLICE) -> None:
         if self._importing.acquire(blocking=False):
-            threading.Thread(target=self._import, daemon=True).start()
+            threading.Thread(target=self._import, args=[first], daemon=True).start()
 
-    def _import(self) -> None:
+    def _import(self, options: Options) -> None:
         try:
             while True:
                 with suppress(Busy):
-                    if not answer(self.home, QueryContext.sync, _PER_SLICE).pending_chats:
+                    if not answer(self.home, QueryContext.sync, options).pending_chats:
                         return
+                    options = _PER_SLICE
         except Exception as error:
             self.explain(error)  # The next call meets the same failure, and reports it.
         finally:

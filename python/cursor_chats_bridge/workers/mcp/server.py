@@ -15,7 +15,7 @@ from ... import VERSION
 from ..install import claude_config
 from ..install.entries import NOTE_TOOL, SERVER_NAME
 from . import live_note, paging, resources, sdk, tool_handler, tools
-from .bridge import Bridge
+from .bridge import AT_START, Bridge
 from .instructions import INSTRUCTIONS
 from .prompts import PROMPTS
 from .stdin import WellFormedRequests
@@ -59,7 +59,7 @@ def serve(home: Path, is_plugin: bool = False) -> None:
     server.tool(name=NOTE_TOOL, structured_output=False)(notes)
     if not is_second:
         _offer(server, bridge)
-        bridge.import_in_background()
+        bridge.import_in_background(AT_START)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(WellFormedRequests(sys.stdin.buffer)), encoding="utf-8")
     # Python would wait for the thread that reads the input. A kill at any moment loses nothing.
     signal.signal(signal.SIGINT, lambda number, frame: os._exit(0))
