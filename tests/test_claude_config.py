@@ -10,8 +10,14 @@ import pytest
 
 from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.workers.install import shell_line
-from cursor_chats_bridge.workers.install.claude_config import Registration, edit_registration, registrations
+from cursor_chats_bridge.workers.install.claude_config import (
+    Registration,
+    active_scopes,
+    edit_registration,
+    registrations,
+)
 from cursor_chats_bridge.workers.install.claude_files import desktop_config_file
+from privileges import needs_permissions
 
 WORKER = ["python", "/home/runtime/python/run_worker.py"]
 
@@ -194,3 +200,26 @@ def test_a_shell_gives_a_hooks_arguments_back(tmp_path, platform, shell, needs_q
     line = shell_line.join(command, platform)
     assert shell_line.split(line, platform) == command
     assert json.loads(subprocess.check_output([shell, "-c", line])) == awkward
+
+
+def test_a_server_in_mcp_json_is_active_in_subfolders_if_its_workers_are_on_this_computer(user):
+    inner, launcher = user / "shop/src", user / "runtime/python/run_worker.py"
+    inner.mkdir(parents=True)
+    register(inner.parent, "project", [sys.executable, str(launcher)])
+    assert active_scopes(str(inner.parent)) == set()
+    launcher.parent.mkdir(parents=True)
+    launcher.touch()
+    assert [active_scopes(str(folder)) for folder in (inner.parent, inner, user)] == [{"project"}, {"project"}, set()]
+    assert not place(inner, "project").entry
+
+
+@needs_permissions
+def test_another_project_that_cannot_be_entered_is_still_listed(user):
+    closed = user / "closed"
+    closed.mkdir()
+    register(closed, "local")
+    closed.chmod(0)
+    try:
+        assert [it.folder for it in registrations(here=str(user)) if it.entry] == [str(closed)]
+    finally:
+        closed.chmod(0o700)

@@ -84,11 +84,13 @@ def registrations(
 
 def active_scopes(folder: str) -> set[str]:
     """The scopes whose entry takes effect in a Claude Code that was started in this folder."""
+    # Claude Code also reads the .mcp.json of every folder above, which an install from here leaves alone.
+    above = [{"scope": "project", "file": str(up / ".mcp.json"), "folder": ""} for up in Path(folder).resolve().parents]
     places = [
         place
-        for place in registrations(here=folder)
-        if place.applies_here and place.entry and not place.disabled_in
-        if not place.command or shutil.which(place.command[0])
+        for place in registrations(here=folder, known=above)
+        if (place.applies_here or place.scope == "project") and place.entry and not place.disabled_in
+        if not place.command or _can_start(place.command)
     ]
     has_server = any(place.scope in SERVER_SCOPES for place in places)
     return {place.scope for place in places if has_server or entries.WHERE_REGISTERED not in place.command}
@@ -192,6 +194,12 @@ def _command(place: Registration, entry: Any) -> tuple[str, ...]:
     if place.scope in ("notes", "allow"):
         return ()
     return entries.command_of(entries.first_hook(entry) if place.scope == "hook" else entry)
+
+
+def _can_start(command: Sequence[str]) -> bool:
+    """A committed .mcp.json can name a Python that this computer has too, and workers that it lacks."""
+    launchers = filter(entries.is_launcher, command)
+    return bool(shutil.which(command[0])) and all(map(os.path.isfile, launchers))
 
 
 def _wanted(place: Registration, entry: Any, worker: Sequence[str], brief_everywhere: bool | None) -> object:

@@ -1,6 +1,7 @@
 """Where Claude Code and Claude Desktop keep their configuration."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 _DESKTOP_FILE = "claude_desktop_config.json"
@@ -33,9 +34,10 @@ def project_root(folder: Path) -> Path:
     """The folder under which Claude Code files local servers: the main work tree of the repository, if there is one."""
     for candidate in (folder, *folder.parents):
         marker = candidate / ".git"
-        if marker.is_dir():
-            return candidate
-        if marker.is_file():
+        # Another project's folder may be closed to us, which must not stop an install or the plugin's server.
+        with suppress(OSError):
+            if marker.is_dir():
+                return candidate
             git_folder = (candidate / marker.read_text("utf-8", "replace").removeprefix("gitdir:").strip()).resolve()
             return git_folder.parents[2] if git_folder.match("*/.git/worktrees/*") else candidate
     return folder

@@ -110,8 +110,11 @@ def command_of(entry: JsonObject) -> tuple[str, ...]:
 
 
 def runs_our_worker(entry: object) -> bool:
-    parts = command_of(entry) if isinstance(entry, dict) else ()
-    return any(part.replace("\\", "/").endswith("/runtime/python/run_worker.py") for part in parts)
+    return isinstance(entry, dict) and any(map(is_launcher, command_of(entry)))
+
+
+def is_launcher(argument: str) -> bool:
+    return argument.replace("\\", "/").endswith("/runtime/python/run_worker.py")
 
 
 def is_live_note(hook: object) -> bool:
