@@ -18,6 +18,26 @@ Describe 'Get-CursorBridge' {
         $scratch.BridgeHome | Should -Not -Exist
     }
 
+    It 'drops the slash that tab completion leaves on the home folder' {
+        $env:CURSOR_BRIDGE_HOME = $scratch.Project + [IO.Path]::DirectorySeparatorChar
+        (Get-CursorBridge).HomeFolder | Should -Be $scratch.Project
+    }
+
+    It 'knows of the plugin, alone and beside an install' {
+        Invoke-Claude 'plugin', 'install', 'cursor', '--marketplace', $ProjectRoot
+        $status = Get-CursorBridge
+        $status.Problems.Code | Should -Be 'PluginOnly'
+        $status | Out-String -Width 400 | Should -Match '(?s)plugin only.*Claude Code plugin \(.*settings\.json\)'
+
+        Install-CursorBridge -Quiet -NoClaude
+        (Get-CursorBridge).IsHealthy | Should -BeTrue
+        $null = Uninstall-CursorBridge -KeepData -WarningVariable warnings -WarningAction SilentlyContinue
+        "$warnings" | Should -Match 'claude plugin uninstall cursor'
+
+        Set-TestFile (Join-Path $scratch.Project '.claude/settings.local.json') '{"enabledPlugins": {"cursor@cursor-chats-bridge": false}}'
+        (Get-CursorBridge).Problems.Code | Should -Be 'NotInstalled'
+    }
+
     It 'shows a working install' {
         Install-CursorBridge -Quiet
         Invoke-ScheduledJob $scratch

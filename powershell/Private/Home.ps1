@@ -26,7 +26,8 @@ function Get-BridgeHome {
     [CmdletBinding()]
     [OutputType([string])]
     param()
-    if ($env:CURSOR_BRIDGE_HOME) { return Resolve-BridgePath $env:CURSOR_BRIDGE_HOME }
+    # No slash at the end: 5.1, which runs the hook, would join such a path to the next argument if it has a space.
+    if ($env:CURSOR_BRIDGE_HOME) { return (Resolve-BridgePath $env:CURSOR_BRIDGE_HOME) -replace '(?<=[^:\\/])[\\/]+$' }
     [IO.Path]::Combine((Get-BridgeUserFolder), '.claude', 'mcp', 'cursor-chats')
 }
 

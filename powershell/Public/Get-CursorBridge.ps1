@@ -3,7 +3,7 @@ function Get-CursorBridge {
     .SYNOPSIS
     Shows whether the bridge works, and how to fix what does not.
     .DESCRIPTION
-    Reports the scheduled task, the last successful poll, the registrations with Claude, each place searched for
+    Reports the scheduled task, the last successful poll, the registrations with Claude, the plugin, each place searched for
     Cursor's chats, the archive's size and the last error. It starts the installed server to see that it answers,
     and notices a server or hooks that are turned off in Claude Code.
     Each problem comes with its fix. When Python is broken, it answers from the files that the last sync left.

@@ -34,6 +34,7 @@ function Uninstall-CursorBridge {
         if ($started.Count) { Remove-BridgeEmptyHome }
     }
     catch { $PSCmdlet.ThrowTerminatingError((ConvertTo-BridgeError $_)) }
+    if (Find-BridgePlugin) { $PSCmdlet.WriteWarning("The Claude Code plugin goes on archiving chats. To remove it, run 'claude plugin uninstall cursor'.") }
     if ($WhatIfPreference) { return }
 
     $removal = [pscustomobject]@{

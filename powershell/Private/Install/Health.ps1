@@ -15,6 +15,10 @@ function Get-BridgeRuntimeHealth {
     [OutputType([string])]
     param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
     if (-not $Record.Version) {
+        if (Find-BridgePlugin) {
+            return Add-BridgeProblem $Problems PluginOnly ('Claude Code has the plugin, which archives only while a session is in use. ' +
+                'To archive in the background too, run Install-CursorBridge -NoClaude.')
+        }
         return Add-BridgeProblem $Problems NotInstalled 'Claude is not connected, and nothing is archived in the background. Run Install-CursorBridge.'
     }
     $python = Get-BridgeRuntimePython
@@ -91,10 +95,11 @@ function Get-BridgePollerHealth {
 }
 
 function Get-BridgeRegistrationHealth {
-    # Gives a line for each of our registrations.
+    # Gives a line for the plugin, and for each of our registrations.
     [CmdletBinding()]
     [OutputType([string])]
     param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
+    Find-BridgePlugin | ForEach-Object { "Claude Code plugin ($_)" }
     $python = Read-BridgePythonChoice
     try { $places = @(Get-BridgeRegistration $Record -Worker @(if ($python) { Get-BridgeWorkerCommand $python })) }
     catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$(Format-BridgeRegistration $_), not checked" } }
