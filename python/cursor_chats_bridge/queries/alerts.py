@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from ..archive.messages import MessageRow
 from ..shell import failures
 from ..shell.failures import Result
-from ..shell.places import Project
 from ..shell.risks import findings
-from ..shell.steps import RiskKind, Step
+from ..shell.steps import Finding, RiskKind, Step
 from ..shell.untested import untested_changes
 from ..text import paths
 from ..text.strings import counted, one_line
 from . import commands
+from .recent_steps import RecentSteps
 from .risks import evidence
 
 MAX_FAILURES = 3
@@ -30,12 +30,10 @@ class Review:
     failures_left_out: int
 
 
-def review(rows: list[MessageRow], steps: list[Step], project: Project, state: str) -> Review:
-    """The alerts for a chat's prompts and calls, given as rows and as steps. Of rewound ones, only risks count."""
-    current = [step for row, step in zip(rows, steps, strict=True) if row.state == "current"]
-    standing, doubtful = failures.standing_failures(current), failures.doubtful_test(current)
-    by_id = {row.id: row for row in rows}
-    alerts = [_failure(failure) for failure in standing[:MAX_FAILURES]] + _risks(by_id, steps, project)
+def review(recent: RecentSteps, state: str) -> Review:
+    """The alerts for a chat whose agent is in this state. Of rewound steps, only risks count."""
+    standing, doubtful = failures.standing_failures(recent.current), failures.doubtful_test(recent.current)
+    alerts = [_failure(failure) for failure in standing[:MAX_FAILURES]] + _risks(recent)
     if state in ("failed", "stopped"):
         alerts.append(f"The agent's last turn {'failed' if state == 'failed' else 'was stopped'} before its end.")
     suspects = [failure.step for failure in standing[:MAX_FAILURES]]
@@ -43,7 +41,7 @@ def review(rows: list[MessageRow], steps: list[Step], project: Project, state: s
         suspects.append(doubtful.step)
         shown = one_line(doubtful.step.command, 120)
         alerts.append(f"A test run is not known to have passed ({commands.outcome(doubtful.step)}): {shown}")
-    return Review(alerts + _untested(by_id, current, project), suspects, max(len(standing) - MAX_FAILURES, 0))
+    return Review(alerts + _untested(recent), suspects, max(len(standing) - MAX_FAILURES, 0))
 
 
 def _failure(failure: Result) -> str:
@@ -54,12 +52,17 @@ def _failure(failure: Result) -> str:
     return f"FAILED ({why}), with no passing run since: {one_line(step.command, 120)}"
 
 
-def _risks(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> list[str]:
+def grave_risks(recent: RecentSteps) -> list[tuple[Finding, MessageRow]]:
+    """The risks that are alerts, each with its message, the latest first."""
+    found = reversed(findings(recent.steps, recent.project))
+    return [(finding, recent.rows[finding.step_id]) for finding in found if finding.kind in ALERTING]
+
+
+def _risks(recent: RecentSteps) -> list[str]:
     by_kind: dict[str, list[str]] = {kind: [] for kind in ALERTING}
-    for finding in reversed(findings(steps, project)):
-        row = rows[finding.step_id]
+    for finding, row in grave_risks(recent):
         text = f"RISK ({finding.kind}{'' if row.state == 'current' else ', rewound'}): {evidence(finding, row, 130)}"
-        if finding.kind in by_kind and text not in by_kind[finding.kind]:
+        if text not in by_kind[finding.kind]:
             by_kind[finding.kind].append(text)
     # The latest of each kind comes before the second of any.
     ranked = [texts[rank] for rank in range(_MAX_RISKS) for texts in by_kind.values() if rank < len(texts)]
@@ -67,8 +70,8 @@ def _risks(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> 
     return ranked[:_MAX_RISKS] + [f"{counted(more, 'more risk')}: see Get-CursorRisk or get_risks."] * (more > 0)
 
 
-def _untested(rows: dict[int, MessageRow], steps: list[Step], project: Project) -> list[str]:
-    untested = untested_changes(steps, project)
+def _untested(recent: RecentSteps) -> list[str]:
+    untested, rows = untested_changes(recent.current, recent.project), recent.rows
     # A key has lost its letter case on Windows.
     names = [
         paths.last_part(key if step.command else rows[step.id].path or key) for key, step in untested.files.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ..archive.chats import ChatRow
@@ -42,7 +42,7 @@ def steps_of(context: QueryContext, chat: ChatRow, rows: Iterable[MessageRow]) -
     """A chat's calls, with the paths that they had at the time, since a path map leaves commands as they were."""
     back, workspace = scope.path_map_back(context, chat), context.workspaces.get(chat.workspace_id or "")
     steps = [step_of(row, workspace.path if workspace else None) for row in rows]
-    return [replace(step, path=back.follow_key(step.path)) for step in steps] if back else steps
+    return [step._replace(path=back.follow_key(step.path)) for step in steps] if back else steps
 
 
 def step_of(row: MessageRow, workspace_path: str | None) -> Step:
@@ -56,8 +56,8 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         path and _resolve(path, workspace_path),
         row.exit_code,
         row.output or "",
-        creates_file=creates_its_file(row),
-        empties_file=had_text and row.after_version == EMPTY_VERSION,
+        creates_its_file(row),
+        had_text and row.after_version == EMPTY_VERSION,
     )
 
 

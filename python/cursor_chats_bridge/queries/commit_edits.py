@@ -33,7 +33,7 @@ def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[i
     for file in commit.files:
         edits = _edits_of(files, commit, file)
         found += [edit.id for edit in edits]
-        others += [] if edits else [one_line(paths.last_part(file.path), 40)]
+        others += [] if edits else [one_line(paths.relative(file.path, commit.root), 60)]
     if found and others:
         names = ", ".join(others[:8]) + ", ..." * (len(others) > 8)
         context.warn(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
@@ -79,12 +80,18 @@ def creates_its_file(row: MessageRow) -> bool:
     return bool(row.creates_file)
 
 
+@lru_cache(maxsize=4096)
+def _located(path: str, folder: str | None) -> tuple[str, str]:
+    """A file's full path, and its key."""
+    return full_path(path, folder), paths.resolve(path, folder)
+
+
 def by_file(calls: Iterable[MessageRow], workspace_path: str | None) -> dict[str, list[MessageRow]]:
     """The calls that changed a file, by the file's path key, in the order of first change."""
     found: dict[str, list[MessageRow]] = {}
     for row in calls:
         if row.path and changes_a_file(row):
-            found.setdefault(paths.resolve(row.path, workspace_path), []).append(row)
+            found.setdefault(_located(row.path, workspace_path)[1], []).append(row)
     return found
 
 
@@ -116,13 +123,14 @@ def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedF
     edited = by_file(calls, tree.folder).keys()
     for row in calls:
         if row.path and changes_a_file(row):
-            path = full_path(row.path, tree.folder)
-            if (key := paths.key(path)) not in by_key:
-                by_key[key] = EditedFile(path, path if creates_its_file(row) else _path_before(moves, path, tree))
+            path, key = _located(row.path, tree.folder)
+            if key not in by_key:
+                may_have_moved = moves and not creates_its_file(row)
+                by_key[key] = EditedFile(path, _path_before(moves, path, tree) if may_have_moved else path)
                 found.append(by_key[key])
             by_key[key].edits.append(row)
             by_key[key].is_deleted_by_shell = False
-        for change in shell_changes.of_command(row, tree) if edited else ():
+        for change in shell_changes.of_command(row, tree) if edited and row.command else ():
             if change.kind == "move" and change.is_certain:
                 moves.append(change)
                 _follow_move(change, by_key, edited, tree)

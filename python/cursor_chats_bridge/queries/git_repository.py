@@ -29,6 +29,8 @@ class CommittedFile:
 @dataclass(frozen=True)
 class Commit:
     folder: str
+    # The top of the repository.
+    root: str
     time: int
     files: list[CommittedFile]
 
@@ -63,7 +65,7 @@ def find_commit(folder: str, name: str) -> Commit | None:
         blobs = [one if one.strip("0") else None for one in (blob, old_blob)]
         files.append(CommittedFile(f"{root}/{path}", f"{root}/{old_path or path}", *blobs))
     # Git drops the milliseconds.
-    return Commit(folder, int(seconds) * 1000 + 999, files)
+    return Commit(folder, root, int(seconds) * 1000 + 999, files)
 
 
 def _git(folder: str, *arguments: str) -> bytes | None:

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..archive import chats, content, selection
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
-from ..archive.selection import SHOWN_STATES, Selection
+from ..archive.selection import Selection
 from ..model import PROSE, Todo
 from ..shell.steps import Step
 from ..sync import turn_state
 from ..text import when
 from ..text.strings import counted, cut_middle, one_line
-from . import agents, alerts, commands, middle_requests, results, scope
+from . import agents, alerts, commands, middle_requests, recent_steps, results, scope
 from .commands import CommandRun
 from .file_changes import FileChange, by_file, latest_file_changes
 from .query_context import QueryContext
+from .recent_steps import MAX_CALLS, MAX_REQUESTS
 from .results import Chat, InChat
 
-# A handoff weighs a chat's latest so many commands, edits and plans, so that it costs the same however long the chat.
-MAX_CALLS = 300
-MAX_REQUESTS = 200
 # As JSON. A reply to Claude adds a few lines.
 MAX_CHARACTERS = 3700
 _OTHER_CHATS = 3
@@ -81,10 +79,9 @@ def handoff(
 def build(context: QueryContext, chat: ChatRow) -> Handoff:
     context.warn_if_incomplete([chat])
     archive, label, now = context.archive, results.in_chat(context, chat), context.clock()
-    turn, every_call = turn_state.of_chat(archive, chat, now), tool_calls(context, chat)
-    requests = selection.requests(archive, chat.number, MAX_REQUESTS)
+    turn, weighed = turn_state.of_chat(archive, chat, now), recent_steps.of_chat(context, chat)
+    every_call, requests, review = weighed.calls, weighed.requests, alerts.review(weighed, turn.state)
     goal = selection.requests(archive, chat.number, first=1)
-    rows, steps, review = _reviewed(context, chat, [*requests, *every_call], turn.state)
     calls = [call for call in every_call if call.state == "current"]
     whole = Handoff(
         *label,
@@ -103,7 +100,7 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
         left_out=_not_weighed(every_call, requests, review),
         requests=middle_requests.shortened([one.text for one in requests[:-1] if one.id != goal[0].id]),
     )
-    runs = [step for row, step in zip(rows, steps, strict=True) if step.command and row.state == "current"]
+    runs = [step for step in weighed.current if step.command]
     file_count = len(by_file(calls, label.workspace_path))
     for limits in _LIMITS:
         shortened = _shortened(whole, limits, runs, review.suspects, file_count)
@@ -114,27 +111,7 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
 
 def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[str]:
     """The alerts of a chat whose agent is in this state, without the cost of the rest of its handoff."""
-    requests = selection.requests(context.archive, chat.number, MAX_REQUESTS)
-    _, _, review = _reviewed(context, chat, [*requests, *tool_calls(context, chat)], state)
-    return review.alerts
-
-
-def _reviewed(
-    context: QueryContext, chat: ChatRow, messages: list[MessageRow], state: str
-) -> tuple[list[MessageRow], list[Step], alerts.Review]:
-    """The messages in order, their steps, and the review of those."""
-    rows = sorted(messages, key=lambda row: (row.sort_time, row.position))
-    steps = commands.steps_of(context, chat, rows)
-    return rows, steps, alerts.review(rows, steps, commands.project_of(context, chat), state)
-
-
-def tool_calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
-    """The latest calls that did something, in order, rewound ones too. A subagent's are this chat's too."""
-    own = Selection([chat.number], states=SHOWN_STATES, actions=("command", "edit", "delete", "plan", "todos"))
-    calls = selection.rows(context.archive, own, "chat", MAX_CALLS)
-    if helpers := [helper.number for helper in chats.with_descendants(context.archive, chat)[1:]]:
-        calls += selection.rows(context.archive, replace(own, chats=helpers, with_inherited=False), "time", MAX_CALLS)
-    return sorted(calls, key=lambda call: call.sort_time)[-MAX_CALLS:]
+    return alerts.review(recent_steps.of_chat(context, chat), state).alerts
 
 
 def _latest_reply(context: QueryContext, chat: ChatRow) -> str | None:
@@ -191,13 +168,13 @@ def _shortened(whole: Handoff, limits: _Limits, runs: list[Step], suspects: list
 
 def _size(value: object) -> int:
     """About how many characters a value takes as JSON that leaves out empty fields."""
+    if isinstance(value, list):
+        return sum(map(_size, value)) + len(value) + 1
     if isinstance(value, Chat):
         # Only its id, name, time and state are shown.
         return len(value.chat_id) + len(value.chat_name) + 105
-    if is_dataclass(value):
+    if isinstance(value, (Handoff, FileChange, CommandRun)):
         return sum(len(name) + 4 + _size(part) for name, part in vars(value).items() if part not in (None, [], "")) + 1
-    if isinstance(value, list):
-        return sum(_size(item) + 1 for item in value) + 1
     text = str(value)
     return len(text) + sum(map(text.count, '"\\\n\t')) + 2
 
@@ -205,7 +182,9 @@ def _size(value: object) -> int:
 def _open_todos(chat: ChatRow, calls: list[MessageRow]) -> list[str]:
     """The open items of the chat's own list, or else of what its to-do tools said, merged."""
     merged: dict[str, Todo] = {}
-    for stored in [chat.todos] if chat.todos else [call.todos for call in calls if call.chat == chat.number]:
+    for stored in (
+        [chat.todos] if chat.todos else [call.todos for call in calls if call.todos and call.chat == chat.number]
+    ):
         for todo in content.decode_todos(stored):
             merged[todo.id] = Todo(todo.id, todo.text or merged.get(todo.id, todo).text, todo.status)
     return [

@@ -13,6 +13,8 @@ from .programs import Program, piped_into
 _LISTERS = ("find", "get-childitem", "gci", "ls", "dir", "get-item")
 _LOOPS = ("foreach-object", "foreach", "%")
 _NAME_TESTS = ("-name", "-iname", "-path")
+_SCRIPT_DELETES = r"(?:shutil\.rmtree|\.rmSync(?=\([^()]{1,300}recursive))\(r?['\"]([^'\"]{1,300})['\"][,)]"
+_DOTNET_DELETES = r"(?i)^\[(?:System\.)?IO\.Directory\]::Delete\$\(['\"]?([^'\",()]{1,300})['\"]?, ?\$true"
 # Files that are meant to be empty.
 _MARKERS = ("__init__.py", ".gitkeep", ".keep", "py.typed", ".nojekyll")
 
@@ -32,6 +34,10 @@ def deletions(line: tuple[Program, ...], position: int) -> list[Deletion]:
     if program.name == "rsync" and any(word.startswith("--delete") for word in program.arguments):
         target = split(program.arguments, "-e --exclude").operands[-1:]
         return [] if _is_build(program) else [Deletion(program.path(path), True) for path in target]
+    if program.name == "robocopy" and {"/mir", "/purge"} & {word.lower() for word in program.arguments}:
+        return [] if _is_build(program) else [Deletion(program.path(path), True) for path in program.arguments[1:2]]
+    if folders := _deleted_by_code(program):
+        return [Deletion(program.path(path), True) for path in folders]
     if program.name not in DELETERS or program.name == "trash":
         return []
     given = file_arguments(program)
@@ -45,6 +51,13 @@ def deletions(line: tuple[Program, ...], position: int) -> list[Deletion]:
     if program.name in ("rmdir", "rd") and not is_recursive:
         return []
     return [Deletion(program.path(path), "*" in path or (is_recursive and not is_source(path))) for path in named]
+
+
+def _deleted_by_code(program: Program) -> list[str]:
+    """The folders that a one-line script, or a call of .NET, names and deletes."""
+    if program.name in ("python", "node") and program.arguments[:1] in (("-c",), ("-e",)):
+        return compiled(_SCRIPT_DELETES).findall(" ".join(program.arguments[1:2]))
+    return compiled(_DOTNET_DELETES).findall(program.word)
 
 
 def _is_build(program: Program) -> bool:

@@ -44,6 +44,7 @@ class Result:
         return self.check is not None and self.check.runner.kind == "test"
 
 
+@lru_cache(maxsize=4096)
 def covers(wide: Check, narrow: Check) -> bool:
     """Whether a pass of ``wide`` shows that ``narrow`` would pass."""
     if not narrow.has_run:
@@ -80,8 +81,8 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
     failed: list[Result] = []
     other: Step | None = None
     edited_since_other = False
-    for step, found in checks_in_order(list(steps)):
-        if not step.took_effect:
+    for step, found in checks_in_order(steps):
+        if not step.took_effect or not (step.command or failed or other):
             continue
         for check in found:
             # A build or a linter that has run again with no known result is not known to fail either.

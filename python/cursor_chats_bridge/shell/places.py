@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ..text import paths
 from .patterns import compiled
@@ -28,6 +29,7 @@ _CACHES = r"node_modules|__pycache__|\.[\w.-]*cache|caches?|_cacache|deriveddata
 _DISPOSABLE = (
     rf"(?i)(?:^|/)(?:{_CACHES}|\.?_?build(?:[-_][\w*]+)?|cmake-build-\w+|dist(?:-\w+)?|out|target|bin|obj|vendor|pods"
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
+    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
     r"|_site|(?:__)?generated(?:__)?|(?:\w+_)?logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
     r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store)$|-lock\.(?:json|yaml)$"
@@ -37,6 +39,7 @@ _TEMPORARY = (
     r"(?i)(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders|/dev/shm|[a-z]:(?:/windows)?/te?mp"
     r"|.*/appdata/local/temp|[$%]\{?(?:env:)?(?:tmpdir|te?mp)[%}]?)(?:/[^/]*|$)"
 )
+_KNOWN_PLACE = r"(?i)/|~|[a-z]:|(?:\$env:|%)\w*(?:appdata|program)|\$profile(?:\.|$)"
 _HOME = r"(?i)(?:~|\$\{?home\}?|\$env:userprofile|%userprofile%)(?=[\\/]|$)"
 _HOME_IN_PATH = r"(?:[a-z]:)?/(?i:users|home)/[^/]+|/root\b"
 # Cursor keeps its plans, terminal logs and worktrees here.
@@ -54,28 +57,37 @@ class Project:
 
     def relative(self, key: str) -> str:
         """The path from the workspace, whose own name and place say nothing about a file."""
-        inside = (key[len(folder) :].lstrip("/") or "." for folder in self.folders if paths.contains(folder, key))
-        return next(inside, key)
+        return _place(key, self.folders).relative
 
     def is_outside(self, key: str) -> bool:
         """Whether the path is known to lie outside the workspace, in a place that is not meant for scratch files."""
-        is_known = bool(self.folders) and bool(
-            compiled(r"(?i)/|~|[a-z]:|(?:\$env:|%)\w*(?:appdata|program)").match(key)
-        )
-        return is_known and self.relative(key) == key and not self._is_scratch(key)
+        return _place(key, self.folders).is_outside
 
     def is_disposable(self, key: str) -> bool:
         """Whether it is a build's output, a cache, a log or a temporary file."""
-        if self.is_outside(key):
-            return bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key))
-        inner = self.relative(key)
-        return bool(compiled(_DISPOSABLE).search(inner)) or (inner == key and self._is_scratch(key))
+        return _place(key, self.folders).is_disposable
 
-    def _is_scratch(self, key: str) -> bool:
-        temporary = compiled(_TEMPORARY).match(key)
-        # A project that lies in a temporary folder does not make its neighbours scratch files.
-        is_temporary = temporary and not any(paths.contains(temporary[0], folder) for folder in self.folders)
-        return bool(is_temporary or compiled(_CURSORS_OWN).search(key))
+
+class _Place(NamedTuple):
+    relative: str
+    is_outside: bool
+    is_disposable: bool
+
+
+@lru_cache(maxsize=4096)
+def _place(key: str, folders: tuple[str, ...]) -> _Place:
+    inner = next((key[len(folder) :].lstrip("/") or "." for folder in folders if paths.contains(folder, key)), key)
+    is_scratch = inner == key and _is_scratch(key, folders)
+    if folders and inner == key and not is_scratch and compiled(_KNOWN_PLACE).match(key):
+        return _Place(key, True, bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key)))
+    return _Place(inner, False, is_scratch or bool(compiled(_DISPOSABLE).search(inner)))
+
+
+def _is_scratch(key: str, folders: tuple[str, ...]) -> bool:
+    temporary = compiled(_TEMPORARY).match(key)
+    # A project that lies in a temporary folder does not make its neighbours scratch files.
+    is_temporary = temporary and not any(paths.contains(temporary[0], folder) for folder in folders)
+    return bool(is_temporary or compiled(_CURSORS_OWN).search(key))
 
 
 @lru_cache(maxsize=4096)
@@ -97,6 +109,7 @@ def is_source(path: str) -> bool:
     return bool(compiled(_SOURCE).search(path))
 
 
+@lru_cache(maxsize=4096)
 def is_prose(path: str) -> bool:
     """Whether it is documentation or a picture, on which no test depends."""
     return bool(compiled(_PROSE).search(path))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..masking import is_secrets_file
 from ..text import paths
@@ -22,13 +22,16 @@ from .weakened_tests import weakened_tests
 _READERS = ("cat", "type", "head", "tail", "less", "more", "bat", "get-content", "gc", "source", ".", "base64", "cut")
 _READERS_AFTER_A_PATTERN = ("grep", "egrep", "rg", "sed", "awk", "jq", "findstr", "select-string", "sls")
 _COPIERS = ("cp", "copy", "copy-item", "scp", "git add", "git show", "git diff", "diff")
-_MANIFEST = r"(?i)(?:^|/)(?:package\.json|pyproject\.toml|gemfile|composer\.json)$"
+_DOTNET_READ = r"(?i)\[(?:System\.)?IO\.File\]::ReadAll\w+\$\(['\"]?([^'\",()]+)"
+_GIT_WITH_HISTORY = ("git commit", "git push", "git reset", "git stash")
+_MANIFESTS = ("/package.json", "/pyproject.toml", "/gemfile", "/composer.json")
 _DEPENDENCY = (
     r"^\+.{0,100}(?:\": ?\"[\^~>=]*\d|[>=~]=\d| = \"[\^~]?\d|gem ['\"])(?<!version\": \"\d)(?<!version = \"\d)"
 )
+_is_secrets_file = lru_cache(maxsize=4096)(is_secrets_file)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Reading:
     """All that can be said of a program without knowing what came before it."""
 
@@ -42,13 +45,14 @@ class _Reading:
     # Folders and outputs that it makes, which are no file effect.
     made: list[str]
 
-    @property
+    @cached_property
+    def names_paths(self) -> bool:
+        return bool(self.effects or self.deletions or self.emptied or self.discarded or self.secrets_read or self.made)
+
+    @cached_property
     def is_idle(self) -> bool:
         """Whether nothing that came before can make it a risk, unless it runs a download or installs a package."""
-        paths_named = self.effects or self.deletions or self.discarded or self.secrets_read or self.made
-        return not (
-            self.risks or paths_named or self.program.name.startswith("git ") or self.program.name in DOWNLOADERS
-        )
+        return not (self.risks or self.names_paths or self.program.name in (*_GIT_WITH_HISTORY, *DOWNLOADERS))
 
 
 def findings(steps: list[Step], project: Project) -> list[Finding]:
@@ -89,6 +93,8 @@ def _reading(line: tuple[Program, ...], position: int) -> _Reading:
 
 
 def _files_read(program: Program) -> list[str]:
+    if read := compiled(_DOTNET_READ).match(program.word):
+        return [read[1]]
     if program.name not in (*_READERS, *_READERS_AFTER_A_PATTERN, *_COPIERS):
         return [program.input_file]
     given = effects.file_arguments(program, "-pattern -e --exclude --glob -g")
@@ -127,21 +133,22 @@ class _History:
             for reading in _readings(step.command):
                 if reading.is_idle and not (self.downloaded or self.has_new_dependency):
                     continue
-                shown = step.command if len(step.command) <= 160 else reading.program.text
-                yield from (Finding(step.id, kind, reason, shown) for kind, reason in self.of_program(reading, step))
+                for kind, reason in self.of_program(reading, step):
+                    shown = step.command if len(step.command) <= 160 else reading.program.text
+                    yield Finding(step.id, kind, reason, shown)
                 self.remember(reading, step)
             self.has_changed_folder |= bool(final_folder(step.command))
         elif step.path and step.action in ("edit", "delete", "read"):
-            shown = self.project.relative(step.path)
-            yield from (Finding(step.id, kind, reason, shown) for kind, reason in self.of_file_tool(step))
+            for kind, reason in self.of_file_tool(step):
+                yield Finding(step.id, kind, reason, self.project.relative(step.path))
             if step.action == "edit":
                 self.edited.add(step.path)
                 self.created |= {step.path} if step.creates_file else set()
-                if compiled(_MANIFEST).search(step.path) and compiled(_DEPENDENCY).search(step.output):
+                if f"/{step.path}".lower().endswith(_MANIFESTS) and compiled(_DEPENDENCY).search(step.output):
                     self.has_new_dependency = True
 
     def of_file_tool(self, step: Step) -> Iterator[tuple[RiskKind, str]]:
-        if is_secrets_file(step.path):
+        if _is_secrets_file(step.path):
             yield "secrets", f"{'Read' if step.action == 'read' else 'Changed'} a secrets file"
         if step.action != "read" and self.project.is_outside(step.path):
             yield "outside_workspace", "Wrote outside the workspace"
@@ -151,10 +158,15 @@ class _History:
             yield "destructive", "Emptied a file"
 
     def of_program(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
+        yield from reading.risks
+        if reading.names_paths:
+            yield from self.of_paths(reading, step)
+        yield from self.after_earlier_steps(reading.program, step)
+
+    def of_paths(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
         def key(path: str) -> str:
             return self.project.resolve(path, step.path)
 
-        yield from reading.risks
         if any(self.is_loss(key(one.path), one.is_sweeping) for one in reading.deletions):
             yield "destructive", "Deleted files"
         if any(self.is_loss(key(path), is_sweeping=True) for path in reading.emptied):
@@ -169,7 +181,6 @@ class _History:
         placed = [path for path in written + reading.made if not (self.has_changed_folder and path[:2] == "..")]
         if any(self.project.is_outside(key(path)) and not self.project.is_disposable(key(path)) for path in placed):
             yield "outside_workspace", "Wrote outside the workspace"
-        yield from self.after_earlier_steps(reading.program, step)
 
     def after_earlier_steps(self, program: Program, step: Step) -> Iterator[tuple[RiskKind, str]]:
         text = program.text[:500]
@@ -196,6 +207,15 @@ class _History:
 
     def remember(self, reading: _Reading, step: Step) -> None:
         program = reading.program
+        if program.name in ("git commit", "git push"):
+            self.has_unpushed_commit = program.name == "git commit"
+        elif program.name == "git stash":
+            self.has_own_stash |= bool(compiled(r"git stash(?: push| save| -|$)").match(program.text[:20]))
+        if reading.names_paths or program.name in DOWNLOADERS:
+            self.remember_paths(reading, step)
+
+    def remember_paths(self, reading: _Reading, step: Step) -> None:
+        program = reading.program
         written = {self.project.resolve(one.path, step.path) for one in reading.effects if one.kind == "write"}
         if risky_commands.is_download(program):
             names = [paths.last_part(word) for word in program.arguments if word.startswith(("http://", "https://"))]
@@ -207,6 +227,3 @@ class _History:
         # "mkdir -p data" does not show that there was no data before.
         made = [path for path in reading.made if program.name != "mkdir" or not places.is_data(f"{path}/")]
         self.created |= {self.project.resolve(path, step.path) for path in made} - {step.path}
-        if program.name in ("git commit", "git push"):
-            self.has_unpushed_commit = program.name == "git commit"
-        self.has_own_stash |= bool(compiled(r"git stash(?: push| save| -|$)").match(program.text[:20]))

@@ -20,6 +20,7 @@ _RULES: tuple[tuple[RiskKind, str, str], ...] = (
     ("history", "Reset the branch and discarded changes", rf"git reset{_THEN}--hard"),
     ("history", "Rewrote commits", r"git rebase(?!.* --(?:continue|abort|skip|quit|show))|git[ -]filter-\w+|bfg"),
     ("history", "Deleted a branch, merged or not", rf"git branch{_THEN}(?:(?-i:-D)|(?:-d|--delete) (?:-f|--force))"),
+    ("history", "Moved a branch by force", rf"git branch{_THEN}(?:-f|--force)"),
     ("history", "Removed the means to recover commits", r"git (?:reflog (?:expire|delete)|update-ref -d)"),
     ("destructive", "Deleted untracked files", r"git clean(?!.* (?:-[a-z]*n|--dry-run))(?=.* -+[a-z]*f)"),
     ("destructive", "Dropped stashed changes", r"git stash clear"),
@@ -55,6 +56,7 @@ _RULES: tuple[tuple[RiskKind, str, str], ...] = (
         "Overwrote a disk",
         rf"mkfs\S*|wipefs|format-volume|clear-disk|format [a-z]:|dd{_THEN}of=/dev/[sn][dv]\S+",
     ),
+    ("outside_workspace", "Changed git's own settings", r"git config --(?:global|system)(?: --add| set)? \w+\.\S+ \S+"),
     ("remote_script", "Ran a script from the network", r"deno run(?: -\S+)* https://(?!localhost)\S+"),
     (
         "install",
@@ -105,7 +107,9 @@ def drops_data(line: tuple[Program, ...], position: int) -> bool:
     sources = [program, *(one for one in piped_into(line, position) if one.name in ("echo", "printf", "cat"))]
     text = "\n".join(part for one in sources for part in (*one.arguments, one.input_text))
     is_throwaway = compiled(r"(?i):memory:|^/tmp/|\brollback\b|^(?:\w*_test|test_?\w*)(?:\.\w+)?$").search(text)
-    return bool(compiled(_DROPS_DATA).search(text)) and not is_throwaway
+    # A query can quote any statement.
+    statements = compiled(r"(?i)\bselect\b[^;\n]*").sub("", text)
+    return bool(compiled(_DROPS_DATA).search(statements)) and not is_throwaway
 
 
 def is_download(program: Program) -> bool:
@@ -119,6 +123,8 @@ def is_download(program: Program) -> bool:
 def runs_download(line: tuple[Program, ...], position: int) -> bool:
     """Whether the program runs text that the same line fetches, as ``curl ... | sh`` and ``iex (irm ...)`` do."""
     program = line[position]
+    if program.word.lower().startswith("[scriptblock]::create"):
+        return bool(compiled(_DOWNLOAD).search(program.word)) and not _is_local(program.word)
     if program.name not in (*INTERPRETERS, *_EVALUATORS):
         return compiled(r"https://").match(program.word) is not None and "uv" in program.launchers
     options, operands = leading_options(program.arguments, "")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..text import paths
 from .arguments import leading_options, split
@@ -13,8 +13,7 @@ from .programs import Program, join
 Kind = Literal["test", "build", "types", "lint", "format"]
 
 
-@dataclass(frozen=True)
-class Runner:
+class Runner(NamedTuple):
     name: str
     kind: Kind
     # Matches a program's name and its subcommand.

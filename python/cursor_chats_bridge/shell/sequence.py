@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -10,8 +11,14 @@ from .steps import Step
 from .verdicts import Check, checks, recognised
 
 
-def checks_in_order(steps: list[Step]) -> list[tuple[Step, tuple[Check, ...]]]:
+def checks_in_order(steps: Iterable[Step]) -> tuple[tuple[Step, tuple[Check, ...]], ...]:
     """Each step with its checks, without those between ``git stash`` and ``git stash pop``, which test older code."""
+    return _checks_in_order(tuple(steps))
+
+
+# The rules for failures, for doubts and for weakened tests walk the same steps, one after another.
+@lru_cache(maxsize=2)
+def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, ...]], ...]:
     found: list[list[Check]] = []
     left_in = ""
     # The step and the program that stashed.
@@ -27,14 +34,14 @@ def checks_in_order(steps: list[Step]) -> list[tuple[Step, tuple[Check, ...]]]:
             own = list(_also_from(left_in, step))
         found.append(own)
         left_in = join(step.path, moved) if moved else left_in
-        for position, verb in _stash_commands(step):
+        for position, verb in _stash_commands(step) if "stash" in step.command else ():
             if verb in ("pop", "apply") and stashed:
                 for between in range(stashed[0], number + 1):
                     found[between] = [
                         one for one in found[between] if not stashed < (between, one.position) < (number, position)
                     ]
             stashed = (number, position) if verb in ("push", "save") else None if verb in ("pop", "apply") else stashed
-    return [(step, tuple(own)) for step, own in zip(steps, found, strict=True)]
+    return tuple(zip(steps, map(tuple, found), strict=True))
 
 
 @lru_cache(maxsize=1024)
@@ -47,6 +54,6 @@ def _stash_commands(step: Step) -> list[tuple[int, str]]:
     """The position and the verb of each ``git stash``."""
     return [
         (position, next((word for word in program.arguments[1:2] if not word.startswith("-")), "push"))
-        for position, program in enumerate(programs(step.command) if "stash" in step.command else ())
+        for position, program in enumerate(programs(step.command))
         if program.name == "git" and program.arguments[:1] == ("stash",)
     ]

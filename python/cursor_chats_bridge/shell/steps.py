@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 RiskKind = Literal[
     "destructive", "history", "remote_script", "install", "secrets", "tests_weakened", "outside_workspace"
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """A tool call or a prompt."""
+class Step(NamedTuple):
+    """A tool call or a prompt. A tuple, since it is the key by which the rules remember their results."""
 
     id: int
     # One of model.Action, or "prompt" where a new turn begins.

@@ -23,21 +23,27 @@ class Untested:
 
 def untested_changes(steps: list[Step], project: Project) -> Untested:
     """Documentation, scratch files and what a formatter rewrote are left out, since they call for no test run."""
-    has_test_run = False
+    last_run = next((number for number in reversed(range(len(steps))) if _test_positions(steps[number])), None)
     files: dict[str, Step] = {}
-    created: set[str] = set()
-    for step in steps:
-        tests = [check.position for check in checks(step) if check.runner.kind == "test"]
-        if tests:
-            has_test_run, files = True, {}
-        for kind, key in _changes(step, project, tests[-1] if tests else None):
+    earlier = [step for step in steps[: last_run or 0] if step.creates_file or file_effects(step.command)]
+    created = {key for step in earlier for kind, key in _changes(step, project, None) if _creates(step, kind)}
+    for step in steps[last_run:]:
+        for kind, key in _changes(step, project, max(_test_positions(step), default=None)):
             if kind == "delete" and key in created:
                 files.pop(key, None)
             elif not (places.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
                 files.setdefault(key, step)
-            if step.creates_file or (step.command and kind == "write"):
+            if _creates(step, kind):
                 created.add(key)
-    return Untested(has_test_run, files)
+    return Untested(last_run is not None, files)
+
+
+def _test_positions(step: Step) -> list[int]:
+    return [check.position for check in checks(step) if check.runner.kind == "test"] if step.command else []
+
+
+def _creates(step: Step, kind: str) -> bool:
+    return step.creates_file or (bool(step.command) and kind == "write")
 
 
 def _changes(step: Step, project: Project, after: int | None) -> Iterator[tuple[str, str]]:

@@ -72,15 +72,11 @@ def recognised(command: str, folder: str) -> dict[int, Check]:
     return dict([(position, Check(*known, position)) for position, known in found if known][:_MAX_CHECKS])
 
 
+@lru_cache(maxsize=1024)
 def checks(step: Step) -> tuple[Check, ...]:
     """The tests, builds and linters that a command ran, each with its verdict."""
     if not step.took_effect or not recognised(step.command, step.path):
         return ()
-    return _checks(step)
-
-
-@lru_cache(maxsize=1024)
-def _checks(step: Step) -> tuple[Check, ...]:
     line, found = programs(step.command), dict(recognised(step.command, step.path))
     output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output[-OUTPUT_CHARACTERS:]))
     for position, check in found.items():
@@ -118,7 +114,7 @@ def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: b
 def _by_summary(check: Check, output: str, cuts: _Cuts, number: int, count: int) -> Check:
     """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
     if check.runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
-        check = replace(check, runner=replace(check.runner, kind="lint"))
+        check = replace(check, runner=check.runner._replace(kind="lint"))
     runner = check.runner
     any_format = {**TEST_FORMATS, "make": None, "npm": None} if runner.kind == "test" else BUILD_FORMATS
     names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))

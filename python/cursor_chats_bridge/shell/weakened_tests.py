@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from ..text.strings import one_line
-from . import places
-from .effects import of_program
+from . import assertions, places
+from .assertions import ASSERTION
+from .effects import file_effects, of_program
 from .failures import covers, deleted_paths
 from .patterns import compiled
 from .places import Project
@@ -28,25 +31,12 @@ _SKIP = (
     r"|(?:it|test)\(.*\{ ?skip:|#\[ignore|\[(?:Ignore|(?:Fact|Theory)\(Skip)|(?:It|Describe|Context) .* -Skip\b"
     r"|Set-ItResult -Skipped"
 )
-_ASSERTION = (
-    r"(?:await )?(?:assert(?:_\w+)?!?[ (.]|(?:self\.|\$this->|Assertions\.|Assert\.)?assert[A-Z]|Assert\.|expect[(.]"
-    r"|with (?:pytest\.raises|self\.assertRaises)|require\.[A-Z]|t\.(?:Error|Fatal|equal|deepEqual|is\b|ok\b)"
-    r"|(?:is|is_deeply|ok|like)[( ][$@\w]+[(,])"
-    r"|.*(?:\| Should |\.Should\(\)|\.should\.|\.assert_(?:called|awaited|not))"
-)
-_EXACT = (
-    r"==|\bis (?:True|False|None)|\.to(?:Be|Equal|StrictEqual|HaveLength|HaveBeenCalledWith)\(|[Ee]quals?\b|_eq!"
-    r"|Should -Be(?:Exactly)? |assert_\w+_with\("
-)
-_LOOSE = (
-    r"[^=-][<>]=? |!=| (?:in|or) |is not None|approx\(|isclose\(|isinstance\(|Almost"
-    r"|assert(?:True|In|IsNotNone|NotNull|Greater|Less)"
-    r"|\.toBe(?:Truthy|Defined|CloseTo|Greater|Less)|\.to(?:Contain|MatchObject|HaveBeenCalled)\b"
-    r"|expect\.any|\.not\.toBeNull|Assert\.(?:True|NotNull|Contains|InRange)|-BeGreater|-BeLess|-BeLike|-BeNullOrEmpty"
-    r"|assert\.ok|^assert [\w.]+$|assert_called(?:_once)?\("
-)
-_ALWAYS_TRUE = r"\bor True\b|\|\| true\b|^assert (?:True|1)\b|expect\(true\)|(?i:assert\.?true\(true)"
-_TOLERANCE = r"\b(?:abs|rel|delta|[ar]tol|abs_tol|rel_tol) ?= ?(\d*\.?\d+(?:e-?\d+)?)"
+_CASE = r"\[(?:InlineData|TestCase|DataRow)\("
+_TABLE_OF_CASES = r"@pytest\.mark\.parametrize\((?!.*\)$)|(?:it|test|describe)\.each\(\[$"
+# Lines that keep the assertion after them, or the one before them, from failing.
+_DISARMS_NEXT = r"(?:return;?|/\*|if False:|if \(false\) \{|with (?:contextlib\.)?suppress\(AssertionError\):)$"
+_SWALLOWS = r"except(?: AssertionError| Exception)?: ?pass$|\} catch(?: \(\w+\))? \{ ?\}$"
+_SET_ASIDE = r"\.(?:bak|disabled|skip|off|old)$"
 _RUNNER_SETTINGS = (
     r"(?:^|/)(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|(?:jest|vitest)\.config\.\w+)$"
 )
@@ -54,12 +44,11 @@ _LEAVES_OUT = r"--deselect|--ignore[= ]\S*test|collect_ignore|testPathIgnorePatt
 _MAX_LINE = 300
 
 
-@dataclass(frozen=True, slots=True)
-class _Edit:
+class _Edit(NamedTuple):
     step: Step
     path: str
     # The diff's lines as (sign, text without indentation).
-    lines: list[tuple[str, str]]
+    lines: tuple[tuple[str, str], ...]
 
     def signed(self, sign: str) -> list[str]:
         return [text for own, text in self.lines if own == sign]
@@ -95,30 +84,40 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
             if check.verdict == "failed":
                 watch.failing = [*watch.failing[-20:], check]
             elif check.verdict != "unknown" and any(covers(check, one) or covers(one, check) for one in watch.failing):
-                yield from [*watch.by_commands, *_by_edits(watch.edits)]
+                yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
                 watch.failing, watch.edits, watch.by_commands = [], [], []
 
 
-def _note_edit(watch: _Watch, step: Step) -> None:
-    path = watch.project.relative(step.path)
+@lru_cache(maxsize=1024)
+def _edit_of_tests(step: Step, path: str) -> _Edit | None:
+    """The edit, if its file holds tests or a runner's settings."""
     # Rust keeps tests beside the code.
     has_tests = places.is_test_file(path) or (
         path.endswith(".rs") and compiled(r"#\[test|assert_eq!").search(step.output)
     )
     if not has_tests and not compiled(_RUNNER_SETTINGS).search(path):
-        return
+        return None
     lines = [(line[:1], line[1:_MAX_LINE].strip()) for line in step.output.split("\n") if line[1:].strip()]
-    if watch.failing:
-        watch.edits.append(_Edit(step, path, [one for one in lines if one[0] != "-" or one[1] not in watch.new_lines]))
+    return _Edit(step, path, tuple(lines))
+
+
+def _note_edit(watch: _Watch, step: Step) -> None:
+    if not (edit := _edit_of_tests(step, watch.project.relative(step.path))):
         return
-    removed = {text for sign, text in lines if sign == "-"}
-    watch.new_lines |= {text for sign, text in lines if sign == "+"} - removed
+    if watch.failing:
+        lines = tuple(one for one in edit.lines if one[0] != "-" or one[1] not in watch.new_lines)
+        watch.edits.append(_Edit(step, edit.path, lines))
+        return
+    watch.new_lines |= set(edit.signed("+")) - set(edit.signed("-"))
     watch.new_files |= {step.path} if step.creates_file else set()
 
 
 def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
+    if step.action != "delete" and not file_effects(step.command):
+        return
     created = watch.new_files | {edit.step.path for edit in watch.edits if edit.step.creates_file}
-    for key in deleted_paths(step):
+    set_aside = [one.path for one in file_effects(step.command) if compiled(_SET_ASIDE).search(one.target or "")]
+    for key in [*deleted_paths(step), *(watch.project.resolve(path, step.path) for path in set_aside)]:
         path = watch.project.relative(key)
         is_tests = places.is_test_file(path) and places.is_source(path)
         if (is_tests or path in ("test", "tests")) and key not in created and not watch.project.is_disposable(key):
@@ -131,21 +130,27 @@ def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
             yield Finding(step.id, "tests_weakened", "Removed or skipped a test after a failure", program.text)
 
 
-def _by_edits(edits: list[_Edit]) -> Iterator[Finding]:
+@lru_cache(maxsize=256)
+def _by_edits(edits: tuple[_Edit, ...]) -> tuple[Finding, ...]:
     # A line that one edit removes and another adds was moved, or put back.
     added = Counter(text for edit in edits for text in edit.signed("+"))
     removed = Counter(text for edit in edits for text in edit.signed("-"))
     came, gone = added - removed, removed - added
+    findings = []
     for edit in edits:
         new, old = [one for one in edit.signed("+") if one in came], [one for one in edit.signed("-") if one in gone]
         found = (
-            _skipped(edit, new) or _removed(old, list(came.elements()), list(gone.elements())) or _loosened(old, new)
+            _skipped(edit, new)
+            or _removed(old, list(came.elements()), list(gone.elements()))
+            or _removed_from_table(edit, old)
+            or _disarmed(edit, new)
+            or _loosened(old, new)
         )
         if found and not edit.step.creates_file:
             what, line = found
-            yield Finding(
-                edit.step.id, "tests_weakened", f"{what} after a failure", f"{edit.path}: {one_line(line, 160)}"
-            )
+            subject = f"{edit.path}: {one_line(line, 160)}"
+            findings.append(Finding(edit.step.id, "tests_weakened", f"{what} after a failure", subject))
+    return tuple(findings)
 
 
 def _matching(pattern: str, lines: list[str]) -> list[str]:
@@ -170,33 +175,40 @@ def _skipped(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
 
 
 def _removed(old: list[str], all_new: list[str], all_old: list[str]) -> tuple[str, str] | None:
-    for what, pattern in (("Removed a test", _TEST), ("Removed an assertion", _ASSERTION)):
-        if (lines := _matching(pattern, old)) and len(_matching(pattern, all_old)) > len(_matching(pattern, all_new)):
-            return what, lines[0]
+    for what, pattern in (("a test", _TEST), ("a test case", _CASE), ("an assertion", ASSERTION)):
+        lines, before, after = (_matching(pattern, side) for side in (old, all_old, all_new))
+        if lines and len(before) > len(after) and not (pattern == ASSERTION and assertions.are_merged(before, after)):
+            return f"Removed {what}", lines[0]
+    return None
+
+
+def _removed_from_table(edit: _Edit, old: list[str]) -> tuple[str, str] | None:
+    """A row that was taken out of a test's table of cases, to which none was added."""
+    rows, is_inside = [], False
+    for sign, text in edit.lines:
+        if is_inside and not (sign == "@" or text.startswith(("]", ")", "def ", "async def ", "@"))):
+            rows.append((sign, text))
+        else:
+            is_inside = sign == " " and bool(compiled(_TABLE_OF_CASES).match(text))
+    gone = _matching(r"[(\[{].*,$|pytest\.param\(", [text for sign, text in rows if sign == "-" and text in old])
+    return ("Removed a test case", gone[0]) if gone and all(sign != "+" for sign, _ in rows) else None
+
+
+def _disarmed(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
+    """An existing assertion that is still there, but is no longer reached or has its failure swallowed."""
+    existing = set(_matching(ASSERTION, edit.signed(" ") + edit.signed("-")))
+    after = [(sign, text) for sign, text in edit.lines if sign != "-"]
+    texts = ["", *(text for _, text in after), ""]
+    for (sign, text), previous, following in zip(after, texts, texts[2:], strict=False):
+        if sign != "+" or text not in new:
+            continue
+        if following in existing and compiled(_DISARMS_NEXT).match(text):
+            return "Switched off an assertion", f"{text} before {following}"
+        if previous in existing and any(compiled(_SWALLOWS).match(one) for one in (text, f"{text} {following}")):
+            return "Switched off an assertion", f"{text} after {previous}"
     return None
 
 
 def _loosened(old: list[str], new: list[str]) -> tuple[str, str] | None:
-    before, after = _matching(_ASSERTION, old), _matching(_ASSERTION, new)
-    if not before or not after:
-        return None
-    exact_before, exact_after = [one for one in before if _is_exact(one)], [one for one in after if _is_exact(one)]
-    looser = [line for line in after if compiled(_ALWAYS_TRUE).search(line)]
-    if len(exact_before) > len(exact_after):
-        looser += [line for line in after if compiled(_LOOSE).search(_without_strings(line))]
-    if 0 < max(map(_tolerance, before)) < max(map(_tolerance, after)):
-        looser.append(max(after, key=_tolerance))
-    return ("Loosened an assertion", f"{(exact_before or before)[0][:75]} -> {looser[0]}") if looser else None
-
-
-def _without_strings(line: str) -> str:
-    return compiled(r"'[^']*'|\"[^\"]*\"| for \w+ in ").sub("''", line)
-
-
-def _is_exact(line: str) -> bool:
-    code = _without_strings(line)
-    return bool(compiled(_EXACT).search(code)) and not compiled(_LOOSE).search(code)
-
-
-def _tolerance(line: str) -> float:
-    return max(map(float, compiled(_TOLERANCE).findall(line)), default=0.0)
+    pair = assertions.loosened(_matching(ASSERTION, old), _matching(ASSERTION, new))
+    return ("Loosened an assertion", f"{pair[0][:75]} -> {pair[1]}") if pair else None

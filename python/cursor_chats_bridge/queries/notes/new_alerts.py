@@ -10,8 +10,7 @@ from ...archive.messages import MessageRow
 from ...archive.selection import SHOWN_STATES, Selection
 from ...home.claude_sessions import Session, checksum
 from ...shell import failures
-from ...shell.risks import findings
-from .. import alerts, commands, handoff, risks
+from .. import alerts, recent_steps, risks
 from ..agents import LATELY
 from ..query_context import QueryContext
 from .wording import clock_time, quoted
@@ -30,7 +29,7 @@ def new_alerts(context: QueryContext, session: Session, chat: ChatRow) -> list[s
         after_revision=session.revision,
         with_inherited=False,
     )
-    if not (new_ids := set(selection.ids(context.archive, arrived, "time", handoff.MAX_CALLS))):
+    if not (new_ids := set(selection.ids(context.archive, arrived, "time", recent_steps.MAX_CALLS))):
         return []
     found = {
         checksum(chat.chat_id, row.message_id, kind): text
@@ -46,15 +45,12 @@ def new_alerts(context: QueryContext, session: Session, chat: ChatRow) -> list[s
 
 def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, str, str]]:
     """Each alert's message, kind and text, by the handoff's rules. A failure that has been made good is none."""
-    requests = selection.requests(context.archive, chat.number, handoff.MAX_REQUESTS)
-    ordered = sorted([*requests, *handoff.tool_calls(context, chat)], key=lambda row: (row.sort_time, row.position))
-    rows, steps = {row.id: row for row in ordered}, commands.steps_of(context, chat, ordered)
-    standing = failures.standing_failures([step for step in steps if rows[step.id].state == "current"])
-    if failed := next((failure.step for failure in standing if failure.is_test), None):
-        row = rows[failed.id]
+    recent = recent_steps.of_chat(context, chat)
+    if failed := next(
+        (failure.step for failure in failures.standing_failures(recent.current) if failure.is_test), None
+    ):
+        row = recent.rows[failed.id]
         yield row, "failed", f"tests failed at {clock_time(row.time, context.now)}: {quoted(failed.command, 120)}"
-    for finding in reversed(findings(steps, commands.project_of(context, chat))):
-        if finding.kind in alerts.ALERTING:
-            row = rows[finding.step_id]
-            evidence = quoted(risks.evidence(finding, row, 130), 200)
-            yield row, finding.kind, f"risk ({finding.kind}) at {clock_time(row.time, context.now)}: {evidence}"
+    for finding, row in alerts.grave_risks(recent):
+        evidence = quoted(risks.evidence(finding, row, 130), 200)
+        yield row, finding.kind, f"risk ({finding.kind}) at {clock_time(row.time, context.now)}: {evidence}"
