@@ -19,6 +19,7 @@ from statistics import median
 
 import click
 
+import benchmark_search
 from simulator import Profile, Turn
 from simulator.workload import DAYS, WORKSPACES, Workload
 
@@ -159,6 +160,13 @@ class Benchmark:
                 search = partial(server.call, "search_chats", query=query, workspace="*")
                 self._time(f"search_chats, {name}", target, partial(seconds, search))
 
+    def accuracy(self, locomo: Path | None) -> None:
+        for figures in benchmark_search.measure(locomo)[:2]:
+            found = f"{figures.at_1:.1%}, {figures.at_5:.1%}"
+            target = "72%, 92%" if figures.name == "LoCoMo" else ""
+            is_met = not target or (figures.at_1 >= 0.72 and figures.at_5 >= 0.92)
+            self._row(f"{figures.name}: right at rank 1, in the top five", found, target, is_met)
+
     def _live_answers(self, chat_id: str) -> Iterator[tuple[str, Callable[[], float]]]:
         with serving() as server:
             calls = {
@@ -229,7 +237,8 @@ class Benchmark:
 @click.option("--blobs/--no-blobs", default=True, help="Whether each bubble comes with a 4 KB agentKv row.")
 @click.option("--wait", default=600, show_default=True, help="The seconds of waiting to measure. 0 leaves it out.")
 @click.option("--growth/--no-growth", default=True, help="Whether to go on to a long chat and ten times the chats.")
-def main(chats: int, bubbles: int, blobs: bool, wait: int, growth: bool) -> None:
+@click.option("--locomo", type=click.Path(exists=True, path_type=Path), help="LoCoMo, as docs/search.md describes it.")
+def main(chats: int, bubbles: int, blobs: bool, wait: int, growth: bool, locomo: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name in [name for name in os.environ if name.startswith(("CURSOR_", "XDG_", "CLAUDE_", "PYTHONDONT"))]:
             del os.environ[name]
@@ -247,6 +256,7 @@ def main(chats: int, bubbles: int, blobs: bool, wait: int, growth: bool) -> None
             benchmark = Benchmark(cursor, workload, chat_id, has_targets=(chats, bubbles, blobs) == (1000, 60, True))
             benchmark.poller()
             benchmark.searches()
+            benchmark.accuracy(locomo)
             benchmark.cmdlets()
             benchmark.live_answers()
             if growth:

@@ -132,7 +132,11 @@ def test_no_argument_breaks_the_limit_or_the_server(cursor, server):
     outcomes, sound = [], {"workspace": "*", "composer_id": "x", "query": "leak", "path": "pool.py"}
     for tool in server.tools() * 15:
         properties = tool["inputSchema"]["properties"]
-        chosen = {name: rng.choice(odd[schema["type"]]) for name, schema in properties.items() if rng.random() < 0.3}
+        chosen = {
+            name: rng.choice(odd[schema.get("type", "string")])
+            for name, schema in properties.items()
+            if rng.random() < 0.3
+        }
         given = (sound | chosen | {"timeout_seconds": 0}).items()
         try:
             outcomes.append(server.call(tool["name"], **{name: value for name, value in given if name in properties}))

@@ -146,7 +146,7 @@ class QueryContext:
                 )
             self.warn("IncompleteChat", f"{text} What was read earlier is kept.")
 
-    def explain_empty(self, what: str, filters: dict[str, object]) -> None:
+    def explain_empty(self, what: str, filters: dict[str, object], advice: str = "") -> None:
         """Says what was looked for, in how much, and how fresh that is."""
         if any(note.code in ("UnknownWorkspace", "CursorNotFound") for note in self.warnings) or self.errors:
             return
@@ -162,7 +162,7 @@ class QueryContext:
             text += f" (a record over {MAX_RECORD_BYTES >> 20} MB is skipped)"
         if self.settings.exclude_workspaces:
             text += "; some workspaces are excluded in the settings"
-        self.warn("NothingFound", f"{text}. {self.freshness()}")
+        self.warn("NothingFound", f"{text}. {self.freshness()} {advice}".rstrip())
 
 
 def _shown(name: str, value: object) -> str:

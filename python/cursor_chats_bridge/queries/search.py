@@ -50,11 +50,7 @@ def search(
     if not hits.keys:
         advice = "Find-CursorChat takes words in any order, in other forms and misspelt."
         what = "match for the whole phrase (try fewer words)" if " " in query.strip() else "match"
-        context.explain_empty(what, filters(query, workspace, within) | {"kind": kind})
-        context.warnings[:] = [
-            replace(note, text=f"{note.text} {advice}") if note.code == "NothingFound" else note
-            for note in context.warnings
-        ]
+        context.explain_empty(what, filters(query, workspace, within) | {"kind": kind}, advice)
     return replace(hits, keys=hits.keys[:first])
 
 
