@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -143,8 +143,9 @@ class Archive:
             raise
         self.db.execute("RELEASE part")
 
-    def commit_so_far(self) -> None:
+    def commit_so_far(self, between: Callable[[], None] = lambda: None) -> None:
         self.db.commit()
+        between()
         self.db.execute("BEGIN IMMEDIATE")
 
 

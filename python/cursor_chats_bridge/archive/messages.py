@@ -122,6 +122,7 @@ def insert(archive: Archive, new: Sequence[tuple[Placement, Content]]) -> Sequen
     end = archive.value("SELECT last_insert_rowid()") + 1
     ids = range(end - len(new), end)
     archive.db.executemany(_FOLD, zip(ids, [_folded(content) for _, content in new], strict=True))
+    archive.run("INSERT OR IGNORE INTO unindexed SELECT id FROM messages WHERE id >= ?", ids.start)
     return ids
 
 

@@ -171,9 +171,7 @@ CREATE TABLE bridge_output (id INTEGER PRIMARY KEY);
 -- All that ranking needs to know of a hit, without the pages that hold its text.
 CREATE INDEX messages_for_ranking ON messages (id, chat, position, state, kind, action, inherited, time);
 
-CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
-    INSERT OR IGNORE INTO unindexed VALUES (new.id);
-END;
+-- messages.insert notes new rows itself: with a trigger, each insert would first copy every page that it changes.
 CREATE TRIGGER message_rewritten AFTER UPDATE OF text, command, arguments, attachments, output ON messages
 WHEN (old.text, old.command, old.arguments, old.attachments, old.output)
     IS NOT (new.text, new.command, new.arguments, new.attachments, new.output) BEGIN

@@ -1,6 +1,6 @@
 """Keeping the full-text index in step with the messages and titles. The caller holds the writer's lock.
 
-Triggers note in the table unindexed what has changed. The index keeps its own copy of the text that it was given,
+The table unindexed notes what has changed. The index keeps its own copy of the text that it was given,
 so removing a row does not depend on preparing that text in the same way again.
 """
 

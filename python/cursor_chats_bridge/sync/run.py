@@ -130,7 +130,7 @@ class _Sync:
         outcome, is_locked, committed = self._outcome, False, time.monotonic()
         for task in plan.tasks:
             if time.monotonic() > committed + _SECONDS_PER_COMMIT:
-                self._archive.commit_so_far()
+                self._archive.commit_so_far(between=self._index_if_unhurried)
                 committed = time.monotonic()
             if is_locked or self._is_out_of_time(task):
                 if not task.is_audit:
@@ -144,6 +144,11 @@ class _Sync:
                 self._kinds_of_work_done.add(task.is_backlog)
                 self._options.on_progress(outcome.chats_read, total)
         sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.bookmark, plan.problems)
+
+    def _index_if_unhurried(self) -> None:
+        """Indexes what has come so far, while the helpers are still reading."""
+        if self._options.seconds == inf:
+            search_index.update(self._archive, inf)
 
     def _is_out_of_time(self, task: Task) -> bool:
         spent, since = time.monotonic() - self._started, self._options.since
