@@ -138,7 +138,16 @@ def containing(archive: Archive, selection: Selection, phrase: str) -> list[int]
     patterns = ["*" + re.sub(r"[*?\[]", r"[\g<0>]", part) + "*" for part in dict.fromkeys((phrase[rare:], phrase))]
     holds_phrase = " AND ".join("folded.text GLOB ?" for _ in patterns)
     newest_first = _order_terms(archive, selection, "time")[0]
-    sql = f"""SELECT m.id FROM folded CROSS JOIN messages m ON m.id = folded.id WHERE {holds_phrase} AND {where}
+    tables = "folded CROSS JOIN messages m"
+    if isinstance(selection.chats, ChatFilter) and selection.chats.memberships is not None:
+        # A search of one project does not pay for the text of the others.
+        in_scope, scope_parameters = selection.chats.where()
+        tables, where = (
+            "messages m CROSS JOIN folded",
+            f"{where} AND chat IN (SELECT number FROM chats WHERE {in_scope})",
+        )
+        parameters += scope_parameters
+    sql = f"""SELECT m.id FROM {tables} ON m.id = folded.id WHERE {holds_phrase} AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), {newest_first} DESC, m.id DESC"""
     return archive.column(sql, *patterns, *parameters)
 
