@@ -92,6 +92,9 @@ def test_exit_code_counts_only_for_the_program_that_gave_it(step, expected):
     assert verdicts(step) == expected
 
 
+DOTNET_PASSED = (
+    "Passed!  - Failed:     0, Passed:     3, Skipped:     0, Total:     3, Duration: 9 ms - A.dll (net8.0)\n"
+)
 WIDER = [
     ("pytest tests/a.py -x", "pytest"),
     ("pytest tests/a.py::T::test_b[1]", "python -m pytest --tb short -n 4 tests\\a.py"),
@@ -112,6 +115,11 @@ WIDER = [
     ("cargo test -p cart total", "cargo test --workspace"),
     ("mvn -Dtest=CartTest test", "./mvnw clean verify"),
     ("cargo build", "cargo test"),
+    ("git diff --name-only | xargs pytest", "pytest --import-mode importlib --capture no --junit-xml report.xml"),
+    ("make test TESTS=tests/a.py", "make test VERBOSE=1 ARGS=-v"),
+    ("npx jest -o", "npx jest --maxWorkers 50% --coverageReporters text"),
+    ("npx jest --changedSince main", "npx jest"),
+    ("dotnet test --filter Total", "dotnet test /p:CollectCoverage=true"),
     ("ruff check src/a.py", "ruff check ."),
     ("npx eslint src/a.js", "npm run lint"),
 ]
@@ -164,6 +172,15 @@ def test_wider_pass_clears_a_narrower_failure_and_never_the_other_way_round(narr
             ([ran(probe, 1)], [])
             for probe in ("which ruff", "cat setup.cfg", "git diff --quiet", "python -c 'import x'", "nvidia-smi")
         ],
+        *[
+            ([ran(probe, 1)], [])
+            for probe in ("git merge-base a b", "uv pip show x", "systemctl is-active db", "reg query HKCU", "node -v")
+        ],
+        ([ran("robocopy a b", 1)], []),
+        ([ran("robocopy a b", 8)], ["robocopy a b"]),
+        ([ran("pytest", 1), ran("pytest | tail -2", 0, "!!!!! KeyboardInterrupt !!!!!\n2 passed in 5s")], ["pytest"]),
+        ([ran("dotnet test", 1), ran("dotnet test | tail -1", 0, DOTNET_PASSED)], []),
+        ([ran("dotnet test", 1), ran("dotnet test | tail -2", 0, DOTNET_PASSED * 2)], ["dotnet test"]),
         ([ran("ruff check", 127), ran("npm run lint", 1, 'npm error Missing script: "lint"')], []),
     ],
 )

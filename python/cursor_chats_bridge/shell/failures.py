@@ -21,9 +21,12 @@ _PROBES = (
     r"|diff|cmp|fc|jq|yq|sed|awk|sort|uniq|cut|tr|tree|du|df|echo|printf|pwd|date|sleep|true|false|exit|for|printenv"
     r"|env|ps|pgrep|pkill|kill|killall|taskkill|tasklist|lsof|netstat|ss|nc|ping|dig|nslookup|curl|wget|iwr|irm|gci|gc"
     r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|pre-commit|open|select|stop-process"
-    r"|(?:get|test|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
-    r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)\b)\S+"
-    r"|\S+ (?:compose )?(?:--prefix|ls|list|show|view|info|inspect|ps|logs|status|get"
+    r"|(?:get|test|compare|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
+    r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)(?!\S))\S+"
+    r"|id|getent|readlink|realpath|fuser|pidof|hash|pkg-config|dpkg-query"
+    r"|(?:dpkg|rpm|pacman) -[lsqQ]\w*|go env|pip check"
+    r"|\S+ (?:(?:compose|pip|image|container|volume|network|config|tool|auth|sts) )?"
+    r"(?:--prefix|ls|list|show|view|info|inspect|ps|logs|status|get|get-caller-identity|query|whoami|is-\w+|-[vV]$"
     r"|describe|outdated|audit|why|version|help)"
     r"|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)|.* (?:--version|--help|-version))(?!\S)"
 )
@@ -146,6 +149,9 @@ def _failed_otherwise(step: Step, found: tuple[Check, ...]) -> bool:
         return False
     line = programs(step.command)
     ending = [program for position, program in enumerate(line) if exit_codes.reaches_end(line, position)]
+    # Robocopy reports the kinds of work that it did with the codes below 8.
+    if ending and ending[-1].name == "robocopy" and (step.exit_code or 8) < 8:
+        return False
     return bool(ending) and not _is_probe(ending[-1]) and not recognise(ending[-1], "")
 
 

@@ -36,9 +36,17 @@ COMMON_OPTIONS = (
     "--config --mode --color --reporter --timeout --format --output-format --cache-dir --max-warnings -j --jobs"
 )
 _PYTEST_FILTERS = "-k= -m= --deselect= --ignore= --ignore-glob= --lf --last-failed"
+_PYTEST_OPTIONS = (
+    "-n -p -c -o -W -r --tb --cov --cov-report --cov-config --rootdir --junitxml --junit-xml --html --dist --basetemp "
+    "--log-level --log-cli-level --log-file --capture --show-capture --import-mode --override-ini --confcutdir "
+    "--asyncio-mode --ds --numprocesses --timeout-method --browser --base-url"
+)
+_JS_OPTIONS = (
+    "-c --env --environment --pool --maxworkers --reporters --coveragereporters --coveragedirectory --outputfile"
+)
 _JEST_FILTERS = (
     "-t= --testnamepattern= --testpathpattern= --testpathpatterns= --testpathignorepatterns= --project= --grep= -g= "
-    "--exclude= --shard= --onlychanged --changed --onlyfailures"
+    "--exclude= --shard= --onlychanged --changed --changedsince= --lastcommit --onlyfailures"
 )
 _CARGO_FILTERS = "-p= --package= --test= --bin= --lib --doc --skip= --exclude= --ignored"
 _CARGO_OPTIONS = "--features -F --target --manifest-path --test-threads -D -W -A --profile"
@@ -61,7 +69,7 @@ RUNNERS = (
         r"py\.?test",
         "pytest",
         _PYTEST_FILTERS,
-        "-n -p -c -o -W -r --tb --cov --cov-report --rootdir --junitxml --dist --log-level --log-cli-level --basetemp",
+        _PYTEST_OPTIONS,
         language="python",
         includes="test file",
     ),
@@ -75,8 +83,8 @@ RUNNERS = (
         "modules",
         "python",
     ),
-    Runner("jest", "test", "jest|react-scripts test", "jest", _JEST_FILTERS, "-c --env", "names", "js"),
-    Runner("vitest", "test", "vitest(?: run)?", "vitest", _JEST_FILTERS, "-c --environment --pool", "names", "js"),
+    Runner("jest", "test", "jest|react-scripts test", "jest", f"{_JEST_FILTERS} -o", _JS_OPTIONS, "names", "js"),
+    Runner("vitest", "test", "vitest(?: run)?", "vitest", _JEST_FILTERS, _JS_OPTIONS, "names", "js"),
     Runner("mocha", "test", "mocha", "mocha", "-g= --grep= -f= --fgrep=", "-R -r --require -t", language="js"),
     Runner("playwright", "test", "playwright test", "playwright", _JEST_FILTERS, "-c", "names"),
     Runner(
@@ -180,7 +188,7 @@ RUNNERS = (
     ),
     Runner("mypy", "types", "mypy", "mypy", "-p= -m=", "--python-version --config-file", language="python"),
     Runner("pyright", "types", "(?:based)?pyright", "pyright", language="python"),
-    Runner("eslint", "lint", "eslint|next lint", "eslint", "--rule=", "-c -f --ext", language="js"),
+    Runner("eslint", "lint", "eslint|next lint", "eslint", "--rule= --ignore-pattern=", "-c -f --ext", language="js"),
     Runner("ruff format", "format", "ruff format", "formatter", language="python"),
     Runner("ruff", "lint", "ruff check|ruff(?= [.-])", "ruff", "--select= --ignore= --exclude=", language="python"),
     Runner("black", "format", "black", "formatter", language="python"),
@@ -211,6 +219,10 @@ _EARLY_OPTIONS = {
 }
 _FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory --build"
 _PACKAGE_OPTIONS = "--filter -F -w --workspace"
+# Words that select nothing: numbers, switches, variables and MSBuild's properties.
+_NO_TARGET = r"(?:[\d.]*\d%?|true|false|auto|\w+=.*|/\w+:.*)$"
+# A task's variables that select tests, as in "make test TESTS=a.py".
+_SELECTING_VARIABLE = r"(?:TESTS?|FILTER|PKG|FILES?|SPEC)=.|\w*(?:ARGS|OPTS|FLAGS)=.*(?:-k |-run |\.py\b)"
 # Suites that a project's plain test script usually leaves out.
 _SEPARATE_SUITE = r"e2e|integration|smoke|acceptance"
 
@@ -266,7 +278,9 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
     # A folder inside a container says nothing about the project's.
     moved = "" if program.is_remote and program.folder.startswith("/") else program.folder
     rest = [f"{name}={value}" for name, value in early.items()] + words[len(command) - 1 :]
-    return runner, _scope(runner, command[-1], rest, join(folder, moved) if moved else folder)
+    scope = _scope(runner, command[-1], rest, join(folder, moved) if moved else folder)
+    # Which files xargs hands to it is not known.
+    return runner, replace(scope, filters=scope.filters | {"xargs"}) if "xargs" in program.launchers else scope
 
 
 def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Scope:
@@ -286,10 +300,11 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
     # A filter that came out of a cluster of letters, such as the k of -k1, has lost its value.
     chosen = {one for one in chosen if not (one.endswith("=") and one[:-1] in with_value)}
     chosen |= {word for word in words if compiled(r"-[km][^\s=]").match(word) and word[:2] in with_value}
+    chosen |= {word for word in words if is_script and compiled(_SELECTING_VARIABLE).match(word)}
     suite = compiled(_SEPARATE_SUITE).search(subcommand)
     if is_script and compiled(r"\w[:_-](?!(?:all|ci|run|fix|check|cov\w*|verbose)$)").search(subcommand[3:]):
         chosen |= {subcommand} if runner.name != "test script" and runner.kind != "types" else set()
-    operands = [word for word in given.operands if not compiled(r"(?:[\d.]*\d|true|false|auto|\w+=.*)$").match(word)]
+    operands = [word for word in given.operands if not compiled(_NO_TARGET).match(word)]
     if runner.operands == "goals":
         chosen |= {word.rpartition(":")[0] for word in operands if word.startswith(":")}
         operands = []

@@ -150,7 +150,11 @@ def _with_started(script: Check, output: str, formats: set[str]) -> Check:
 
 def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
     known = FORMATS[summary.format]
-    if summary.verdict == "failed" or known.is_one_line:
+    if summary.verdict == "failed":
+        return True
+    if known.is_partial(output, cuts.start):
+        return False
+    if known.is_one_line:
         return True
     if summary.verdict == "no_tests":
         # Cargo and Go report each part of a project, and a part without tests can come last.
