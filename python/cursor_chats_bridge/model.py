@@ -203,8 +203,10 @@ class Survey:
 class Changes:
     """What a store can tell quickly about the time since a bookmark."""
 
-    # The chats that gained or lost records.
+    # The chats that gained or lost rows, and those that the store lists as its latest.
     chat_ids: Collection[str]
+    # Those of them that gained records.
+    grown: Collection[str]
     # Where chats may have come or gone, the ids of all that the store may hold now.
     all_chat_ids: Collection[str] | None
 

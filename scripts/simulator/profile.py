@@ -136,6 +136,7 @@ class Profile:
         flags = (entry.get("isArchived", False), "subagentInfo" in entry)
         rest = (updated or created, entry.get("conversationCheckpointLastUpdatedAt"), _stored(entry))
         self.db.execute(_LIST_TABLE)
+        self.db.execute("CREATE INDEX IF NOT EXISTS by_recency ON composerHeaders (recency, composerId)")
         self.db.execute("REPLACE INTO composerHeaders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, *flags, *rest))
 
     def order(self, chat_id: str) -> list[Fields]:

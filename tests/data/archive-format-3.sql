@@ -34,7 +34,7 @@ CREATE TABLE chats (
     family INTEGER,                         -- shared by chats that open with the same message, as forks do
     todos TEXT
 , changed_after INTEGER, run_started INTEGER, heartbeat INTEGER, needs_user INTEGER NOT NULL DEFAULT 0, plan_is_pending INTEGER NOT NULL DEFAULT 0, model TEXT, branch TEXT, mode TEXT, context_percent REAL, oversized INTEGER NOT NULL DEFAULT 0);
-INSERT INTO chats VALUES(13085476922151034,'c','/home/user/.config/Cursor/User/globalStorage/state.vscdb',4,'paged','Fix cart','日本語で','','eb6d15b92855f1f42765dc92e5a07a3c','["eb6d15b92855f1f42765dc92e5a07a3c"]',NULL,0,0,1,0,1780308000000,1780308060000,1798281116506,'working',1,0,2,2,1,1,1780308070000,61072020252057303,NULL,1798281116452,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0);
+INSERT INTO chats VALUES(13085476922151034,'c','/home/user/.config/Cursor/User/globalStorage/state.vscdb',4,'paged','Fix cart','日本語で','','eb6d15b92855f1f42765dc92e5a07a3c','["eb6d15b92855f1f42765dc92e5a07a3c"]',NULL,0,0,1,0,1780308000000,1780308060000,1798281347212,'working',1,0,2,2,1,1,1780308070000,61072020252057303,NULL,1798281347182,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0);
 CREATE TABLE copies (
     store TEXT NOT NULL,
     chat_id TEXT NOT NULL,
@@ -90,22 +90,22 @@ CREATE TABLE messages (
     UNIQUE (chat, record, part)
 );
 INSERT INTO messages VALUES(1,13085476922151034,'c-19e82a040e8/s:1-0','',0,'rewound',1780308001000,0,1780308001000,0,0,1004343852,NULL,325139373798,'prompt','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'first try',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO messages VALUES(2,13085476922151034,'c-19e82a12760/s:2-0','',0,'current',1780308060000,0,1780308060000,0,1798281116506,2394545175,NULL,387145079568,'prompt','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'日本語で',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO messages VALUES(3,13085476922151034,'c-19e82a14e70/s:4-1','',1,'current',1780308070000,0,1780308070000,0,1798281116506,NULL,NULL,1184925483018,'tool','','run_terminal_command_v2','command','completed',1,NULL,NULL,NULL,'(exit 1) Ran pytest','pytest',NULL,'1 failed in 0.1s',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO messages VALUES(2,13085476922151034,'c-19e82a12760/s:2-0','',0,'current',1780308060000,0,1780308060000,0,1798281347212,2394545175,NULL,387145079568,'prompt','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'日本語で',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO messages VALUES(3,13085476922151034,'c-19e82a14e70/s:4-1','',1,'current',1780308070000,0,1780308070000,0,1798281347212,NULL,NULL,1184925483018,'tool','','run_terminal_command_v2','command','completed',1,NULL,NULL,NULL,'(exit 1) Ran pytest','pytest',NULL,'1 failed in 0.1s',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE meta (name TEXT PRIMARY KEY, value);
-INSERT INTO meta VALUES('archive_id','cd6b1fe711a4b88d');
+INSERT INTO meta VALUES('archive_id','c96b7143f89d9027');
 INSERT INTO meta VALUES('reader',2);
 INSERT INTO meta VALUES('masking_version',2);
 INSERT INTO meta VALUES('masked',1);
 INSERT INTO meta VALUES('excluded','[]');
-INSERT INTO meta VALUES('first_sync',1798281116452);
+INSERT INTO meta VALUES('first_sync',1798281347182);
 INSERT INTO meta VALUES('unsettled',0);
 INSERT INTO meta VALUES('claims_settled',1);
 INSERT INTO meta VALUES('search_index',1);
-INSERT INTO meta VALUES('revision',1798281116506);
+INSERT INTO meta VALUES('revision',1798281347212);
 INSERT INTO meta VALUES('journal_length',233);
 INSERT INTO meta VALUES('adopted_length',585);
-INSERT INTO meta VALUES('last_sync',1798281116596);
+INSERT INTO meta VALUES('last_sync',1798281347248);
 CREATE TABLE outbox (id INTEGER PRIMARY KEY, line BLOB NOT NULL);
 CREATE VIRTUAL TABLE search_index USING fts5(text, tokenize = 'porter ascii');
 INSERT INTO search_index (rowid, text) VALUES(-13085476922151034,'Fix cart ');
@@ -122,8 +122,8 @@ CREATE TABLE stores (
     generation INTEGER NOT NULL DEFAULT 0,  -- counts the times it was found changed
     problems TEXT NOT NULL DEFAULT '[]'
 , bookmark TEXT, checked_up_to TEXT NOT NULL DEFAULT '', chat_count INTEGER NOT NULL DEFAULT 0);
-INSERT INTO stores VALUES('/home/user/.config/Cursor/User/globalStorage/state.vscdb','/home/user/.config/Cursor/User/globalStorage/state.vscdb',NULL,'12215362',4,'[]','{"rows": [], "documents": [0, 0.0], "shape": 4069490922}','',0);
-INSERT INTO stores VALUES('/home/user/.config/Cursor/User/workspaceStorage/eb6d15b92855f1f42765dc92e5a07a3c/state.vscdb','/home/user/.config/Cursor/User/workspaceStorage',NULL,'12215368',4,'[]',NULL,'',0);
+INSERT INTO stores VALUES('/home/user/.config/Cursor/User/globalStorage/state.vscdb','/home/user/.config/Cursor/User/globalStorage/state.vscdb',NULL,'11698258',4,'[]','{"rows": [], "documents": [0, 0.0], "shape": 4069490922}','',0);
+INSERT INTO stores VALUES('/home/user/.config/Cursor/User/workspaceStorage/eb6d15b92855f1f42765dc92e5a07a3c/state.vscdb','/home/user/.config/Cursor/User/workspaceStorage',NULL,'11698290',4,'[]',NULL,'',0);
 CREATE TABLE unindexed (id INTEGER PRIMARY KEY);
 CREATE TABLE workspaces (
     id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, path TEXT, host TEXT,
@@ -138,6 +138,7 @@ CREATE INDEX chats_by_time ON chats (last_time);
 CREATE INDEX chats_by_update ON chats (updated);
 CREATE INDEX chats_by_workspace ON chats (workspace_id, last_time);
 CREATE INDEX chats_by_workspaces ON chats (workspace_ids, last_time);
+CREATE INDEX chats_unfinished ON chats (last_time) WHERE signal = 'working';
 CREATE INDEX chats_with_gaps ON chats (last_time) WHERE gaps > 0;
 CREATE INDEX copies_by_audit ON copies (store, audited, recency DESC);
 CREATE INDEX copies_by_chat ON copies (chat_id);

@@ -185,6 +185,11 @@ def touched_since(archive: Archive, time: int) -> list[ChatRow]:
     return select(archive, ChatFilter(with_deleted=False), f"rowid IN ({touched})", time, time)
 
 
+def latest_unfinished(archive: Archive, count: int) -> list[str]:
+    """The ids of the latest chats whose run Cursor marks as unfinished, however old."""
+    return archive.column("SELECT chat_id FROM chats WHERE signal = 'working' ORDER BY last_time DESC LIMIT ?", count)
+
+
 def last_activity(archive: Archive, chat: ChatRow, now: int) -> int:
     """The time of the chat's latest message that is not dated in the future; 0 if there is none."""
     if chat.last_time <= now + CLOCK_TOLERANCE:

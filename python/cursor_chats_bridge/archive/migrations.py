@@ -170,6 +170,7 @@ CREATE TABLE unindexed (id INTEGER PRIMARY KEY);
 CREATE TABLE bridge_output (id INTEGER PRIMARY KEY);
 -- All that ranking needs to know of a hit, without the pages that hold its text.
 CREATE INDEX messages_for_ranking ON messages (id, chat, position, state, kind, action, inherited, time);
+CREATE INDEX chats_unfinished ON chats (last_time) WHERE signal = 'working';
 
 -- messages.insert notes new rows itself: with a trigger, each insert would first copy every page that it changes.
 CREATE TRIGGER message_rewritten AFTER UPDATE OF text, command, arguments, attachments, output ON messages

@@ -22,6 +22,16 @@ def is_damage(error: BaseException) -> bool:
     return type(error) is sqlite3.DatabaseError or (isinstance(error, sqlite3.Error) and str(error).startswith(signs))
 
 
+def is_caused_by_damage(archive: Archive, error: Exception) -> bool:
+    """Whether the file explains an error that should never happen. A torn page can read as rows of nonsense."""
+    if isinstance(error, sqlite3.OperationalError | sqlite3.ProgrammingError):
+        return False
+    try:
+        return bool(archive.value("PRAGMA integrity_check(1)") != "ok")
+    except sqlite3.Error as failure:
+        return is_damage(failure)
+
+
 def verify(archive: Archive) -> None:
     if archive.value("PRAGMA quick_check(1)") != "ok":
         raise sqlite3.DatabaseError("the archive failed its check")

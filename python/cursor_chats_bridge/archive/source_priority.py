@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..model import PROSE, ChatCopy, Rank
-from ..text.when import MINUTE
+from ..text.when import HOUR, MINUTE
 from . import messages
 from .chats import ChatRow
 from .connection import Archive
@@ -41,6 +41,11 @@ def takes_over(chat: ChatRow, rank: int, updated: int | None, stats: ReadStats) 
     went_on = poor.prompts > rich.prompts and poor.last_time > rich.last_time + 2 * MINUTE
     poor_wins = poor.prose > rich.prose and (bool(rich.gaps) or not rich.prose or went_on)
     return poor_wins == (challenger is poor)
+
+
+def is_held_by_run(chat: ChatRow, rank: int, now: int) -> bool:
+    """Whether a poorer copy must wait for the end of a run, since only the source shows a pending approval."""
+    return chat.signal == "working" and not chat.deleted and rank < chat.rank and now - chat.last_time < HOUR
 
 
 def continues_import(archive: Archive, chat: ChatRow, copy: ChatCopy, stats: ReadStats) -> bool:

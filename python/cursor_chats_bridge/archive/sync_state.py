@@ -132,11 +132,12 @@ def copies_of(archive: Archive, chat_id: str) -> list[CopyState]:
     return _copies(archive, "chat_id = ?", chat_id)
 
 
-def recent_copies(
-    archive: Archive,
-    store: str,
-    limit: int,
-) -> list[CopyState]:
+def mark_recent(archive: Archive, store: str, chat_ids: Iterable[str], now: int) -> None:
+    for chat_id in chat_ids:
+        archive.run("UPDATE copies SET recency = ? WHERE store = ? AND chat_id = ?", now, store, chat_id)
+
+
+def recent_copies(archive: Archive, store: str, limit: int) -> list[CopyState]:
     """The most recent copies that have records."""
     return _copies(archive, "store = ? AND size > 0 ORDER BY recency DESC LIMIT ?", store, limit)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..model import ChatCopy, Mention, Rank
 from ..text.strings import one_line
-from . import chat_counts, chats, messages, opening_prompt, source_priority, tombstones
+from . import chat_counts, chats, messages, opening_prompt, source_priority, sync_state, tombstones
 from .attribution import MAX_NAME, Attribution
 from .chats import ChatRow
 from .connection import Archive
@@ -59,6 +59,8 @@ def save(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy,
         stats = ReadStats.of(copy.records({}, True))
         if _is_import_of(chat, copy):
             takes_over = source_priority.continues_import(archive, chat, copy, stats)
+        elif source_priority.is_held_by_run(chat, copy.rank, reading.now):
+            takes_over = False
         else:
             takes_over = source_priority.takes_over(chat, copy.rank, copy.updated, stats)
         if not takes_over:
@@ -107,6 +109,9 @@ def _save_source(
             opening_prompt.give_back(archive, number)
             chat_counts.recount(archive, number)
         attribution.attribute(copy.about.chat_id)
+    if chat and chat.signal == "working" != copy.signal and (chat.gaps or not chat.prose):
+        # A poorer copy that was turned down during the run may hold what this one lacks.
+        sync_state.compare_chat_again(archive, chat.chat_id)
     if not chat or chat.signal != copy.signal or not copy.signal_may_lag:
         archive.run("UPDATE chats SET signal_turn = prompts WHERE number = ? AND signal_turn != prompts", number)
     return Saved(stats, stats.verdict(copy), reconciler.added, reconciler.updated)

@@ -40,6 +40,13 @@ class GlobalLists:
         older = self._json_entries.get(chat_id) if chat_id.encode() in self._json_list else None
         return [*self._table_entries("WHERE composerId = ?", chat_id).values(), *([older] if older else [])]
 
+    def latest(self, count: int) -> list[str]:
+        """The ids of the chats at the top of Cursor's own list, where the table tells."""
+        if not {"composerId", "recency"}.issubset(self._table_columns):
+            return []
+        rows = self._database().rows(f"SELECT composerId FROM {TABLE} ORDER BY recency DESC LIMIT ?", count)
+        return [chat_id for (value,) in rows if (chat_id := values.identifier(value))]
+
     @cached_property
     def _json_list(self) -> bytes:
         return self._database().item("composer.composerHeaders") or b""

@@ -9,6 +9,7 @@ from ..archive import messages, selection
 from ..archive.messages import MessageRow
 from ..archive.selection import Selection
 from ..sync import turn_state
+from ..text.when import MINUTE
 from . import results, scope
 from .query_context import QueryContext
 from .results import Message
@@ -24,7 +25,8 @@ class Follower:
 
     def __init__(self, context: QueryContext, workspace: list[str] | None, chosen: Selection, last: int | None) -> None:
         self._context, self._workspace, self._chosen = context, workspace, chosen
-        self._archive_id, self._started = context.archive.meta.archive_id, context.now
+        # A transcript gives its times to the minute.
+        self._archive_id, self._earliest = context.archive.meta.archive_id, context.now - MINUTE
         self._revision, self._last_old_id = selection.high_water_mark(context.archive)
         self._unshown = selection.ids(context.archive, replace(chosen, up_to_id=self._last_old_id), "time", last)
         self._shown: set[_Key] = set()
@@ -52,7 +54,9 @@ class Follower:
             self._unshown = list(dict.fromkeys(self._unshown + [key for key in found if key > self._last_old_id]))
         else:
             # In a new archive, ids and revisions start again, and only the time tells what is new.
-            self._unshown = selection.ids(archive, replace(chosen, start=max(chosen.start or 0, self._started)), "time")
+            self._unshown = selection.ids(
+                archive, replace(chosen, start=max(chosen.start or 0, self._earliest)), "time"
+            )
             self._last_old_id = selection.high_water_mark(archive).id
         # Until a new archive has had a sync, it does not hold what was written meanwhile.
         if archive.meta.last_sync:
@@ -71,6 +75,7 @@ class Follower:
                     taken.append(row)
                 else:
                     held.append(row.id)
+                    self._earliest = min(self._earliest, row.time)
         self._unshown = held + self._unshown
         self._shown.update(map(_key, taken))
         return [results.message_of(context, row) for row in taken]

@@ -111,6 +111,9 @@ class QueryContext:
         """Pauses with the archive closed, so that another process can replace, migrate or compact it."""
         self.archive.close()
         time.sleep(seconds)
+        if not self.archive.home.is_dir():
+            # Making it again would undo an uninstall, and store the chats that its settings excluded.
+            raise BridgeError("HomeRemoved", f"{self.archive.home} was removed during the wait.", "ObjectNotFound")
         self.archive.connect()
         self.with_recovery(self.archive.prepare)
 
@@ -118,8 +121,8 @@ class QueryContext:
         """The result of some work on the archive. A damaged archive is salvaged, and the work is tried once more."""
         try:
             return work()
-        except sqlite3.Error as error:
-            if not recovery.is_damage(error):
+        except (sqlite3.Error, TypeError, ValueError) as error:
+            if not (recovery.is_damage(error) or recovery.is_caused_by_damage(self.archive, error)):
                 raise
         self.archive.close()
         recovery.recover(self.archive.home, self.archive.inode)

@@ -27,7 +27,7 @@ _MOST_RECENT, _RECENT, _AT_MOST, _ROTATING_CHATS = 2, 10, 50, 25
 AUDIT_RECORDS = 2000
 # What it costs to open a chat, counted in records.
 _CHAT_COST = 25
-# Begins the fingerprint of a store of which only some chats were checked. A sync does not skip it; a look does.
+# Begins the fingerprint of a store of which only some chats were checked. Only a wait's quick look may then skip it.
 _IN_PART = "in part "
 
 
@@ -115,6 +115,9 @@ class Planner:
             # Made first, so that what is written during the survey is past it.
             plan.bookmark = store.bookmark()
             changes = store.changes_since(bookmark) if bookmark and state.inode == _inode(store) else None
+            if changes:
+                # A record's row can come before its place in the order, which is then written in place.
+                sync_state.mark_recent(self.archive, store.key, changes.grown, self.now)
             if changes and not (self.full or self.audit or self._has_few_chats(store)):
                 self._plan_quickly(plan, changes)
             else:
@@ -152,7 +155,7 @@ class Planner:
         watched = self._unfinished_chats().union(recent[:_MOST_RECENT])
         rotating = sync_state.chat_ids_in(archive, state.path, state.checked_up_to, _ROTATING_CHATS)
         state.checked_up_to = rotating[-1] if len(rotating) == _ROTATING_CHATS else ""
-        ids = watched.union(changes.chat_ids, recent, rotating)
+        ids = watched.union(changes.chat_ids, recent, rotating, chats.latest_unfinished(archive, _RECENT))
         if changes.all_chat_ids is not None:
             ids |= set(sync_state.chat_ids_in(archive, state.path)).symmetric_difference(changes.all_chat_ids)
         survey = plan.store.survey_of(ids)

@@ -73,7 +73,8 @@ class _Sync:
         self._outcome = Outcome()
         self._importer = CopyImporter(archive, self._attribution, self._settings, now)
         self._started = time.monotonic()
-        self._kinds_of_work_done: set[bool] = set()
+        # How many tasks are done, by whether they were of the backlog.
+        self._done_by_backlog = Counter[bool]()
 
     def run(self) -> Outcome:
         archive, attribution, outcome = self._archive, self._attribution, self._outcome
@@ -141,7 +142,7 @@ class _Sync:
                 is_locked = failure.is_locked
             else:
                 outcome.chats_read += 1
-                self._kinds_of_work_done.add(task.is_backlog)
+                self._done_by_backlog[task.is_backlog] += 1
                 self._options.on_progress(outcome.chats_read, total)
         sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.bookmark, plan.problems)
 
@@ -155,7 +156,7 @@ class _Sync:
         # A chat's own clock can lag its messages, hence the day to spare.
         is_older = since is not None and task.copy.stamp is None and task.copy.recency < since - when.DAY
         # However short the time, every sync gets somewhere, both with live chats and with the backlog.
-        is_late = spent > self._options.seconds and task.is_backlog in self._kinds_of_work_done
+        is_late = spent > self._options.seconds and self._done_by_backlog[task.is_backlog] > 0
         return is_late or (is_older and spent > _SECONDS_FOR_OLDER_CHATS)
 
     def _read(self, plan: StorePlan, task: Task) -> UnreadableStore | None:

@@ -89,7 +89,7 @@ def has_settled(archive: Archive, chat: ChatRow, message: MessageRow, now: int) 
     if message.kind == "tool":
         may_grow = message.status == "running"
     else:
-        is_history = message.kind == "reply" and message.pending_since is None
+        is_history = message.kind == "reply" and message.pending_since is None and chat.signal != "working"
         may_grow = message.kind in ("reply", "thinking") and message.progress in ("", "streaming") and not is_history
     if not may_grow:
         return True
@@ -109,7 +109,9 @@ def _own_state(archive: Archive, chat: ChatRow, now: int, helpers_last_sign: int
     # A message with no time of its own is as new as the sync that found it, unless its file's time tells.
     seen = chat.changed if last.estimated and chat.rank > Rank.MODEL_MESSAGES else chat.changed_after
     is_future = last.time > now + CLOCK_TOLERANCE
-    signs = (last.time, chat.updated, chat.heartbeat, chat.changed if is_future else seen, helpers_last_sign)
+    # Archiving a chat also moves the time of its update.
+    updated = chat.run_started if chat.archived else chat.updated
+    signs = (last.time, updated, chat.heartbeat, chat.changed if is_future else seen, helpers_last_sign)
     last_sign = max((time for time in signs if time and time <= now + CLOCK_TOLERANCE), default=0)
     found = _ended(chat, recent, now, last_sign) or _running(chat, recent, now, last_sign)
     if chat.deleted and found.is_busy:
@@ -123,8 +125,8 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
     """The state of a turn that is over or awaits the user, if it is."""
     last, calls = recent[-1], _last_calls(recent)
     # Builds that mark a run as unfinished also keep their status up to date.
-    is_left_over = chat.signal_turn < chat.prompts and chat.run_started is None
-    is_still = now - max(last.time, chat.updated or 0) > _PAUSE
+    is_status_of_earlier_turn = chat.signal_turn < chat.prompts and chat.run_started is None
+    is_quiet = now - max(last.time, chat.updated or 0) > _PAUSE
     has_restarted = chat.signal == "working" and (chat.run_started or 0) > last.time + SECOND
 
     def state(name: State, reason: str, current: MessageRow = last) -> TurnState:
@@ -132,7 +134,9 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
 
     if last.progress == "ends_in_error" and not has_restarted:
         return state("failed", one_line(last.text, 200))
-    if chat.signal in ("stopped", "failed") and (not is_left_over or is_still or last.status == "cancelled"):
+    if chat.signal in ("stopped", "failed") and (
+        not is_status_of_earlier_turn or is_quiet or last.status == "cancelled"
+    ):
         return state(chat.signal, f"Cursor marks the run as {'aborted' if chat.signal == 'stopped' else 'failed'}")
     is_completed = chat.signal == "done" and (chat.run_started is not None and not last.is_request)
     # The agent can go on past a question, but not past an approval.
@@ -144,11 +148,11 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
     if last.progress == "ends_turn" and not has_restarted:
         return state("done", "Cursor recorded the end of the turn")
     is_first_answer = chat.prompts <= 1 and last.kind == "tool" and last.status != "running"
-    if is_completed or (chat.signal == "done" and is_first_answer and not is_left_over):
+    if is_completed or (chat.signal == "done" and is_first_answer and not is_status_of_earlier_turn):
         return state("done", "Cursor marks the run as completed")
     if chat.signal == "done" and last.kind == "reply":
         # A status saved after the reply began is this turn's, unless we saw it there before the prompt.
-        is_fresh = is_still or ((chat.updated or 0) > last.time and not is_left_over)
+        is_fresh = is_quiet or ((chat.updated or 0) > last.time and not is_status_of_earlier_turn)
         marks_ends = any(message.progress == "ends_turn" for message in recent)
         if is_fresh or not (last.progress == "streaming" or marks_ends):
             return state("done", "the chat ends with a reply, and Cursor marks it as completed")
@@ -160,8 +164,8 @@ def _is_flagged_as_waiting(chat: ChatRow, recent: list[MessageRow]) -> bool:
     if chat.plan_is_pending and chat.signal == "done":
         return not recent[-1].is_request
     has_gone_on = recent[-1].kind in ("reply", "thinking") or recent[-1].status == "running"
-    is_explained = chat.run_started is not None or any(message.action == "question" for message in recent)
-    return chat.needs_user and not has_gone_on and not is_explained
+    would_show_in_messages = chat.run_started is not None or any(message.action == "question" for message in recent)
+    return chat.needs_user and not has_gone_on and not would_show_in_messages
 
 
 def _running(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) -> TurnState:

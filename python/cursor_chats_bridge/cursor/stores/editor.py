@@ -20,6 +20,7 @@ from . import Store, editor_bookmark, editor_shape
 _TIME_FIELD = re.compile(rb'edAt": ?(\d{13})')
 # How many of the rows that a layout keeps for a chat make up its tail.
 _TAIL_ROWS = 6
+_LATEST_CHATS = 5
 
 
 class EditorStore(Store):
@@ -44,7 +45,10 @@ class EditorStore(Store):
         if has_strays and editor_shape.unknown_prefixes(database):
             return None
         self._new_rows = found
-        return Changes(found.by_chat.keys(), None if found.has_same_documents else self._document_ids())
+        grown = [chat_id for chat_id, new in found.by_chat.items() if new]
+        # A prompt that is edited and sent again adds no row.
+        chat_ids = found.by_chat.keys() | self._lists.latest(_LATEST_CHATS)
+        return Changes(chat_ids, grown, None if found.has_same_documents else self._document_ids())
 
     def survey(self) -> Survey:
         listed = self._lists.load_all()
