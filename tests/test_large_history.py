@@ -84,6 +84,16 @@ def test_new_message_costs_the_same_in_a_longer_chat(cursor, bridge, large, read
     assert sorted(bridge.chats(last=2).of("message_count")) == [601, 3001]
 
 
+def test_writing_every_page_of_a_long_chat_anew_costs_no_full_survey(cursor, bridge, large, reads, monkeypatch):
+    monkeypatch.setattr(profile, "PAGE_SIZE", 20)
+    add_chats(cursor, 1000, 300)
+    add_long_chat(cursor, "long", 1500)
+    bridge.sync()
+    cursor.reply("long", "news")
+    reads()
+    assert bridge.messages("long").texts[-1] == "news" and reads() < 600
+
+
 def test_whatever_adds_a_row_is_in_the_next_answer(cursor, bridge, large):
     cursor.prompt("c0001", "in an old chat", now() - 10)
     cursor.chat("new")

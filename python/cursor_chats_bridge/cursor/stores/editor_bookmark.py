@@ -29,8 +29,11 @@ class NewRows:
 
 def make(database: Database) -> str:
     """A bookmark of the database as it is now."""
+    # A long chat's pages may all be written anew for one message, and would take the whole bookmark with them.
+    pages = [f"{prefix}:*" for prefix in layout_prefixes()]
+    is_kept = " AND ".join("ifnull(CAST(key AS TEXT), '') NOT GLOB ?" for _ in pages)
     with database.snapshot():
-        rows = database.rows(f"{_ROWS} ORDER BY rowid DESC LIMIT ?", _KEPT_ROWS)
+        rows = database.rows(f"{_ROWS} WHERE {is_kept} ORDER BY rowid DESC LIMIT ?", *pages, _KEPT_ROWS)
         kept = [[rowid, _checksum(key), _chat_of(key)] for rowid, key in reversed(rows)]
         return json.dumps({"rows": kept, "documents": _count_documents(database), "shape": _shape(database)})
 
