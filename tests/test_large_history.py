@@ -9,6 +9,7 @@ import pytest
 
 from cursor_chats_bridge.archive import write
 from cursor_chats_bridge.cursor.database import Database
+from cursor_chats_bridge.cursor.stores import editor_bookmark
 from cursor_chats_bridge.model import ROLE_OF_KIND
 from cursor_chats_bridge.sync import copy_importer, plan, read_ahead
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
@@ -85,7 +86,7 @@ def test_new_message_costs_the_same_in_a_longer_chat(cursor, bridge, large, read
 
 
 def test_writing_every_page_of_a_long_chat_anew_costs_no_full_survey(cursor, bridge, large, reads, monkeypatch):
-    monkeypatch.setattr(profile, "PAGE_SIZE", 20)
+    monkeypatch.setattr(editor_bookmark, "_KEPT_ROWS", 4)
     add_chats(cursor, 1000, 300)
     add_long_chat(cursor, "long", 1500)
     bridge.sync()

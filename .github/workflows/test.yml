@@ -37,7 +37,7 @@ jobs:
       - name: Install a Japanese font for Chromium
         if: runner.os == 'Linux'
         run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends fonts-noto-cjk
-      - name: Leave out the tests that need Chromium, which only the Linux image has
+      - name: Leave out the browser tests, which have never run off Linux
         if: runner.os != 'Linux'
         shell: bash
         run: echo 'PYTEST_ADDOPTS=-m "not needs_browser"' >>"$GITHUB_ENV"

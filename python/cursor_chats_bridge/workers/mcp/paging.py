@@ -12,8 +12,8 @@ from typing import Any
 from ...errors import BridgeError
 
 MAX_REPLY = 20_000
-# The items' share. The rest is for notes, tokens and the other fields around the list.
-ITEMS_BUDGET = 14_000
+# The rest is for notes, tokens and the other fields around the list.
+ITEMS_BUDGET = MAX_REPLY - 6_000
 _SMALL_FIELD = 250
 
 Item = dict[str, Any]
