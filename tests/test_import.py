@@ -121,7 +121,7 @@ def test_what_if_counts_and_changes_nothing(cursor, bridge, old):
     talk(old.cursor, "a", "b")
     talk(cursor, "a")
     bridge.sync()
-    before, moves = stored(bridge), {"c:/src": "/work"}
+    before, moves = stored(bridge), {"c:/src": "/code"}
     planned = merged(bridge, old, path_map=moves, what_if=True)
     assert stored(bridge) == before and not (bridge.home / "config.json").exists()
     assert planned == merged(bridge, old, path_map=moves) and planned.of("merged_chats") == [1]
@@ -201,18 +201,18 @@ def test_path_map_is_saved_and_holds_when_cursor_turns_out_to_have_the_chat(curs
         talk(profile, "a")
         call = {"name": "edit_file_v2", "status": "completed", "params": '{"path": "c:/src/shop/Cart.py"}'}
         profile.bubble("c", {"type": 2, "bubbleId": "e", "toolFormerData": call}, EARLIER + 3 * HOUR)
-        merged(bridge, old, path_map={"C:\\src": "/work"})
+        merged(bridge, old, path_map={"C:\\src": "/code"})
         found = bridge.messages("c", kind=["tool"], include_rewound=True)
-        assert [(one.path, one.workspace_path) for one in found] == [("/work/shop/Cart.py", "/work/shop")]
+        assert [(one.path, one.workspace_path) for one in found] == [("/code/shop/Cart.py", "/code/shop")]
 
 
 def test_path_map_leaves_this_machines_own_folder_of_that_path_alone(cursor, bridge, old):
     talk(old.cursor, "a")
     old.cursor.edit("c", "c:\\src\\shop\\Cart.py", "", "1")
     talk(cursor, "b", chat_id="own")
-    merged(bridge, old, path_map={"C:\\src": "/work"})
-    assert {one.chat_id: one.workspace_path for one in bridge.chats()} == {"c": "/work/shop", "own": "c:\\src\\shop"}
-    assert bridge.messages("c", kind=["tool"]).of("path") == ["/work/shop/Cart.py"]
+    merged(bridge, old, path_map={"C:\\src": "/code"})
+    assert {one.chat_id: one.workspace_path for one in bridge.chats()} == {"c": "/code/shop", "own": "c:\\src\\shop"}
+    assert bridge.messages("c", kind=["tool"]).of("path") == ["/code/shop/Cart.py"]
 
 
 def test_other_machines_mappings_and_worktrees_come_along(bridge, old):
@@ -220,16 +220,16 @@ def test_other_machines_mappings_and_worktrees_come_along(bridge, old):
     talk(old.cursor, "a", folder=str(old.user / "tree"))
     talk(old.cursor, "b", chat_id="moved", folder="/first/shop")
     old.ask("configure", path_map={"/first/shop": str(old.user / "shop")})
-    merged(bridge, old, path_map={str(old.user): "/work"})
-    assert sorted(bridge.chats(workspace=["/work/shop"]).of("chat_id")) == ["c", "moved"]
+    merged(bridge, old, path_map={str(old.user): "/code"})
+    assert sorted(bridge.chats(workspace=["/code/shop"]).of("chat_id")) == ["c", "moved"]
 
 
-@pytest.mark.parametrize("pattern", ["shop", "C:\\src", "/work/store"])
+@pytest.mark.parametrize("pattern", ["shop", "C:\\src", "/code/store"])
 def test_this_machines_exclusions_hold(bridge, old, pattern):
     talk(old.cursor, "confidential")
     transcript(old.user, "t", turn("confidential", "a"), "c-src-shop")
     bridge.save_settings(exclude_workspaces=[pattern])
-    found = merged(bridge, old, path_map={"c:/src/shop": "/work/store"})
+    found = merged(bridge, old, path_map={"c:/src/shop": "/code/store"})
     assert found.of("excluded_chats") == [2] and "this machine's" in found.warnings["ChatsSkipped"]
     assert b"confidential" not in bridge.stored_bytes() and b"Fix cart" not in bridge.stored_bytes()
 

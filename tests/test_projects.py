@@ -175,7 +175,7 @@ def test_folder_that_does_not_answer_is_asked_once_and_left(user, cursor, bridge
         ({"/a": "/b", "/b": "/a"}, "/a/f", "/a/f"),
         ({"/a": "/b", "/b": "/a"}, "/b/f", "/a/f"),
         ({"/a": "/b", "/b": "/c", "/c": "/a"}, "/b/f", "/a/f"),
-        ({"/src": "/work", "/work/shop": "/src/shop"}, "/work/shop/f", "/src/shop/f"),
+        ({"/src": "/code", "/code/shop": "/src/shop"}, "/code/shop/f", "/src/shop/f"),
         ({"/a": "/a/app"}, "/a/f", "/a/app/f"),
         ({"/a": "/a/app"}, "/a/app/f", "/a/app/f"),
         ({"/a/app": "/a"}, "/a/app/app/f", "/a/app/f"),
@@ -193,18 +193,18 @@ def test_history_follows_a_mapping_whenever_it_was_written(cursor, bridge):
     bridge.sync()
     cursor.delete("gone")
     lines = bridge.journal("message")
-    bridge.ask("configure", path_map={'"C:/SRC/shop/"': "/work/store/"})
-    assert edited(bridge, "gone") == ["/work/store/Old.py"] and bridge.journal("message") == lines
+    bridge.ask("configure", path_map={'"C:/SRC/shop/"': "/code/store/"})
+    assert edited(bridge, "gone") == ["/code/store/Old.py"] and bridge.journal("message") == lines
     cursor.rewrite("c", first, tokenCount={"inputTokens": 5})
     cursor.edit("c", "c:\\src\\shop\\db\\Pool.py", "", "1")
-    chat_in(cursor, "later", "/work/store")
-    assert edited(bridge) == ["/work/store/Cart.py", "/work/store/db/Pool.py"]
+    chat_in(cursor, "later", "/code/store")
+    assert edited(bridge) == ["/code/store/Cart.py", "/code/store/db/Pool.py"]
     bridge.ask("configure", redact=False)
-    assert edited(bridge) == ["/work/store/Cart.py", "/work/store/db/Pool.py"]
-    assert set(bridge.chats().of("workspace_path")) == {"/work/store"} and len(bridge.ask("workspaces")) == 1
-    for name in ("/work/store", "c:\\src\\shop\\db", "store", "shop"):
+    assert edited(bridge) == ["/code/store/Cart.py", "/code/store/db/Pool.py"]
+    assert set(bridge.chats().of("workspace_path")) == {"/code/store"} and len(bridge.ask("workspaces")) == 1
+    for name in ("/code/store", "c:\\src\\shop\\db", "store", "shop"):
         assert found_by(bridge, name) == ["c", "gone", "later"]
-    assert bridge.ask("file_history", path=["/work/store/Cart.py"]).of("chat_id") == ["c"]
+    assert bridge.ask("file_history", path=["/code/store/Cart.py"]).of("chat_id") == ["c"]
 
 
 def test_mappings_add_up_and_a_mistake_is_taken_back(cursor, bridge):
@@ -242,10 +242,10 @@ def test_mapping_written_by_hand_is_obeyed_or_named(cursor, bridge):
         bridge.chats()
 
 
-@pytest.mark.parametrize("pattern", ["C:\\clients", "payroll", "/work/hr", "hr"])
+@pytest.mark.parametrize("pattern", ["C:\\clients", "payroll", "/code/hr", "hr"])
 def test_exclusion_holds_under_both_sides_of_a_mapping(user, cursor, bridge, pattern):
-    bridge.ask("configure", exclude_workspace=[pattern], path_map={"c:/clients/payroll": "/work/hr"})
-    chat_in(cursor, "new", "/work/hr")
+    bridge.ask("configure", exclude_workspace=[pattern], path_map={"c:/clients/payroll": "/code/hr"})
+    chat_in(cursor, "new", "/code/hr")
     assert bridge.chats() == []
     chat_in(cursor, "old", "c:/clients/payroll")
     transcript(user, "t", turn("said in t", "a"), "work-hr")
@@ -256,10 +256,10 @@ def test_exclusion_holds_under_both_sides_of_a_mapping(user, cursor, bridge, pat
 
 def test_mapping_does_not_widen_erasing(cursor, bridge):
     chat_in(cursor, "old", "/src/shop")
-    bridge.ask("configure", path_map={"/src/shop": "/work/store"})
-    found = bridge.ask("erasable", workspace=["/work/store"])
+    bridge.ask("configure", path_map={"/src/shop": "/code/store"})
+    found = bridge.ask("erasable", workspace=["/code/store"])
     assert found == [] and "/src/shop" in found.warnings["OtherPaths"]
-    chat_in(cursor, "new", "/work/store")
+    chat_in(cursor, "new", "/code/store")
     assert bridge.ask("erasable", workspace=["/src/shop"]).of("chat_id") == ["old"]
 
 
@@ -295,7 +295,7 @@ def test_work_grows_no_faster_than_the_number_of_workspaces(user, cursor, bridge
         bridge.run(measured)
         return counts
 
-    bridge.save_settings(exclude_workspaces=["/clients"], path_map={"/src": "/work"})
+    bridge.save_settings(exclude_workspaces=["/clients"], path_map={"/src": "/code"})
     costs = []
     for numbers in (range(40), range(40, 200)):
         with cursor.together():

@@ -12,8 +12,9 @@ import anyio
 
 from ...errors import Busy
 from ...queries.query_context import QueryContext, answer, explain
-from ...sync.run import Options
+from ...sync.run import Options, Outcome
 from ...text.strings import well_formed
+from ...text.when import HOUR
 from . import paging, resources, sdk
 from .paging import Item
 
@@ -85,13 +86,19 @@ class Bridge:
         try:
             while True:
                 with suppress(Busy):
-                    if not answer(self.home, QueryContext.sync, options).pending_chats:
+                    if not answer(self.home, _sync_slice, options).pending_chats:
                         return
                     options = _PER_SLICE
         except Exception as error:
             self.explain(error)  # The next call meets the same failure, and reports it.
         finally:
             self._importing.release()
+
+
+def _sync_slice(context: QueryContext) -> Outcome:
+    # Where a poller does the audit, a second one would only hold up the session's first prompt.
+    has_poller = context.now - (context.archive.meta.last_poll or 0) < HOUR
+    return context.sync(audit=context.options.audit and not has_poller)
 
 
 def _identities(listed: list[Item]) -> set[tuple[str, str]]:
