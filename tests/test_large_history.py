@@ -8,9 +8,11 @@ import sys
 import pytest
 
 from cursor_chats_bridge.archive import write
+from cursor_chats_bridge.archive.connection import Archive
 from cursor_chats_bridge.cursor.database import Database
 from cursor_chats_bridge.cursor.stores import editor_bookmark
 from cursor_chats_bridge.model import ROLE_OF_KIND
+from cursor_chats_bridge.queries import recent_steps
 from cursor_chats_bridge.sync import copy_importer, plan, read_ahead
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
 from invented import JUNE_1, exchange
@@ -83,6 +85,34 @@ def test_new_message_costs_the_same_in_a_longer_chat(cursor, bridge, large, read
         assert found.texts == [*map(str, range(length)), "news"] and found[-1].model == "m"
         assert reads() < 600
     assert sorted(bridge.chats(last=2).of("message_count")) == [601, 3001]
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """A list that gains an item for every 100 steps that SQLite takes in the archive."""
+    taken, connect = [], Archive.connect
+
+    def connect_and_count(archive):
+        connect(archive)
+        archive.db.set_progress_handler(lambda: taken.append(None), 100)
+
+    monkeypatch.setattr(Archive, "connect", connect_and_count)
+    return taken
+
+
+def test_a_handoff_reads_no_more_of_the_archive_in_a_longer_history(cursor, bridge, large, steps):
+    costs = []
+    for length, first, more_chats in ((600, 1000, 0), (6000, 2000, 1500)):
+        add_chats(cursor, first, more_chats)
+        add_long_chat(cursor, f"long{length}", length)
+        for _ in range(recent_steps.MAX_CALLS + 10):
+            cursor.command(f"long{length}", "ls")
+        bridge.sync()
+        cursor.reply(f"long{length}", "news")
+        steps.clear()
+        assert bridge.ask("handoff")[0].latest_reply == "news"
+        costs.append(len(steps))
+    assert costs[1] < 1.2 * costs[0]
 
 
 def test_writing_every_page_of_a_long_chat_anew_costs_no_full_survey(cursor, bridge, large, reads, monkeypatch):

@@ -248,7 +248,7 @@ def test_exclusion_holds_under_both_sides_of_a_mapping(user, cursor, bridge, pat
     chat_in(cursor, "new", "/code/hr")
     assert bridge.chats() == []
     chat_in(cursor, "old", "c:/clients/payroll")
-    transcript(user, "t", turn("said in t", "a"), "work-hr")
+    transcript(user, "t", turn("said in t", "a"), "code-hr")
     assert bridge.chats() == [] and b"said in" not in bridge.stored_bytes()
     bridge.ask("configure", path_map={"c:/clients/payroll": ""})
     assert bridge.chats() and len(bridge.chats()) < 3

@@ -181,7 +181,7 @@ def incomplete(archive: Archive, chosen: ChatFilter) -> list[ChatRow]:
 
 def touched_since(archive: Archive, time: int) -> list[ChatRow]:
     """The chats with a message, or any other sign of life, since then."""
-    touched = "SELECT rowid FROM chats WHERE last_time >= ? UNION SELECT rowid FROM chats WHERE updated >= ?"
+    touched = "SELECT rowid FROM chats WHERE last_time >= ? UNION ALL SELECT rowid FROM chats WHERE updated >= ?"
     return select(archive, ChatFilter(with_deleted=False), f"rowid IN ({touched})", time, time)
 
 

@@ -85,7 +85,7 @@ def ids(archive: Archive, selection: Selection, order: Order, last: int | None =
     """The ids of the selected messages, or of the last so many, oldest first."""
     where, parameters = selection.where()
     newest_first = ", ".join(f"{term} DESC" for term in _order_terms(archive, selection, order))
-    sql = f"SELECT id FROM messages m WHERE {where} ORDER BY {newest_first} LIMIT ?"
+    sql = f"SELECT id FROM messages m {_index(selection, order)} WHERE {where} ORDER BY {newest_first} LIMIT ?"
     return archive.column(sql, *parameters, last or -1)[::-1]
 
 
@@ -94,6 +94,14 @@ def rows(
 ) -> list[MessageRow]:
     """The selected messages, or the last so many, oldest first."""
     return list(messages.load(archive, ids(archive, selection, order, last), with_output))
+
+
+def _index(selection: Selection, order: Order) -> str:
+    """The index to use where SQLite, left to itself, would read a whole chat for its last few messages."""
+    if selection.after_revision is not None:
+        return "INDEXED BY messages_by_revision"
+    is_one_chat = not isinstance(selection.chats, ChatFilter) and len(selection.chats) == 1
+    return "INDEXED BY messages_by_position" if order == "chat" and is_one_chat else ""
 
 
 def _order_terms(archive: Archive, selection: Selection, order: Order) -> tuple[str, ...]:

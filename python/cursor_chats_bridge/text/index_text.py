@@ -18,7 +18,7 @@ THAI = "\u0e01-\u0e3a\u0e40-\u0e4e"
 UNSPACED = HIRAGANA + KATAKANA + HAN + HANGUL + THAI
 
 # The tokenizer's words. Any character outside ASCII counts as a letter, so spaced() removes those that are none.
-# Letters, digits and all that is not ASCII. Written as what it leaves out, it compiles far faster.
+# As a list of what it leaves out, it compiles far faster.
 WORD = re.compile("[^\x00-/:-@\\[-`{-\x7f]+")
 
 # It begins with a plain character class, for which the regex engine scans twice as fast.
