@@ -4,10 +4,12 @@ import os
 import random
 import shutil
 import sys
+from contextlib import closing
 
 import pytest
 
-from cursor_chats_bridge.archive import write
+from cursor_chats_bridge.archive import selection, write
+from cursor_chats_bridge.archive.chats import ChatFilter
 from cursor_chats_bridge.archive.connection import Archive
 from cursor_chats_bridge.cursor.database import Database
 from cursor_chats_bridge.cursor.stores import editor_bookmark
@@ -113,6 +115,17 @@ def test_a_handoff_reads_no_more_of_the_archive_in_a_longer_history(cursor, brid
         assert bridge.ask("handoff")[0].latest_reply == "news"
         costs.append(len(steps))
     assert costs[1] < 1.2 * costs[0]
+
+
+def test_finding_what_is_new_does_not_read_what_was_new_before(cursor, bridge, large, steps):
+    add_long_chat(cursor, "long", 3000)
+    bridge.sync()
+    cursor.reply("long", "news")
+    bridge.sync()
+    with closing(Archive(bridge.home)) as archive:
+        latest = selection.Selection(ChatFilter(), after_revision=archive.meta.revision - 1)
+        steps.clear()
+        assert [row.text for row in selection.rows(archive, latest, "time")] == ["news"] and len(steps) < 10
 
 
 def test_writing_every_page_of_a_long_chat_anew_costs_no_full_survey(cursor, bridge, large, reads, monkeypatch):

@@ -61,7 +61,8 @@ class Selection:
             "sort_time >= ?": self.start,
             "time <= ?": self.end,
             "position >= ?": self.from_position,
-            "revision > 0 AND revision > ?": self.after_revision,
+            # The partial index needs the second term, and likely() keeps SQLite from starting its scan there.
+            "revision > ? AND likely(revision > 0)": self.after_revision,
             "revision <= ?": self.up_to_revision,
             "+m.id <= ?": self.up_to_id,
         }
