@@ -276,7 +276,10 @@ def test_vanished_folder_of_the_same_name_is_pointed_out(user, cursor, bridge):
     assert "MappedFolderInUse" in bridge.ask("configure", path_map={str(old): str(new)}).warnings
 
 
-def test_work_grows_no_faster_than_the_number_of_workspaces(user, cursor, bridge):
+def test_work_grows_no_faster_than_the_number_of_workspaces(user, cursor, bridge, monkeypatch):
+    # Each commit also indexes, so a slow machine would count more work.
+    monkeypatch.setattr("cursor_chats_bridge.sync.run._SECONDS_PER_COMMIT", float("inf"))
+
     def cost(work):
         """The number of Python calls, and of SQLite's instructions in hundreds."""
         counts = [0, 0]
