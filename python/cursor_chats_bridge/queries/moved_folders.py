@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from .. import local_folders
 from ..model import Workspace
 from ..text import paths
-from ..text.strings import fold
+from ..text.strings import fold, powershell_string
 from .query_context import QueryContext
 from .workspace_match import spellings
 
@@ -46,12 +44,7 @@ def warn_of_vanished_namesakes(context: QueryContext, folder: str, used: list[Wo
 
 def map_command(old: str, new: str | None) -> str:
     """The PowerShell command that maps a folder or, given no new one, takes its mapping back."""
-    return f"Set-CursorBridge -PathMap @{{ {_quoted(old)} = {_quoted(new) if new else '$null'} }}"
-
-
-def _quoted(text: str) -> str:
-    # PowerShell takes typographic quotes for plain ones.
-    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"
+    return f"Set-CursorBridge -PathMap @{{ {powershell_string(old)} = {powershell_string(new) if new else '$null'} }}"
 
 
 def _local(used: list[Workspace]) -> list[tuple[Workspace, str]]:

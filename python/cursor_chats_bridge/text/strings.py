@@ -6,6 +6,8 @@ import unicodedata
 # Latin, Greek and Cyrillic accents only: the Japanese voicing marks tell words apart.
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# PowerShell takes the typographic single quotes for the plain one.
+POWERSHELL_QUOTE = "['\u2018-\u201b]"
 
 
 def fold(text: str) -> str:
@@ -41,6 +43,11 @@ def cut_middle(text: str, limit: int) -> str:
     half = limit // 2
     cut = f"{text[:half]}\n[... {len(text) - 2 * half:,} characters left out ...]\n{text[-half:]}"
     return min(text, cut, key=len)
+
+
+def powershell_string(text: str) -> str:
+    """The text as a single-quoted PowerShell string."""
+    return "'" + re.sub(POWERSHELL_QUOTE, r"\g<0>\g<0>", text) + "'"
 
 
 def counted(number: int, noun: str) -> str:

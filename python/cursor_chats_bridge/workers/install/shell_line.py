@@ -4,9 +4,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-# PowerShell takes the typographic single quotes for the plain one.
-_QUOTE = "['‘’‚‛]"
-_WORD = re.compile(rf"'((?:{_QUOTE}{{2}}|[^'])*)'|(\S+)")
+from ...text.strings import POWERSHELL_QUOTE, powershell_string
+
+_WORD = re.compile(rf"'((?:{POWERSHELL_QUOTE}{{2}}|[^'])*)'|(\S+)")
 _PLAIN = re.compile(r"[\w./:-]+")
 
 
@@ -22,7 +22,8 @@ def join(command: Sequence[str], platform: str) -> str:
 def split(line: str, platform: str) -> list[str]:
     """The words of a line that ``join`` wrote. Another line gives its words roughly, or none."""
     if platform == "win32":
-        return [bare or re.sub(rf"({_QUOTE})\1", r"\1", quoted) for quoted, bare in _WORD.findall(line) if bare != "&"]
+        doubled = rf"({POWERSHELL_QUOTE})\1"
+        return [bare or re.sub(doubled, r"\1", quoted) for quoted, bare in _WORD.findall(line) if bare != "&"]
     try:
         return shlex.split(line)
     except ValueError:
@@ -30,4 +31,4 @@ def split(line: str, platform: str) -> list[str]:
 
 
 def _quoted(word: str) -> str:
-    return word if _PLAIN.fullmatch(word) else "'" + re.sub(_QUOTE, r"\g<0>\g<0>", word) + "'"
+    return word if _PLAIN.fullmatch(word) else powershell_string(word)
