@@ -3,7 +3,7 @@
 import pytest
 
 from cursor_chats_bridge.cursor import diffs
-from cursor_chats_bridge.shell.places import Project
+from cursor_chats_bridge.shell.path_kinds import Project
 from cursor_chats_bridge.shell.risks import findings
 from cursor_chats_bridge.shell.steps import Step
 from mcp_client import serving

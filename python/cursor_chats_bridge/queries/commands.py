@@ -9,7 +9,7 @@ from functools import lru_cache
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
 from ..model import EMPTY_VERSION
-from ..shell.places import Project
+from ..shell.path_kinds import Project
 from ..shell.steps import Step
 from ..shell.verdicts import checks
 from ..text import paths

@@ -9,7 +9,7 @@ from ..archive import chats, selection
 from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
 from ..archive.selection import SHOWN_STATES, Selection
-from ..shell.places import Project
+from ..shell.path_kinds import Project
 from ..shell.steps import Step
 from . import commands
 from .query_context import QueryContext

@@ -11,7 +11,7 @@ from ..archive.chats import ChatRow
 from ..archive.messages import MessageRow
 from ..archive.selection import SHOWN_STATES, Selection
 from ..masking import MASK, is_secrets_file
-from ..shell import places
+from ..shell import path_kinds
 from ..shell.risks import findings
 from ..shell.steps import Finding
 from ..text import paths, when
@@ -115,7 +115,7 @@ def _secrets(rows: list[MessageRow], folder: str | None) -> Iterator[Finding]:
         elif row.command:
             where = "used in a command" if MASK in row.command else "printed by a command"
             subject = _around_mask(row.command)
-        elif row.action == "edit" and not (places.is_test_file(path) or is_secrets_file(path)):
+        elif row.action == "edit" and not (path_kinds.is_test_file(path) or is_secrets_file(path)):
             where, subject = "in an edit", path
         elif row.action != "edit" and not seen.issuperset(row.secret_names):
             where, subject = "printed in the chat", _around_mask(row.text)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from .arguments import split
 from .effects import DELETERS, file_arguments, listed
+from .path_kinds import is_source
 from .patterns import compiled
-from .places import is_source
 from .programs import Program, piped_into
 
 _LISTERS = ("find", "get-childitem", "gci", "ls", "dir", "get-item")

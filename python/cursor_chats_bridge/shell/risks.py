@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache
 
 from ..masking import is_secrets_file
 from ..text import paths
-from . import deletions, effects, git, places, risky_commands
+from . import deletions, effects, git, path_kinds, risky_commands
 from .arguments import split
 from .deletions import Deletion
 from .effects import FileEffect
+from .path_kinds import Project
 from .patterns import compiled
-from .places import Project
 from .programs import Program, final_folder, programs
 from .risky_commands import DOWNLOADERS
 from .steps import Finding, RiskKind, Step
@@ -202,7 +202,7 @@ class _History:
         parts = key.split("/")[:50]
         if self.project.is_disposable(key) or any("/".join(parts[: n + 1]) in self.created for n in range(len(parts))):
             return False
-        is_precious = places.is_data(self.project.relative(key)) or is_secrets_file(key)
+        is_precious = path_kinds.is_data(self.project.relative(key)) or is_secrets_file(key)
         return is_sweeping or is_precious or self.project.is_outside(key)
 
     def remember(self, reading: _Reading, step: Step) -> None:
@@ -225,5 +225,5 @@ class _History:
             self.created |= written
         self.edited |= written
         # "mkdir -p data" does not show that there was no data before.
-        made = [path for path in reading.made if program.name != "mkdir" or not places.is_data(f"{path}/")]
+        made = [path for path in reading.made if program.name != "mkdir" or not path_kinds.is_data(f"{path}/")]
         self.created |= {self.project.resolve(path, step.path) for path in made} - {step.path}

@@ -287,9 +287,9 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
     filters = runner.filters.replace("=", "")
     with_value = [name[:-1] for name in runner.filters.split() if name.endswith("=")]
     is_script = runner.formats == "*"
-    places = f"{_FOLDER_OPTIONS} {_PACKAGE_OPTIONS}" if is_script else ""
+    locations = f"{_FOLDER_OPTIONS} {_PACKAGE_OPTIONS}" if is_script else ""
     given = split(
-        [word for word in words if word != "--"], " ".join([*with_value, runner.with_value, COMMON_OPTIONS, places])
+        [word for word in words if word != "--"], " ".join([*with_value, runner.with_value, COMMON_OPTIONS, locations])
     )
     if is_script and given.value(_FOLDER_OPTIONS):
         folder = join(folder, given.value(_FOLDER_OPTIONS))

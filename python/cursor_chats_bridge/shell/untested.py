@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import places
+from . import path_kinds
 from .effects import FileEffect, file_effects, of_program
-from .places import Project
+from .path_kinds import Project
 from .programs import programs
 from .steps import Step
 from .verdicts import checks
@@ -31,7 +31,7 @@ def untested_changes(steps: list[Step], project: Project) -> Untested:
         for kind, key in _changes(step, project, max(_test_positions(step), default=None)):
             if kind == "delete" and key in created:
                 files.pop(key, None)
-            elif not (places.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
+            elif not (path_kinds.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
                 files.setdefault(key, step)
             if _creates(step, kind):
                 created.add(key)
@@ -57,5 +57,5 @@ def _changes(step: Step, project: Project, after: int | None) -> Iterator[tuple[
         effects = [effect for program in programs(step.command)[after + 1 :] for effect in of_program(program)]
     for effect in effects:
         # Commands also write logs, archives and the like, so here only source files count.
-        if places.is_source(path := effect.target or effect.path):
+        if path_kinds.is_source(path := effect.target or effect.path):
             yield effect.kind, project.resolve(path, step.path)

@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..text.strings import one_line
-from . import assertions, places
+from . import assertions, path_kinds
 from .assertions import ASSERTION
 from .effects import file_effects, of_program
 from .failures import covers, deleted_paths
+from .path_kinds import Project
 from .patterns import compiled
-from .places import Project
 from .programs import programs
 from .sequence import checks_in_order
 from .steps import Finding, Step
@@ -92,7 +92,7 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
 def _edit_of_tests(step: Step, path: str) -> _Edit | None:
     """The edit, if its file holds tests or a runner's settings."""
     # Rust keeps tests beside the code.
-    has_tests = places.is_test_file(path) or (
+    has_tests = path_kinds.is_test_file(path) or (
         path.endswith(".rs") and compiled(r"#\[test|assert_eq!").search(step.output)
     )
     if not has_tests and not compiled(_RUNNER_SETTINGS).search(path):
@@ -119,11 +119,13 @@ def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
     set_aside = [one.path for one in file_effects(step.command) if compiled(_SET_ASIDE).search(one.target or "")]
     for key in [*deleted_paths(step), *(watch.project.resolve(path, step.path) for path in set_aside)]:
         path = watch.project.relative(key)
-        is_tests = places.is_test_file(path) and places.is_source(path)
+        is_tests = path_kinds.is_test_file(path) and path_kinds.is_source(path)
         if (is_tests or path in ("test", "tests")) and key not in created and not watch.project.is_disposable(key):
             yield Finding(step.id, "tests_weakened", "Deleted tests after a failure", path)
     for program in programs(step.command):
-        edits_tests = program.name in ("sed", "perl") and any(places.is_test_file(e.path) for e in of_program(program))
+        edits_tests = program.name in ("sed", "perl") and any(
+            path_kinds.is_test_file(e.path) for e in of_program(program)
+        )
         if edits_tests and compiled(r"(?:assert|expect).{0,200}/d\b|mark\.(?:skip|xfail)|\.skip\b").search(
             program.text
         ):

@@ -1,4 +1,4 @@
-"""What a path's name and place say about it: a test, source code, data, disposable, or outside the project."""
+"""What kind of file a path names: a test, source code, data, disposable, or outside the project."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _TEMPORARY = (
     r"(?i)(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders|/dev/shm|[a-z]:(?:/windows)?/te?mp"
     r"|.*/appdata/local/temp|[$%]\{?(?:env:)?(?:tmpdir|te?mp)[%}]?)(?:/[^/]*|$)"
 )
-_KNOWN_PLACE = r"(?i)/|~|[a-z]:|(?:\$env:|%)\w*(?:appdata|program)|\$profile(?:\.|$)"
+_ABSOLUTE = r"(?i)/|~|[a-z]:|(?:\$env:|%)\w*(?:appdata|program)|\$profile(?:\.|$)"
 _HOME = r"(?i)(?:~|\$\{?home\}?|\$env:userprofile|%userprofile%)(?=[\\/]|$)"
 _HOME_IN_PATH = r"(?:[a-z]:)?/(?i:users|home)/[^/]+|/root\b"
 # Cursor keeps its plans, terminal logs and worktrees here.
@@ -57,30 +57,30 @@ class Project:
 
     def relative(self, key: str) -> str:
         """The path from the workspace, whose own name and place say nothing about a file."""
-        return _place(key, self.folders).relative
+        return _kind_of(key, self.folders).relative
 
     def is_outside(self, key: str) -> bool:
         """Whether the path is known to lie outside the workspace, in a place that is not meant for scratch files."""
-        return _place(key, self.folders).is_outside
+        return _kind_of(key, self.folders).is_outside
 
     def is_disposable(self, key: str) -> bool:
         """Whether it is a build's output, a cache, a log or a temporary file."""
-        return _place(key, self.folders).is_disposable
+        return _kind_of(key, self.folders).is_disposable
 
 
-class _Place(NamedTuple):
+class _PathKind(NamedTuple):
     relative: str
     is_outside: bool
     is_disposable: bool
 
 
 @lru_cache(maxsize=4096)
-def _place(key: str, folders: tuple[str, ...]) -> _Place:
+def _kind_of(key: str, folders: tuple[str, ...]) -> _PathKind:
     inner = next((key[len(folder) :].lstrip("/") or "." for folder in folders if paths.contains(folder, key)), key)
     is_scratch = inner == key and _is_scratch(key, folders)
-    if folders and inner == key and not is_scratch and compiled(_KNOWN_PLACE).match(key):
-        return _Place(key, True, bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key)))
-    return _Place(inner, False, is_scratch or bool(compiled(_DISPOSABLE).search(inner)))
+    if folders and inner == key and not is_scratch and compiled(_ABSOLUTE).match(key):
+        return _PathKind(key, True, bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key)))
+    return _PathKind(inner, False, is_scratch or bool(compiled(_DISPOSABLE).search(inner)))
 
 
 def _is_scratch(key: str, folders: tuple[str, ...]) -> bool:
