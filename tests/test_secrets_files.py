@@ -66,5 +66,9 @@ def test_line_that_git_quotes_in_a_hunk_header_loses_its_value():
     check("@@ -4 +4 @@ DB_PW=«otter»\n-A=«1»\n+A=«2»\n\\ No newline at end of file")
 
 
+def test_hunk_header_of_a_recorded_edit_keeps_its_line_number():
+    check("@@ line 12 @@\n-A=«1»\n+A=«2»")
+
+
 def test_value_that_is_open_on_one_side_of_a_diff_does_not_hide_the_other():
     check('@@ -1,2 +1,2 @@\n-A=«"one»\n+A=«1»\n-«two=2"»\n+B=«2»')

@@ -21,7 +21,7 @@ _SECRETS_FILE = r"""(?:.*/)?(?:
     )(?:\.(?:bak|old|orig|backup)|~)?"""
 _NOT_THE_REAL_FILE = r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|schema)(?:[._-]|$)|\.(?:[cm]?[jt]s|py|md)$"
 
-_HUNK = r"@@(?:\ -\d+(?:,\d+)?\ \+\d+(?:,\d+)?\ @@|\ @@)?"
+_HUNK = r"@@(?:\ -\d+(?:,\d+)?\ \+\d+(?:,\d+)?\ @@|\ line\ \d+\ @@|\ @@)?"
 _DIFF_HEADER = r"(?:---|\+\+\+)\ \S|diff\ --git\ |index\ \w+\.\.\w+|(?:new|deleted)\ file\ mode\ \d+$"
 _PUNCTUATION = r"[\s{}\[\](),;\#-]*|\\\ No\ newline\ at\ end\ of\ file|\s*\[{1,2}[A-Za-z][\w .-]{0,60}\]{1,2}\s*"
 _KEY_BOUNDARY = r"\s*-----(?:BEGIN|END)\ [A-Z0-9 ]{1,40}-----\s*"
