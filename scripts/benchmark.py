@@ -202,6 +202,13 @@ class Benchmark:
         self._growth(f"in a chat of {LONG_CHAT:,} bubbles", chat_id)
         self._cursor.delete(chat_id)
 
+    def transcripts(self) -> None:
+        folder = self._workload.write_transcripts()
+        time.sleep(SETTLE_SECONDS)
+        self._growth("with a transcript for every chat", self._chat_id)
+        for project in folder.iterdir():
+            shutil.rmtree(project)
+
     def waiting(self, duration: int) -> None:
         """The processor time of a wait, less that of one which ends at once."""
         run = Turn(self._cursor, self._chat_id, "Build it.")
@@ -236,7 +243,7 @@ class Benchmark:
 @click.option("--bubbles", default=60, show_default=True, help="In each chat.")
 @click.option("--blobs/--no-blobs", default=True, help="Whether each bubble comes with a 4 KB agentKv row.")
 @click.option("--wait", default=600, show_default=True, help="The seconds of waiting to measure. 0 leaves it out.")
-@click.option("--growth/--no-growth", default=True, help="Whether to go on to a long chat and ten times the chats.")
+@click.option("--growth/--no-growth", default=True, help="Whether to go on to the larger profiles.")
 @click.option("--locomo", type=click.Path(exists=True, path_type=Path), help="LoCoMo, as docs/search.md describes it.")
 def main(chats: int, bubbles: int, blobs: bool, wait: int, growth: bool, locomo: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
@@ -261,6 +268,7 @@ def main(chats: int, bubbles: int, blobs: bool, wait: int, growth: bool, locomo:
             benchmark.live_answers()
             if growth:
                 benchmark.long_chat()
+                benchmark.transcripts()
             if wait:
                 benchmark.waiting(wait)
             if growth:

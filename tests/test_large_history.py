@@ -11,13 +11,15 @@ import pytest
 from cursor_chats_bridge.archive import selection, write
 from cursor_chats_bridge.archive.chats import ChatFilter
 from cursor_chats_bridge.archive.connection import Archive
+from cursor_chats_bridge.cursor import files
 from cursor_chats_bridge.cursor.database import Database
 from cursor_chats_bridge.cursor.stores import editor_bookmark
 from cursor_chats_bridge.model import ROLE_OF_KIND
 from cursor_chats_bridge.queries import recent_steps
 from cursor_chats_bridge.sync import copy_importer, plan, read_ahead
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
-from invented import JUNE_1, exchange
+from invented import JUNE_1, exchange, transcript, transcripts, turn
+from invented import write as write_file
 from live_writer import LiveWriter
 from simulator import profile
 from simulator.profile import iso, now
@@ -178,6 +180,53 @@ def test_change_to_an_old_document_is_found_by_the_poller_or_in_rotation(cursor,
     find(bridge)
     found = {chat.chat_id: chat for chat in bridge.chats()}
     assert (found["c0080"].chat_name, found["c0120"].state) == ("Renamed", "deleted")
+
+
+@pytest.fixture
+def listings(user, bridge, large, monkeypatch):
+    """Gives every chat a transcript. The list gains each folder that is listed from then on."""
+    for number in range(plan.FEW_CHATS + 50):
+        transcript(user, f"c{number:04}", turn(f"q{number}", "a"))
+    transcript(user, "alone", turn("only here", "yes"))
+    bridge.ahead += MINUTE
+    bridge.sync()
+    listed, entries = [], files.entries
+    monkeypatch.setattr(files, "entries", lambda folder: listed.append(str(folder)) or entries(folder))
+    return listed
+
+
+def test_a_question_does_not_open_the_transcript_folder_of_every_chat(user, cursor, bridge, listings):
+    cursor.prompt("c0003", "delegate it")
+    transcript(user, "alone", turn("only here", "yes") + turn("and on", "done"))
+    write_file(transcripts(user) / "c0003" / "subagents" / "helper.jsonl", turn("look", "found"))
+    transcript(user, "new", turn("a new one", "so it is"))
+    found = bridge.entries(since="2000-01-01").texts
+    assert {"delegate it", "and on", "found", "a new one"} <= set(found) and len(listings) < 20
+    assert "deleted" not in bridge.chats().of("state")
+
+
+@pytest.mark.parametrize("find", [lambda bridge: bridge.sync(), lambda bridge: bridge.messages("c0080")])
+def test_an_old_chat_that_goes_on_in_its_transcript_is_found_by_a_sync_or_by_name(user, bridge, listings, find):
+    transcript(user, "c0080", turn("q80", "a") + turn("elsewhere", "so be it"))
+    find(bridge)
+    assert "elsewhere" in bridge.entries(since="2000-01-01").texts
+
+
+def test_transcripts_are_all_looked_at_while_the_editors_database_is_away(user, cursor, bridge, listings):
+    transcript(user, "c0080", turn("q80", "a") + turn("elsewhere", "so be it"))
+    cursor.close()
+    cursor.path.rename(cursor.path.with_name("moved"))
+    assert "elsewhere" in bridge.entries(since="2000-01-01").texts
+
+
+def test_a_wait_lists_no_folder_at_each_look(user, cursor, bridge, listings):
+    Turn(cursor, "c0001", "go").start_command("make")
+    costs = []
+    for timeout in ("0.1s", "2s"):
+        listings.clear()
+        assert bridge.ask("wait", chat_id=["c0001"], timeout=timeout)[-1].state == "working"
+        costs.append(len(listings))
+    assert costs[1] <= costs[0]
 
 
 def test_gap_in_a_long_chat_is_reported_until_it_is_filled(cursor, bridge, large):

@@ -7,6 +7,7 @@ import math
 import random
 import uuid
 from itertools import accumulate
+from pathlib import Path
 
 from .profile import Fields, Profile, iso, now
 
@@ -44,6 +45,17 @@ class Workload:
             with self._cursor.together():
                 chat_id = self._chat(f"c:/src/project{number % WORKSPACES}", end - (chats - 1 - number) * step, bubbles)
         return chat_id
+
+    def write_transcripts(self) -> Path:
+        """Gives every chat a short transcript, as Cursor 3 does. Returns the folder that holds them all."""
+        root = self._cursor.home / ".cursor" / "projects"
+        sql = "SELECT substr(key, 14) FROM cursorDiskKV WHERE key GLOB 'composerData:*' ORDER BY rowid"
+        for number, (chat_id,) in enumerate(self._cursor.db.execute(sql).fetchall()):
+            folder = root / f"c-src-project{number % WORKSPACES}" / "agent-transcripts" / chat_id
+            folder.mkdir(parents=True)
+            line = {"role": "user", "message": {"content": [{"type": "text", "text": self._text(150)}]}}
+            (folder / f"{chat_id}.jsonl").write_text(json.dumps(line) + "\n", encoding="utf-8")
+        return root
 
     def _chat(self, folder: str, start: int, bubbles: int) -> str:
         cursor, rng, chat_id = self._cursor, self._rng, self._uuid()

@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 
-from ..model import Note
+from ..model import Note, Rank
 from .chats import IMPORTED
 from .connection import Archive, columns_of, placeholders
 
@@ -81,8 +81,9 @@ def stores_with_problems(archive: Archive, location: str) -> list[StoreState]:
     return _stores(archive, "location = ? AND problems != '[]'", location)
 
 
-def stores_holding(archive: Archive, chat_ids: Collection[str]) -> list[StoreState]:
-    return _stores(archive, f"path IN (SELECT store FROM copies WHERE chat_id IN {placeholders(chat_ids)})", *chat_ids)
+def stores_holding(archive: Archive, location: str, chat_ids: Collection[str]) -> list[StoreState]:
+    holders = f"SELECT store FROM copies WHERE chat_id IN {placeholders(chat_ids)}"
+    return _stores(archive, f"+location = ? AND path IN ({holders})", location, *chat_ids)
 
 
 def _stores(archive: Archive, condition: str, *parameters: object) -> list[StoreState]:
@@ -140,6 +141,14 @@ def mark_recent(archive: Archive, store: str, chat_ids: Iterable[str], now: int)
 def recent_copies(archive: Archive, store: str, limit: int) -> list[CopyState]:
     """The most recent copies that have records."""
     return _copies(archive, "store = ? AND size > 0 ORDER BY recency DESC LIMIT ?", store, limit)
+
+
+def idle_editor_chats(archive: Archive, since: int) -> set[str]:
+    """The ids of the chats that a sound database of the editor holds whole, and that have been idle since then."""
+    sql = """SELECT chat_id FROM chats JOIN copies USING (store, chat_id)
+             WHERE rank = ? AND prose AND NOT gaps AND NOT deleted AND recency < ?
+             AND store IN (SELECT path FROM stores JOIN locations USING (path) WHERE present AND problems = '[]')"""
+    return set(archive.column(sql, Rank.EDITOR_DATABASE, since))
 
 
 def unaudited_copies(archive: Archive, store: str, generation: int, limit: int) -> list[CopyState]:

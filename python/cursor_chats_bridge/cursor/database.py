@@ -34,8 +34,10 @@ def fingerprint(*files: Path | str) -> tuple[str, int]:
     return " ".join(parts), modified
 
 
-def database_fingerprint(path: Path, *others: Path) -> tuple[str, int]:
-    value, modified = fingerprint(path, Path(f"{path}-wal"), *others)
+def database_fingerprint(path: Path | str, *others: str) -> tuple[str, int]:
+    """The fingerprint of a database with its WAL, and of other files beside it, by name."""
+    folder = os.path.dirname(path)  # noqa: PTH120 (as above)
+    value, modified = fingerprint(path, f"{path}-wal", *(f"{folder}{os.sep}{name}" for name in others))
     if os.name == "nt":
         # Windows may keep an open file's old time. The WAL index counts commits; its header is outside the locks.
         with suppress(OSError), Path(f"{path}-shm").open("rb", buffering=0) as index:
@@ -57,9 +59,9 @@ class Database:
                 raise UnreadableStore(os.strerror(errno.EACCES)) from error
             # In a read-only folder SQLite cannot create its side files. Without a WAL, the main file holds everything.
             cannot_open = "readonly" in str(error) or "unable to open" in str(error)
-            if not cannot_open or fingerprint(Path(f"{path}-wal"))[0]:
+            if not cannot_open or fingerprint(f"{path}-wal")[0]:
                 raise self._unreadable(error) from error
-            self._frozen_as = fingerprint(path, Path(f"{path}-wal"))
+            self._frozen_as = fingerprint(path, f"{path}-wal")
             try:
                 self._open("mode=ro&immutable=1")
             except sqlite3.Error as second:
@@ -88,7 +90,7 @@ class Database:
             found = self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._unreadable(error) from error
-        if self._frozen_as and self._frozen_as != fingerprint(self._path, Path(f"{self._path}-wal")):
+        if self._frozen_as and self._frozen_as != fingerprint(self._path, f"{self._path}-wal"):
             raise UnreadableStore("it changed while it was being read")
         return found
 

@@ -16,10 +16,10 @@ from pathlib import Path
 _ABSENT = (FileNotFoundError, NotADirectoryError, ValueError)
 
 
-def status(path: Path) -> os.stat_result | None:
+def status(path: Path | str) -> os.stat_result | None:
     """The file's status, or None if it is absent. Raises OSError for a refusal."""
     try:
-        return path.stat()
+        return os.stat(path)  # noqa: PTH116 (making a Path costs more than the call)
     except _ABSENT:
         return None
 
@@ -38,11 +38,11 @@ def folders(folder: Path | str) -> list[str]:
     return [entry.path for entry in entries(folder) if entry.is_dir()]
 
 
-def may_exist(path: Path) -> bool:
+def may_exist(path: Path | str) -> bool:
     return _is_or_refuses(path, lambda mode: True)
 
 
-def may_be_file(path: Path) -> bool:
+def may_be_file(path: Path | str) -> bool:
     return _is_or_refuses(path, stat.S_ISREG)
 
 
@@ -50,7 +50,7 @@ def may_be_folder(path: Path) -> bool:
     return _is_or_refuses(path, stat.S_ISDIR)
 
 
-def _is_or_refuses(path: Path, has_type: Callable[[int], bool]) -> bool:
+def _is_or_refuses(path: Path | str, has_type: Callable[[int], bool]) -> bool:
     try:
         found = status(path)
     except OSError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,13 @@ from .stores.editor import EditorStore
 from .stores.sdk_session import SdkSessionStore
 from .stores.transcript import TranscriptStore
 from .stores.workspace import WorkspaceStore
+
+_STORE_CLASSES: dict[str, Callable[[Path], Store]] = {
+    "editor": EditorStore,
+    "workspaces": WorkspaceStore,
+    "command line": AgentSessionStore,
+    "agent host": AgentHostStore,
+}
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,26 @@ class Location:
         """Whether the place is there. One that refuses a look counts as there, and ``stores`` gives the cause."""
         return files.may_exist(self.path)
 
-    def stores(self) -> list[Store] | None:
-        """The stores here, or None if the place does not exist. Raises OSError if it cannot be listed."""
-        return list(self._find(self.path)) if files.status(self.path) else None
+    def stores(self, skipped_chats: Collection[str] = ()) -> list[Store] | None:
+        """The stores here, or None if the place does not exist. Raises OSError if it cannot be listed.
+
+        The transcripts of the skipped chats, and of their subagents, are left out.
+        """
+        if not files.status(self.path):
+            return None
+        return list(_projects(self.path, skipped_chats) if self.kind == "transcripts" else self._find(self.path))
+
+    def store(self, key: str) -> Store | None:
+        """The store here that has this key, or None if it is gone. It lists no folder."""
+        path = Path(key)
+        if not files.may_exist(path):
+            return None
+        if self.kind != "transcripts":
+            return _STORE_CLASSES[self.kind](path) if self.kind in _STORE_CLASSES else None
+        if path.suffix.lower() not in transcript.SUFFIXES:
+            return SdkSessionStore(path)
+        project = path.relative_to(self.key).parts[0]
+        return TranscriptStore(path, None if project == transcript.FOLDER else self.path / project)
 
 
 def default_folders() -> list[Path]:
@@ -76,24 +100,9 @@ def locations(settings: Settings) -> list[Location]:
 
 
 def store_at(settings: Settings, store_key: str) -> Store | None:
-    """The store with this key, or None if it is gone or no longer in a place that is searched. It lists no folder."""
-    path = Path(store_key)
-    holders = [location for location in locations(settings) if path.is_relative_to(location.key)]
-    if not holders or not files.may_exist(path):
-        return None
-    location = max(holders, key=lambda holder: len(holder.key))
-    if location.kind != "transcripts":
-        kinds: dict[str, Callable[[Path], Store]] = {
-            "editor": EditorStore,
-            "workspaces": WorkspaceStore,
-            "command line": AgentSessionStore,
-            "agent host": AgentHostStore,
-        }
-        return kinds[location.kind](path) if location.kind in kinds else None
-    if path.suffix.lower() not in transcript.SUFFIXES:
-        return SdkSessionStore(path)
-    project = path.relative_to(location.key).parts[0]
-    return TranscriptStore(path, None if project == transcript.FOLDER else location.path / project)
+    """The store with this key, or None if it is gone or no longer in a place that is searched."""
+    holders = [location for location in locations(settings) if Path(store_key).is_relative_to(location.key)]
+    return max(holders, key=lambda holder: len(holder.key)).store(store_key) if holders else None
 
 
 def recognise(path: Path) -> list[Location]:
@@ -148,12 +157,12 @@ def _editor(path: Path) -> list[Store]:
 
 
 def _workspaces(root: Path) -> list[Store]:
-    return [WorkspaceStore(Path(folder, "state.vscdb")) for folder in files.folders(root)]
+    return [WorkspaceStore(f"{folder}{os.sep}state.vscdb") for folder in files.folders(root)]
 
 
-def _files_named(name: str, root: Path) -> Iterator[Path]:
+def _files_named(name: str, root: Path | str) -> Iterator[str]:
     """The file of this name in each folder of the root. One that is refused is listed, and fails when it is read."""
-    return filter(files.may_be_file, (Path(folder, name) for folder in files.folders(root)))
+    return filter(files.may_be_file, (f"{folder}{os.sep}{name}" for folder in files.folders(root)))
 
 
 def _agent_host(root: Path) -> Iterator[Store]:
@@ -163,30 +172,30 @@ def _agent_host(root: Path) -> Iterator[Store]:
 def _sessions(root: Path) -> Iterator[Store]:
     """The sessions directly under the root, and those one folder further down."""
     for folder in files.folders(root):
-        own = Path(folder, "store.db")
-        yield from map(AgentSessionStore, [own] if files.may_be_file(own) else _files_named("store.db", own.parent))
+        own = f"{folder}{os.sep}store.db"
+        yield from map(AgentSessionStore, [own] if files.may_be_file(own) else _files_named("store.db", folder))
 
 
 def _sessions_by_workspace(root: Path) -> Iterator[Store]:
     for folder in files.folders(root):
         # A refusal must stop the listing here: the sessions behind it would otherwise pass for deleted.
-        files.status(Path(folder, "store.db"))
+        files.status(f"{folder}{os.sep}store.db")
     return _sessions(root)
 
 
-def _projects(root: Path) -> Iterator[Store]:
+def _projects(root: Path, skipped_chats: Collection[str] = ()) -> Iterator[Store]:
     for folder in map(Path, files.folders(root)):
         if folder.name == transcript.FOLDER:
-            yield from _transcripts(folder, None)
+            yield from _transcripts(folder, None, skipped_chats)
             continue
         for workspace in files.folders(folder / sdk_session.FOLDER):
             yield from map(SdkSessionStore, _files_named("store.db", Path(workspace, "agents")))
-        yield from _transcripts(folder / transcript.FOLDER, folder)
+        yield from _transcripts(folder / transcript.FOLDER, folder, skipped_chats)
 
 
-def _transcripts(folder: Path, project: Path | None) -> Iterator[Store]:
+def _transcripts(folder: Path, project: Path | None, skipped_chats: Collection[str]) -> Iterator[Store]:
     """The transcripts in the folder, in its chats' folders and in their ``subagents``. It takes no file's status."""
-    waiting = [(entry, True) for entry in files.entries(folder)]
+    waiting = [(entry, True) for entry in files.entries(folder) if entry.name.partition(".")[0] not in skipped_chats]
     for entry, is_at_top in waiting:
         if entry.name.lower().endswith(transcript.SUFFIXES):
             yield TranscriptStore(entry.path, project)

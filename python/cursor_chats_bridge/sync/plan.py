@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..archive import chats, journal_state, sync_state
 from ..archive.attribution import Attribution
@@ -12,7 +12,7 @@ from ..archive.connection import Archive
 from ..archive.sync_state import COMPARE_ALL, CopyState, LocationState, StoreState
 from ..cursor import READER_VERSION
 from ..cursor.locate import Location
-from ..cursor.stores import Store
+from ..cursor.stores import Store, transcript
 from ..errors import UnreadableStore, reason
 from ..model import Changes, Note, Rank, Survey
 from ..text.when import HOUR, SECOND
@@ -77,28 +77,48 @@ class Planner:
     focus: Collection[str] = ()
     only_focus: bool = False
 
-    def plan(self, location: Location, only_stores: Collection[str] | None = None) -> list[StorePlan]:
+    def plan(self, location: Location) -> list[StorePlan]:
         """The work to be done in a location. Stores that have vanished from it are forgotten at once."""
+        if self.only_focus:
+            return self._plan_focus(location)
         archive, key = self.archive, location.key
-        before = sync_state.locations(archive).get(key)
+        before, known = sync_state.locations(archive).get(key), sync_state.stores_at(archive, key)
+        if skipped := self._chats_to_skip(location, known):
+            known = {path: state for path, state in known.items() if transcript.owner(path) not in skipped}
         try:
-            stores, problem = location.stores(), None
+            stores, problem = location.stores(skipped), None
         except OSError as error:
             stores, problem = None, reason(error)
-        known, plans = sync_state.stores_at(archive, key), []
+        # Generation 0 marks history, and so does a location that has never been listed.
+        generation, plans = int(before is not None and not before.problem), []
         for store in stores or []:
-            state = known.pop(store.key, None)
-            if only_stores is None or store.key in only_stores:
-                # Generation 0 marks history, and so does a location that has never been listed.
-                state = state or StoreState(store.key, key, generation=int(before is not None and not before.problem))
-                with closing(store):
-                    plans += self._plan_store(store, state)
+            state = known.pop(store.key, None) or StoreState(store.key, key, generation=generation)
+            with closing(store):
+                plans += self._plan_store(store, state)
         for vanished in known if stores is not None else ():
             with archive.transaction():
                 sync_state.forget_store(archive, vanished)
         if (found := LocationState(key, location.kind, stores is not None, problem)) != before:
             sync_state.save_location(archive, found)
         return plans
+
+    def _plan_focus(self, location: Location) -> list[StorePlan]:
+        """The work in the stores that hold the chats asked about. It lists no folder, unless one of them is gone."""
+        plans = []
+        for state in sync_state.stores_holding(self.archive, location.key, self.focus):
+            if not (store := location.store(state.path)):
+                return replace(self, only_focus=False).plan(location)
+            with closing(store):
+                plans += self._plan_store(store, state)
+        return plans
+
+    def _chats_to_skip(self, location: Location, known: dict[str, StoreState]) -> set[str]:
+        """The idle chats whose transcripts a question leaves to the poller. The editor holds them, and more fully."""
+        if location.kind != "transcripts" or self.full or self.audit or len(known) <= FEW_CHATS:
+            return set()
+        idle = sync_state.idle_editor_chats(self.archive, self.now - LEFT_BEHIND)
+        unfinished = (transcript.owner(path) for path, state in known.items() if state.fingerprint is None)
+        return idle.difference(unfinished, self.focus)
 
     def _plan_store(self, store: Store, state: StoreState) -> list[StorePlan]:
         fingerprint, modified = store.fingerprint()

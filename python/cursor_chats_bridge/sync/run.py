@@ -110,14 +110,11 @@ class _Sync:
         snapshot.write(archive, described, health.describe(archive, locations), outcome.problems, self._now)
 
     def _read_locations(self, locations: list[locate.Location]) -> None:
-        archive, options, only_stores = self._archive, self._options, None
-        if options.only_focus:
-            only_stores = {store.path: store.location for store in sync_state.stores_holding(archive, options.focus)}
-            locations = [location for location in locations if location.key in only_stores.values()]
+        archive, options = self._archive, self._options
         planner = Planner(
             archive, self._attribution, self._now, options.full, options.audit, options.focus, options.only_focus
         )
-        plans = [plan for location in locations for plan in planner.plan(location, only_stores)]
+        plans = [plan for location in locations for plan in planner.plan(location)]
         total, self._outcome.pending_chats = sum(len(plan.tasks) for plan in plans), 0
         for plan in plans:
             # A question about recent times is answered before a helper would have started.

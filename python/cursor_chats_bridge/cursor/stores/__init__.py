@@ -50,7 +50,7 @@ class Store(ABC):
 
     def fingerprint(self) -> tuple[str, int]:
         """A value that changes when the files do, and their latest modification time."""
-        return database_fingerprint(self.path)
+        return database_fingerprint(self._file)
 
     def last_active(self, chat_id: str) -> int:
         """A quick guess at when the chat was last used, so that recent chats are read first."""

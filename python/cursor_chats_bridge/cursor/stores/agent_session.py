@@ -17,7 +17,7 @@ class AgentSessionStore(Store):
     layout = "command-line store"
 
     def fingerprint(self) -> tuple[str, int]:
-        return database_fingerprint(self.path, self.path.with_name("meta.json"))
+        return database_fingerprint(self._file, "meta.json")
 
     def survey(self) -> Survey:
         if not {"blobs", "meta"} <= self.database.tables:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,12 @@ FOLDER = "agent-transcripts"
 SUFFIXES = (".jsonl", ".txt")
 # A transcript is read from its start whenever it changes, since Cursor may have rewritten it.
 MAX_BYTES = 256 * 1024 * 1024
+
+
+def owner(path: str) -> str:
+    """The id of the chat in whose folder or own file a transcript lies. For a subagent's, that is its parent."""
+    below = path.rpartition(FOLDER + os.sep)[2]
+    return below.partition(os.sep)[0].partition(".")[0]
 
 
 class TranscriptStore(Store):

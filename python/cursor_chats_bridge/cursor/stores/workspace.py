@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from pathlib import Path
 
 from ...errors import UnreadableStore
 from ...model import ChatCopy, Link, Mention, Note, Rank, Survey
@@ -19,13 +18,14 @@ _PANE = "workbench.panel.composerChatViewPane"
 
 
 class WorkspaceStore(Store):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._id = path.parent.name
-        self._chats: dict[str, tuple[str, Fields]] | None = None
+    _chats: dict[str, tuple[str, Fields]] | None = None
+
+    @property
+    def _id(self) -> str:
+        return self.path.parent.name
 
     def fingerprint(self) -> tuple[str, int]:
-        return database_fingerprint(self.path, self.path.with_name("workspace.json"))
+        return database_fingerprint(self._file, "workspace.json")
 
     def close(self) -> None:
         super().close()
