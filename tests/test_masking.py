@@ -115,6 +115,11 @@ login(password="", api_key="«{B}»")
 password = "«it\"s9x»"; user = "ops"
 docker login -u ops -p «Otter52birch» hub.invalid
 redis-cli -a «Finch63cedar» ping
+https --verbose --auth ops:«{P}» example.com
+cqlsh -u ops -p «{P}»
+SMTP_PASSWORD_GMAIL=«{P}»
+export GITHUB_TOKEN_READ_ONLY="«{B}»"
+API_KEY_OPENWEATHER=«9f8e7d6c5b4a39281706f5e4d3c2b1a0»
 redis-cli -h db -p 6379 --pass «swordfish» ping
 redis-cli -u redis://:«{P}»@db:6379
 redis-server --requirepass «{P}»
@@ -222,6 +227,9 @@ PW：«{P}»
 アクセストークンは «{B}» です
 """
 ORDINARY = r"""
+PASSWORD_MIN_LENGTH=12 PASSWORD_HASHER=Argon2idPasswordHasher TOKEN_TTL_SECONDS=3600 API_KEY_HEADER=X-Api-Key
+KMS_KEY_ID=9f8e7d6c5b4a39281706f5e4d3c2b1a0 TOKEN_ADDRESS=0x9f8e7d6c5b4a39281706f5e4d3c2b1a0
+PASSWORD_RESET_SUBJECT=Reset SECRET_ROTATION_CRON=daily
 password: '', confirm: ''
 { password: "", email: "", token: "" }
 password: 'Required'

@@ -11,7 +11,8 @@ from .values import SHELL_WORD, Span, Value, has_digit, is_placeholder, looks_ra
 # What stands between a name and its value, in lower case. The group that matched says which form it is.
 LINK = r"""
     (?![a-z] | \ [a-z]{3,}\ [a-z])
-    (?:[_-]?\d{1,2} | _(?:prod|production|staging|dev|test|live|local|old|new|confirmation|b64|base64))?
+    (?:[_-]?\d{1,2} | _(?:prod|production|staging|dev|test|live|local|old|new|confirmation|b64|base64)
+      | (?P<qualifier>_[a-z0-9_]{1,40})(?==))?
     (?: \\{0,3}["']?,?\s{1,60}(?:[-+]\ {1,60})?\\{0,3}["']?(?:value|default)\\{0,3}["']?\ ?[:=]\ ?(?P<pair>)
       | \\{0,3}["']?(?:\[?\]|\*\*|`|\x1b\[0?m)?
         (?:(?::\ ?(?:&?str|string|optional\[str\]|str\ \|\ none)|\ string)(?=\ =))?
@@ -30,6 +31,10 @@ _NOT_A_HOLDER = r"""show|hide|has|is|use|forgot|forget|change|toggle|require|all
 _LABEL = r"label|lbl|placeholder|title|hint|error|message|msg|button|btn|selector"
 _NOT_A_CREDENTIAL = r"""page|next|continuation|sync|cancellation|public|pub|publishable|site|idempotency|existing
     |cache|gpg|unexpected"""
+# After the telling word in a variable's name, these say that it describes a secret and does not hold one.
+_DESCRIPTION = r"""ids?|name|type|kind|format|algo(?:rithm)?|alg|hash(?:ers?)?|cipher|encoding|encryption|method|mode
+    |policy|version|prefix|header|field|path|file|dir|ur[il]|endpoint|arn|address|contract|mint|symbol|fingerprint
+    |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out"""
 _SECRET_KEY = r"(?i:(?:private|account|signing|encryption|master|license|subscription|auth|client)[_-]?key)\Z"
 _SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|fetch|config)
               (?:\(\s*|(?<=\ set)\ )["'][\w.:]*\Z"""
@@ -133,7 +138,8 @@ def _assignment(found: re.Match[str], text: str) -> _Assignment | None:
     before = lead.rstrip(_NAME_CHARACTERS)
     name = lead[len(before) :] + regex(r"[\w-]{0,60}").findall(text, found.start(), found.end())[0]
     form, sign = found.lastgroup or "", found["sign"] or ""
-    if not _is_in_place(before, name, form, sign, value):
+    qualifier = found["qualifier"]
+    if not _is_in_place(before, name, form, sign, value) or (qualifier and not _is_qualified(name, qualifier, value)):
         return None
     # The next parameter of a URL and the end of a sentence are not part of the value.
     tail = r"[.:]$" if form == "space" else r"&[\w.-]+="
@@ -169,6 +175,13 @@ def _is_in_place(before: str, name: str, form: str, sign: str, value: Value) -> 
     if before.endswith(("'", '"')) and value.is_quoted and regex(r"[\s,+]").match(value.text):
         return False  # The quote closes a prompt, as in input("Password: ").
     return not (sign.strip() == ":" and regex(r"""(?:\?\ |\?(?=["'])|\bcase\ )["']?[\w.]*\Z""").search(before[-40:]))
+
+
+def _is_qualified(name: str, qualifier: str, value: Value) -> bool:
+    """Whether a variable whose name goes on, as SMTP_PASSWORD_GMAIL does, still holds the secret."""
+    describes = any(map(regex(f"{_DESCRIPTION}|{_NOT_A_CREDENTIAL}").fullmatch, words_of(qualifier)))
+    is_mixed = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d[A-Za-z!@\#])\S{10,}$").match(value.text)
+    return name.isupper() and not describes and bool(is_mixed or (len(value.text) >= 16 and looks_random(value.text)))
 
 
 def _with_punctuation(value: Value, text: str, form: str, is_variable: bool) -> Value:
