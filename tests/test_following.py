@@ -55,6 +55,18 @@ def test_reply_that_joins_a_thought_in_its_bubble_is_shown(cursor, bridge):
         assert news() == ["The answer."]
 
 
+def test_prompt_that_is_edited_and_sent_again_under_its_id_is_shown(cursor, bridge):
+    with following(bridge) as news:
+        cursor.rewrite("c", cursor.order("c")[0]["bubbleId"], text="first, reworded")
+        assert (news(), news()) == (["first, reworded"], [])
+        second = cursor.prompt("c", "second")
+        assert news() == ["second"]
+        cursor.rewrite("c", second, checkpointId="later")
+        assert news() == []
+        cursor.rewrite("c", second, text="second, reworded")
+        assert news() == ["second, reworded"]
+
+
 def test_project_excluded_meanwhile_is_neither_stored_nor_shown(cursor, bridge):
     with following(bridge) as news:
         bridge.save_settings(exclude_workspaces=["shop"])

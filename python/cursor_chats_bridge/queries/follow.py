@@ -17,7 +17,8 @@ from .results import Message
 LOOK_SECONDS = 1.0
 
 # The chat, record, kind and path of a message. Unlike its row's id, these outlast the loss of the archive.
-_Key = tuple[int, str, str, str | None]
+# A prompt that is edited and sent again may keep its record, so its text counts too.
+_Key = tuple[int, str, str, str | None, int]
 
 
 class Follower:
@@ -49,9 +50,12 @@ class Follower:
         chosen = replace(self._chosen, chats=scope.chats_in(context, self._workspace), now=context.clock())
         archive_id, revision = archive.meta.archive_id, archive.meta.revision
         if archive_id == self._archive_id:
-            # A change to a message that was there before the start is no news.
-            found = selection.ids(archive, replace(chosen, after_revision=self._revision), "time")
-            self._unshown = list(dict.fromkeys(self._unshown + [key for key in found if key > self._last_old_id]))
+            changed = selection.ids(archive, replace(chosen, after_revision=self._revision), "time")
+            # A change to a message that was there before the start is no news, unless the user made it.
+            old = messages.load(archive, [key for key in changed if key <= self._last_old_id], with_output=False)
+            resent = {row.id for row in old if row.kind == "prompt"}
+            self._unshown += [key for key in changed if key > self._last_old_id or key in resent]
+            self._unshown = list(dict.fromkeys(self._unshown))
         else:
             # In a new archive, ids and revisions start again, and only the time tells what is new.
             self._unshown = selection.ids(
@@ -82,4 +86,4 @@ class Follower:
 
 
 def _key(row: MessageRow) -> _Key:
-    return row.chat, row.record, row.kind, row.path
+    return row.chat, row.record, row.kind, row.path, messages.checksum(row.text) if row.kind == "prompt" else 0
