@@ -146,6 +146,24 @@ def test_waiting_lasts_but_leaves_the_board_and_is_no_longer_preferred(cursor, b
     assert (state(bridge), bridge.ask("agents"), bridge.ask("handoff").of("chat_id")) == ("waiting", [], ["d"])
 
 
+def test_turn_that_ends_past_an_unanswered_question_says_so(cursor, bridge, chat):
+    run = Turn(cursor, "c", "go")
+    run.ask("Which database?")
+    run.settle_question()
+    run.finish("Tell me which, and I will go on.")
+    (found,) = bridge.ask("handoff")
+    assert found.state == "done" and "question left unanswered" in found.evidence
+    Turn(cursor, "c", "Postgres").finish("Done.")
+    assert "question" not in bridge.ask("handoff")[0].evidence
+
+
+def test_completed_turn_is_done_although_a_call_stayed_loading(cursor, bridge, chat):
+    run = Turn(cursor, "c", "start the server")
+    run.start_command("npm run dev")
+    run.finish()
+    assert state(bridge) == "done"
+
+
 def test_parent_is_as_busy_as_its_subagent(cursor, bridge, chat):
     parent = Turn(cursor, "c", "go", now() - 9000)
     child = parent.spawn("k", "edit things", now() - 8000)
@@ -183,6 +201,7 @@ REVIEW = {"status": "loading", "additionalData": {"reviewData": {"status": "Requ
 OLDER_BUILDS = [
     ("working", lambda c: None),
     ("working", lambda c: c.amend("c", status="completed")),
+    ("working", lambda c: (c.amend("c", status="completed"), c.tool("c", "Shell", {}, status="loading"))),
     ("working", lambda c: (c.amend("c", status="none"), c.tool("c", "Shell", {}, status="loading"))),
     ("waiting", lambda c: c.tool("c", "run_terminal_cmd", {"command": "rm -r x"}, **REVIEW)),
     ("waiting", lambda c: (c.tool("c", "run_terminal_cmd", {}, **REVIEW), c.tool("c", "read_file", {}))),

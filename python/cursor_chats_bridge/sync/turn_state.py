@@ -114,6 +114,8 @@ def _own_state(archive: Archive, chat: ChatRow, now: int, helpers_last_sign: int
     signs = (last.time, updated, chat.heartbeat, chat.changed if is_future else seen, helpers_last_sign)
     last_sign = max((time for time in signs if time and time <= now + CLOCK_TOLERANCE), default=0)
     found = _ended(chat, recent, now, last_sign) or _running(chat, recent, now, last_sign)
+    if found.state == "done" and _leaves_a_question(recent):
+        return replace(found, reason=f"{found.reason}, with a question left unanswered")
     if chat.deleted and found.is_busy:
         return TurnState("unknown", "the chat was deleted from Cursor before its turn was seen to end", last_sign)
     if chat.store == chats.IMPORTED and found.is_busy and now - last_sign >= _SILENCE:
@@ -147,7 +149,9 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
         return state("waiting", "Cursor marks the chat as needing the user")
     if last.progress == "ends_turn" and not has_restarted:
         return state("done", "Cursor recorded the end of the turn")
-    is_first_answer = chat.prompts <= 1 and last.kind == "tool" and last.status != "running"
+    # A call can stay loading for ever, but only a checkpoint saved after it shows that the status is the newer.
+    may_still_run = last.status == "running" and (chat.heartbeat or 0) < last.time
+    is_first_answer = chat.prompts <= 1 and last.kind == "tool" and not may_still_run
     if is_completed or (chat.signal == "done" and is_first_answer and not is_status_of_earlier_turn):
         return state("done", "Cursor marks the run as completed")
     if chat.signal == "done" and last.kind == "reply":
@@ -157,6 +161,11 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
         if is_fresh or not (last.progress == "streaming" or marks_ends):
             return state("done", "the chat ends with a reply, and Cursor marks it as completed")
     return None
+
+
+def _leaves_a_question(recent: list[MessageRow]) -> bool:
+    turn = takewhile(lambda message: not message.is_request, reversed(recent))
+    return any(message.action == "question" and message.status == "waiting" for message in turn)
 
 
 def _is_flagged_as_waiting(chat: ChatRow, recent: list[MessageRow]) -> bool:
