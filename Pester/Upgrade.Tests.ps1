@@ -35,12 +35,14 @@ Describe 'After an update from 1.0.0' {
         Invoke-ScheduledJob $scratch
 
         @(Get-CursorJournal -WarningVariable warnings -WarningAction SilentlyContinue).Count | Should -Be 2
-        "$warnings" | Should -BeLike '*upgraded*Restart Claude*'
+        "$warnings" | Should -BeLike '*upgraded*Run Install-CursorBridge*Restart Claude*'
         Invoke-Cursor 'cursor.prompt("c1", "polled by the new workers")'
         Invoke-ScheduledJob $scratch
         Get-JournaledText | Should -Be 'polled by the old workers', 'polled by the new workers'
         (Invoke-ClaudeSession).Result | Should -Match 'Workspaces with chats: c:.+shop'
-        (Get-CursorBridge).Version | Should -Be "$($module.Version)"
+        $status = Get-CursorBridge
+        $status.Version | Should -Be "$($module.Version)"
+        $status.Problems.Text | Should -BeLike 'Session brief*may fail*Run Install-CursorBridge*'
 
         (Install-CursorBridge).Changes -match 'Session brief' | Should -HaveCount 1
         (Get-CursorBridge).Problems | Should -BeNullOrEmpty

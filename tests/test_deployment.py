@@ -50,9 +50,10 @@ def test_older_workers_become_a_copy_of_these_even_when_several_queries_start_at
     assert sorted(path.name for path in workers.parent.iterdir()) == ["install.json", "python"]
 
 
-def test_the_user_is_told_once_to_restart_a_registered_claude(tmp_path):
+def test_the_user_is_told_once_to_reinstall_and_to_restart_a_registered_claude(tmp_path):
     deploy(tmp_path, "0.9.0", [{"Scope": "user"}])
-    assert "Restart Claude" in deployment.keep_current(tmp_path).text
+    text = deployment.keep_current(tmp_path).text
+    assert "Run Install-CursorBridge" in text and "Restart Claude" in text
     assert deployment.keep_current(tmp_path) is None
 
 

@@ -132,7 +132,7 @@ function Add-BridgeEntryProblem {
         Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $Fix"
     }
     elseif ($Place.Scope -in 'hook', 'notes' -and $Place.WantedEntry -and -not $Place.IsCurrent) {
-        Add-BridgeProblem $Problems HookOutdated "$name is not in the form that this release writes. $Fix"
+        Add-BridgeProblem $Problems HookOutdated "$name is not in the form that this release writes, and may fail in Claude Code or in Cursor. $Fix"
     }
     if (-not $Place.DisabledIn) { return }
     if ($Place.Scope -in $script:ServerScopes) {

@@ -35,7 +35,7 @@ def keep_current(home: Path) -> Note | None:
     with suppress(OSError):
         # Another process may have got there first.
         if not _is_outdated(workers):
-            return _restart_note(workers)
+            return _reinstall_note(workers)
     text = f"The workers in {workers} could not be upgraded to {VERSION}{f' ({reason(failure)})' if failure else ''}"
     return Note("WorkersOutdated", f"{text}, so polling and Claude's tools may have stopped. Run Install-CursorBridge.")
 
@@ -101,9 +101,10 @@ def _rename(folder: Path, target: Path) -> None:
     folder.rename(target)
 
 
-def _restart_note(workers: Path) -> Note | None:
-    """A server that is already running keeps the old code, which matters only where Claude was given one."""
+def _reinstall_note(workers: Path) -> Note | None:
+    """What is left to do if Claude was connected: its settings and a running server are still the old release's."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         if json.loads(workers.with_name("install.json").read_bytes())["Registrations"]:
-            return Note("WorkersUpgraded", f"The workers were upgraded to {VERSION}. Restart Claude if it is open.")
+            text = f"The workers were upgraded to {VERSION}. Run Install-CursorBridge to upgrade Claude's settings"
+            return Note("WorkersUpgraded", f"{text} and hooks too. Restart Claude if it is open.")
     return None
