@@ -71,6 +71,23 @@ def test_reply_loses_no_line(text):
     assert text in Page(html_prose.render(text)).text
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        r"C:\Users\田中 太郎\.cursor\mcp.json",
+        r"src\_build\.cache\*.tmp",
+        r"app\models\__init__.py",
+        r"\\server\share\(old)",
+    ],
+)
+def test_windows_path_in_a_reply_keeps_its_backslashes(path):
+    assert f"<strong>Edit</strong> {path} now" in html_prose.render(f"**Edit** {path} now")
+
+
+def test_escapes_work_where_a_reply_has_no_bare_windows_path():
+    assert r"2 * 3 in C:\src or <code>a\b</code>" in html_prose.render(r"2 \* 3 in C:\\src or `a\b`")
+
+
 @pytest.mark.parametrize("text", [TRACEBACK, "# note\nf(*a, **b)\n- x\n+ y\n---", "ls `\n  -Force `\n  -Name"])
 def test_prompt_is_shown_as_it_was_typed(text):
     assert Page(html_prose.render(text, is_prompt=True)).text.strip() == text

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, fence
@@ -15,6 +15,10 @@ _UNDERLINE = re.compile(r"[~^]{3,}")
 _TILDE_FENCE = re.compile(r"~~~ ?[\w+#-]* *")
 _BOLD = re.compile(r"\*\*(?!\s)((?:[^*`\n]|`[^`\n]*`){1,300})(?<!\s)\*\*")
 _CODE_SPAN = re.compile(r"`[^`]+`")
+# Nobody escapes a letter, a digit, or a dot other than the one after a list's number.
+_PATH_SEPARATOR = re.compile(r"(?<!\\)\\[^\W_]|(?<![\\\d])\\\.")
+# With the marks that begin a name such as __init__.py or *.tmp.
+_BACKSLASH = re.compile(r"\\[_*]*")
 _SIGN_OF_MARKDOWN = re.compile(
     r"^#{2,4} \S|^\|? ?:?---+:? ?\||^1\. .*\n+2\. |(?<![\w/*])\*\*[^\s*/][^*\n]*(?<![\s(])\*\*", re.MULTILINE | re.ASCII
 )
@@ -85,6 +89,7 @@ def _chat_parser(code_only: bool) -> MarkdownIt:
     parser.enable("fence").disable(["reference", "entity"])
     parser.block.ruler.at("fence", _fence, {"alt": ["paragraph", "blockquote", "list"]})
     if not code_only:
+        parser.inline.ruler.before("escape", "path_separator", _path_separator)
         parser.inline.ruler.before("strikethrough", "underline", _underline)
         parser.inline.ruler.before("emphasis", "bold_without_spaces", _bold_without_spaces)
     return parser
@@ -96,8 +101,23 @@ def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return (not text.startswith("~") or bool(_TILDE_FENCE.fullmatch(text))) and fence(state, line, end, silent)
 
 
+def _path_separator(state: StateInline, silent: bool) -> bool:
+    """Keeps the backslashes of a paragraph that has a Windows path. CommonMark drops one before a dot, for instance."""
+    return _has_windows_path(state.src) and _take_as_text(_BACKSLASH, state, silent)
+
+
+@lru_cache(1)
+def _has_windows_path(paragraph: str) -> bool:
+    return bool(_PATH_SEPARATOR.search(_CODE_SPAN.sub("", paragraph)))
+
+
 def _underline(state: StateInline, silent: bool) -> bool:
-    if not (found := _UNDERLINE.match(state.src, state.pos, state.posMax)):
+    return _take_as_text(_UNDERLINE, state, silent)
+
+
+def _take_as_text(pattern: re.Pattern[str], state: StateInline, silent: bool) -> bool:
+    """Whether the pattern matches here. What it matches is then plain text."""
+    if not (found := pattern.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         state.pending += found[0]
