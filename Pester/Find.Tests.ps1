@@ -29,6 +29,10 @@ cursor.prompt("apart", "export the posts, then send an invoice \x1b[31m\u202e")
         (& ([scriptblock]::Create("Find-CursorChat $_ -WarningAction Stop"))).ChatId | Should -Be 'invoice'
     }
 
+    It 'does not take the words around a comma for a phrase' {
+        (Find-CursorChat was it the timeout, invoice or download -WarningAction Stop)[0].ChatId | Should -Be 'invoice'
+    }
+
     It 'warns of a correction, and of hits in other projects' {
         Find-CursorChat timeuot -Workspace blog -WarningVariable said -WarningAction SilentlyContinue | Should -BeNullOrEmpty
         "$said" | Should -Match "'timeout' for 'timeuot'.*Other projects.*shop"

@@ -36,7 +36,7 @@ function Find-CursorChat {
     [CmdletBinding(PositionalBinding = $false)]
     [OutputType('CursorChatsBridge.FoundChat')]
     param(
-        [Parameter(Mandatory, Position = 0, ValueFromRemainingArguments)] [string[]] $Query,
+        [Parameter(Mandatory, Position = 0, ValueFromRemainingArguments)] [object[]] $Query,
         [Parameter(ValueFromPipelineByPropertyName)] [Alias('WorkspaceId')] [string[]] $Workspace,
         [object] $Since,
         [object] $Until,
@@ -44,5 +44,9 @@ function Find-CursorChat {
     )
     begin { $gathered = [Collections.Generic.List[string]]::new() }
     process { Add-BridgeWorkspace $gathered $Workspace $MyInvocation }
-    end { Invoke-BridgeQuery find $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet }
+    end {
+        # PowerShell makes a list of the words around a comma. As one string, they would pass for a quoted phrase.
+        $PSBoundParameters['Query'] = [string[]]@(foreach ($argument in $Query) { foreach ($word in $argument) { $word } })
+        Invoke-BridgeQuery find $PSBoundParameters -Gathered @{ Workspace = $gathered } -Cmdlet $PSCmdlet
+    }
 }
