@@ -101,6 +101,7 @@ def test_period_of_clock_times_that_is_still_running(zone):
         ("monday", "monday", "06-08T00:00", "06-08T23:59:59.999"),
         ("monday", "tuesday", "06-08T00:00", "06-09T23:59:59.999"),
         ("monday", "friday", "06-08T00:00", "06-12T23:59:59.999"),
+        ("last thursday", "last friday", "06-04T00:00", "06-05T23:59:59.999"),
         ("monday 9am", "friday 17:00", "06-08T09:00", "06-12T17:00"),
     ],
 )

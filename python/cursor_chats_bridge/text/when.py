@@ -110,7 +110,7 @@ def _last_day_of_span(since: str, until: str, today: date) -> date | None:
         return None
     if (period := _calendar_period(since, today)) and period == _calendar_period(until, today):
         return period[1]
-    if since.removeprefix("last ") in _WEEKDAY_NUMBERS and until in _WEEKDAY_NUMBERS:
+    if all(text.removeprefix("last ") in _WEEKDAY_NUMBERS for text in (since, until)):
         return last if last >= first else first + timedelta((last - first).days % 7)
     return None
 
