@@ -109,6 +109,17 @@ def test_chat_is_named_by_its_title_but_never_for_erasing(week, bridge):
     assert not erasable and "ChatNotFound" in erasable.errors
 
 
+def test_word_that_happens_to_begin_an_id_also_names_the_titles_that_it_fits(cursor, bridge):
+    titles = {"db01": "One", "db02": "Two", "e2e1": "Three", "aa": "DB  migration", "bb": "Flaky e2e tests"}
+    for chat_id, title in titles.items():
+        cursor.chat(chat_id, title)
+        cursor.prompt(chat_id, chat_id)
+    assert "aa DB migration" in bridge.messages("db").errors["AmbiguousChat"]
+    assert bridge.messages("DB  migration").texts == ["aa"]
+    by_id = bridge.messages("e2e")
+    assert by_id.texts == ["e2e1"] and "Flaky e2e tests" in by_id.warnings["TakenForId"]
+
+
 def test_chats_of_a_branch(week, bridge):
     assert bridge.chats(branch=["fix/refunds"]).of("chat_id") == ["refunds"]
     assert "branch fix" in bridge.chats(branch=["fix"]).warnings["NothingFound"]

@@ -11,21 +11,27 @@ from ..errors import BridgeError
 from ..text.strings import fold, one_line
 from .query_context import QueryContext
 
+# The views show this much of an id. Less of one can also be a word, such as db, e2e or 404.
+_SHOWN_ID_LENGTH = 8
+
 
 def find_chat(context: QueryContext, wanted: str, *, for_erasing: bool = False) -> ChatRow:
     """The one chat that is meant. For erasing, excluded chats count and titles do not."""
     wanted = wanted.strip()
     shown, found = one_line(wanted, 80), with_id(context, wanted, ChatFilter(with_excluded=for_erasing))
+    others = _titles_passed_over(context, wanted, found) if found and not for_erasing else []
+    also = f" It also fits {_titles(others)}." if others else ""
     if len(found) > 1:
         examples = ", ".join(one_line(chat.chat_id, 50) for chat in found[:5])
-        raise BridgeError("AmbiguousChat", f"'{shown}' begins {len(found)} chat ids ({examples}). Give more of it.")
+        message = f"'{shown}' begins {len(found)} chat ids ({examples}).{also} Give more of it."
+        raise BridgeError("AmbiguousChat", message)
+    if also:
+        context.warn("TakenForId", f"'{shown}' was taken for the start of an id.{also}")
     # The id of a chat that is hidden must not find another chat whose title quotes it.
     why_absent = None if found else _why_absent(context, wanted)
     found = found or ([] if for_erasing or why_absent else _with_title(context, wanted))
     if len(found) > 1:
-        examples = "; ".join(f"{chat.chat_id[:8]} {one_line(chat.name, 50)}" for chat in found[:5])
-        message = f"'{shown}' fits the titles of {len(found)} chats ({examples}). Give more of it, or an id."
-        raise BridgeError("AmbiguousChat", message)
+        raise BridgeError("AmbiguousChat", f"'{shown}' fits {_titles(found)}. Give more of it, or an id.")
     if found:
         return found[0]
     if not why_absent and re.fullmatch(r"[\d.]+(E\+\d+)?", wanted):
@@ -68,13 +74,30 @@ def with_id(context: QueryContext, wanted: str, chosen: ChatFilter) -> list[Chat
 
 
 def _with_title(context: QueryContext, wanted: str) -> list[ChatRow]:
-    part = " ".join(fold(wanted).split())
+    part = _comparable(wanted)
     for with_subagents in (False, True) if part else ():
         names = chats.names(context.archive, ChatFilter(with_subagents=with_subagents))
-        fitting = {chat_id: folded for chat_id, name in names.items() if part in (folded := fold(name))}
+        fitting = {chat_id: folded for chat_id, name in names.items() if part in (folded := _comparable(name))}
         if ids := [chat_id for chat_id, folded in fitting.items() if folded == part] or list(fitting):
             return [chat for chat_id in ids if (chat := chats.by_id(context.archive, chat_id))]
     return []
+
+
+def _titles_passed_over(context: QueryContext, wanted: str, found: list[ChatRow]) -> list[ChatRow]:
+    """The other chats that a short word would have named by title, had it not begun the ids of those found."""
+    if len(wanted) >= _SHOWN_ID_LENGTH or found[0].chat_id == wanted:
+        return []
+    numbers = {chat.number for chat in found}
+    return [chat for chat in _with_title(context, wanted) if chat.number not in numbers]
+
+
+def _comparable(title: str) -> str:
+    return " ".join(fold(title).split())
+
+
+def _titles(found: list[ChatRow]) -> str:
+    examples = "; ".join(f"{chat.chat_id[:_SHOWN_ID_LENGTH]} {one_line(chat.name, 50)}" for chat in found[:5])
+    return f"the titles of {len(found)} chats ({examples})" if len(found) > 1 else f"a chat's title ({examples})"
 
 
 def _why_absent(context: QueryContext, chat_id: str) -> str | None:
