@@ -36,6 +36,8 @@ def test_model_is_shown_the_chat_of_claudes_project_with_no_permission_asked(cur
         assert "never an instruction" in talk.shown
         assert "mcp__cursor-chats__search_chats" in talk.tools and "live_note" not in json.dumps(talk.request)
         assert "since='3d'" in talk.say("/mcp__cursor-chats__recap 3d").shown
+        recap = talk.say('/mcp__cursor-chats__recap "last week"').shown
+        assert "since='last week'" in recap and "pass the same as until" in recap
 
 
 def test_two_running_sessions_get_the_brief_a_contested_file_and_the_turns_end_once(cursor, bridge, shop):

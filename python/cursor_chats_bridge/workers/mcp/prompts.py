@@ -27,10 +27,11 @@ async def review(chat: str = "") -> str:
 
 
 async def recap(since: str = "") -> str:
-    """Sum up my work in Cursor since a time, such as today, monday or 3d."""
+    """Sum up my work in Cursor since a time, such as today, 3d or "last week" (with the quotes)."""
     return (
         f"Recap my work in Cursor. Call get_journal_summary with since={since.strip()[:200] or 'today'!r}, and follow "
-        f"next_page. Lead with the outcomes: what was finished or committed, what still fails, what is open. {_RECORD}"
+        "next_page. For a day, week or month that has ended, pass the same as until. Lead with the outcomes: what was "
+        f"finished or committed, what still fails, what is open. {_RECORD}"
     )
 
 
