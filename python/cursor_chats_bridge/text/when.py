@@ -141,7 +141,7 @@ def _span(text: str) -> int | None:
 def _instant(text: str, at: int) -> int:
     if text == "now":
         return at
-    span = _span(text.removeprefix("-").removesuffix(" ago").removesuffix("前"))
+    span = _span(re.sub(r"^(?:-|last |past |過去|直近)|(?: ago|前|(?<=[日分])間)$", "", text))
     if span is not None:
         return at - span
     today = local(at).date()
