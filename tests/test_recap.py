@@ -123,6 +123,7 @@ def test_word_that_happens_to_begin_an_id_also_names_the_titles_that_it_fits(cur
 def test_chats_of_a_branch(week, bridge):
     assert bridge.chats(branch=["fix/refunds"]).of("chat_id") == ["refunds"]
     assert "branch fix" in bridge.chats(branch=["fix"]).warnings["NothingFound"]
+    assert "Branches with chats: fix/Refunds" in bridge.chats(branch=["refunds"]).warnings["NothingFound"]
 
 
 def test_tools_give_a_report_in_one_call(week, user):

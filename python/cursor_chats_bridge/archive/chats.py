@@ -141,6 +141,13 @@ def names(archive: Archive, chosen: ChatFilter, limit: int = -1) -> dict[str, st
     )
 
 
+def branches(archive: Archive, chosen: ChatFilter) -> list[str]:
+    """The git branches of these chats, the most recently active first."""
+    where, parameters = chosen.where()
+    sql = f"SELECT branch FROM chats WHERE branch != '' AND {where} GROUP BY branch ORDER BY max(last_time) DESC"
+    return archive.column(sql, *parameters)
+
+
 def children(archive: Archive, chat_id: str, chosen: ChatFilter | None = None) -> list[ChatRow]:
     return select(archive, chosen or ChatFilter(), "parent_id = ?", chat_id)
 

@@ -160,7 +160,7 @@ def _check_or_salvage(folder: Path, original: Path) -> bool:
 
 
 def _no_archive(file: Path) -> BridgeError:
-    return BridgeError("NotAnArchive", f"{file} is not an archive of CursorChatsBridge. {_WHAT_TO_GIVE}", "InvalidData")
+    return BridgeError("NotAnArchive", f"{file} is not an archive of CursorChatsBridge. {_WHAT_TO_GIVE}")
 
 
 def _unreadable(file: Path, cause: str) -> BridgeError:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..archive import chats as stored
 from ..archive.chats import ChatFilter, ChatRow
 from ..text import when
+from ..text.strings import fold, one_line
 from . import results, scope
 from .query_context import QueryContext
 from .results import Chat, Loadable
@@ -34,9 +35,19 @@ def chats(
     if include_subagent:
         listed = _with_subagents(context, listed, chosen, keep_orphans=not (active or branch))
     if not listed:
-        context.explain_empty("chats", {"workspace": workspace, "since": start, "branch": branch})
+        advice = _known_branches(context, chosen, branch) if branch else ""
+        context.explain_empty("chats", {"workspace": workspace, "since": start, "branch": branch}, advice)
     rows = {chat.number: chat for chat in listed[:last]}
     return Loadable(list(rows), lambda keys: (results.chat_of(context, rows[key]) for key in keys))
+
+
+def _known_branches(context: QueryContext, chosen: ChatFilter, wanted: list[str]) -> str:
+    """A sentence that names some branches that do have chats, the similar ones first."""
+    known = stored.branches(context.archive, chosen)
+    known.sort(key=lambda branch: not any(fold(name) in fold(branch) for name in wanted))
+    if not known:
+        return "Cursor recorded no branch for these chats."
+    return f"Branches with chats: {', '.join(one_line(branch, 60) for branch in known[:5])}{', ...' * (len(known) > 5)}"
 
 
 def _with_subagents(

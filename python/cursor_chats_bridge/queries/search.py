@@ -49,7 +49,7 @@ def search(
     hits = matches(context, query, within, kind or ())
     if not hits.keys:
         advice = "Find-CursorChat takes words in any order, in other forms and misspelt."
-        what = "match for the whole phrase (try fewer words)" if " " in query.strip() else "match"
+        what = "match for the whole phrase" if " " in query.strip() else "match"
         context.explain_empty(what, filters(query, workspace, within) | {"kind": kind}, advice)
     return replace(hits, keys=hits.keys[:first])
 
