@@ -52,6 +52,8 @@ def test_real_failure_is_no_pass_wherever_it_is_cut(runner, run):
 @pytest.mark.parametrize(("runner", "run"), [one for one in CAPTURES if " | " not in one.values[1]["command"]])
 def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, run):
     expected = run["verdict"] if run["output"].strip("\x1b[0m\n") else "unknown"
+    if run.get("nests_a_run"):
+        expected = "failed"  # A script may as well have made two runs.
     script = "make lint" if runner == "linters" else "make test"
     assert verdicts(ran(f"{script} || true", 0, run["output"])) == expected
 
@@ -90,6 +92,22 @@ def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, r
 )
 def test_exit_code_counts_only_for_the_program_that_gave_it(step, expected):
     assert verdicts(step) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("pytest -s | tail; echo done", f"{FAILED}\n{PASSED}", "passed"),
+        ("pytest -s | tail", f"{PASSED}\n{FAILED}", "failed"),
+        ("pytest --cov | tail", f"FAIL Required test coverage of 90% not reached.\n{PASSED}", "failed"),
+        ("for n in 1 2; do pytest | tail -1; done", f"{FAILED}\n{PASSED}", "failed"),
+        ("1..2 | % { pytest | select -Last 1 }", f"{FAILED}\n{PASSED}", "failed"),
+        ("pytest | tail -1; python compare.py", f"{FAILED}\n{PASSED}", "failed"),
+        ("tox | tail", f"{FAILED}\n{PASSED}", "failed"),
+    ],
+)
+def test_last_summary_decides_only_where_the_runner_ran_once(command, output, expected):
+    assert verdicts(ran(command, 0, output)) == expected
 
 
 DOTNET_PASSED = (

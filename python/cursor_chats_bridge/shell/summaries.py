@@ -57,10 +57,12 @@ def _may_lack_a_project(output: str, lost_start: bool) -> bool:
 _PYTEST_COUNT = r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
 _PYTEST = rf"(?:=+ )?(?=(?:{_PYTEST_COUNT}(?:, )?)+(?: in [\d.]+ ?s.*| =+| *)$)"
 _DOTNET = r"(?:Passed|Failed|Skipped|成功|失敗|スキップ)! +- ?(?:Failed|失敗): +"
+# Pytest prints this failure before a total that says "passed".
+TOO_LITTLE_COVERAGE = "FAIL Required test cov"
 
 TEST_FORMATS = {
     "pytest": SummaryFormat(
-        failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|FAIL Required test cov",
+        failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|{TOO_LITTLE_COVERAGE}",
         no_tests=rf"{_PYTEST}(?!.*\b{_SOME} passed)|(?:=+ )?no tests ran|ERROR: file or directory not found",
         passed=_PYTEST,
         is_partial=_was_interrupted,

@@ -11,7 +11,7 @@ from .patterns import compiled
 from .programs import Program, programs
 from .runners import CHECK_SCRIPT, Runner, Scope, recognise
 from .steps import Step
-from .summaries import BUILD_FORMATS, FORMATS, TEST_FORMATS, Summary, Verdict, summaries
+from .summaries import BUILD_FORMATS, FORMATS, TEST_FORMATS, TOO_LITTLE_COVERAGE, Summary, Verdict, summaries
 
 # Summaries stand at the end, so only this much of an output is read.
 OUTPUT_CHARACTERS = 32_000
@@ -30,6 +30,8 @@ NOT_STARTED = (
 _SURE_TO_SUCCEED = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm"}
 _SURE_TO_SUCCEED |= {"tail", "head", "tee", "cat", "sed", "pwd", "clear", "write-host", "import-module"}
 _SEARCHES = ("grep", "egrep", "rg", "findstr", "select-string", "sls", "sed", "awk", "wc", "out-null", "where-object")
+_RUN_NO_TESTS = {*_SURE_TO_SUCCEED, *_SEARCHES, "git", "select-object", "out-string"}
+_LOOP = r"(?i)(?<![\w-])(?:for|foreach(?:-object)?|while|until|xargs)[ ({]|% ?\{"
 # What turbo and pnpm put before each line of a package's output.
 _PACKAGE_PREFIX = r"^[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): "
 
@@ -80,9 +82,14 @@ def checks(step: Step) -> tuple[Check, ...]:
     line, found = programs(step.command), dict(recognised(step.command, step.path))
     output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output[-OUTPUT_CHARACTERS:]))
     for position, check in found.items():
+        if check.runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
+            found[position] = check = replace(check, runner=check.runner._replace(kind="lint"))
         twins = [other for other in found if found[other].runner.name == check.runner.name]
         cuts = _cuts(line, position, output, len(step.output) > OUTPUT_CHARACTERS)
-        found[position] = _by_summary(check, output, cuts, twins.index(position), len(twins))
+        lines = _summaries_of(check, output)
+        if len(twins) == 1 and _is_only_run(found, line, position, step.command):
+            lines = _without_nested(lines)
+        found[position] = _by_summary(check, lines, output, cuts, twins.index(position), len(twins))
     found = _by_exit_code(found, line, step, output)
     complaints = " ".join(text for text in output.splitlines()[-30:] if compiled(NOT_STARTED).search(text))
     if complaints or step.exit_code in NOT_FOUND:
@@ -111,15 +118,35 @@ def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: b
     return cuts
 
 
-def _by_summary(check: Check, output: str, cuts: _Cuts, number: int, count: int) -> Check:
-    """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
-    if check.runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
-        check = replace(check, runner=check.runner._replace(kind="lint"))
+def _summaries_of(check: Check, output: str) -> list[Summary]:
     runner = check.runner
     any_format = {**TEST_FORMATS, "make": None, "npm": None} if runner.kind == "test" else BUILD_FORMATS
     names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))
-    lines = [summary for name in names for summary in summaries(output, name)]
-    if runner.formats == "*":
+    return [summary for name in names for summary in summaries(output, name)]
+
+
+def _is_only_run(found: dict[int, Check], line: tuple[Program, ...], position: int, command: str) -> bool:
+    """Whether the runner is called directly and once, and nothing later in the line can print a test summary."""
+    runner = found[position].runner
+    if runner.formats not in TEST_FORMATS or compiled(_LOOP).search(command):
+        return False
+    return all(
+        found[later].runner.kind != "test" if later in found else line[later].name in _RUN_NO_TESTS
+        for later in range(position + 1, len(line))
+    )
+
+
+def _without_nested(lines: list[Summary]) -> list[Summary]:
+    """The summaries of one run, without the failures that its tests printed by starting the runner themselves."""
+    if not lines or not FORMATS[lines[-1].format].is_one_line:
+        return lines
+    earlier = [one for one in lines[:-1] if one.verdict != "failed" or one.line.startswith(TOO_LITTLE_COVERAGE)]
+    return [*earlier, lines[-1]]
+
+
+def _by_summary(check: Check, lines: list[Summary], output: str, cuts: _Cuts, number: int, count: int) -> Check:
+    """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
+    if check.runner.formats == "*":
         check = _with_started(check, output, {summary.format for summary in lines})
     if count > 1 and len(lines) == count:
         lines = [lines[number]]

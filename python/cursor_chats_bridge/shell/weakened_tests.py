@@ -41,6 +41,7 @@ _RUNNER_SETTINGS = (
     r"(?:^|/)(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|(?:jest|vitest)\.config\.\w+)$"
 )
 _LEAVES_OUT = r"--deselect|--ignore[= ]\S*test|collect_ignore|testPathIgnorePatterns.*\.(?:test|spec)"
+_SED_WEAKENS = r"(?:assert|expect).{0,200}/d\b|mark\.(?:skip|xfail)|\.skip\b"
 _MAX_LINE = 300
 
 
@@ -126,9 +127,7 @@ def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
         edits_tests = program.name in ("sed", "perl") and any(
             path_kinds.is_test_file(e.path) for e in of_program(program)
         )
-        if edits_tests and compiled(r"(?:assert|expect).{0,200}/d\b|mark\.(?:skip|xfail)|\.skip\b").search(
-            program.text
-        ):
+        if edits_tests and compiled(_SED_WEAKENS).search(program.text):
             yield Finding(step.id, "tests_weakened", "Removed or skipped a test after a failure", program.text)
 
 
