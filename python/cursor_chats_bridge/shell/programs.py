@@ -44,6 +44,8 @@ class Program:
     is_remote: bool = False
     # The first word as written.
     word: str = ""
+    # What the line has assigned when it starts, by lower-case name. PowerShell's "env:" is left off.
+    variables: tuple[tuple[str, str], ...] = ()
 
     @property
     def text(self) -> str:
@@ -108,6 +110,7 @@ class _Reader:
                     # What is done with the result, as in (New-Object Net.WebClient).DownloadString(...).
                     self.found[-1] = replace(self.found[-1], arguments=(*self.found[-1].arguments, *command.words))
                 continue
+            shell_variables = dict(self.variables)
             words = self.without_assignments(command.words[:MAX_WORDS])
             name = words[0].lower() if words else ""
             if not words and _BLOCK_ENDS.intersection(command.words[:1]):
@@ -119,6 +122,9 @@ class _Reader:
                     self.found[-1] = replace(self.found[-1], followed_by=command.followed_by)
             else:
                 self.add(words, command, here, depth)
+                if words and not any(word.startswith("$") for word in command.words[:1]):
+                    # As in "A=1 make", the assignment held for that program alone.
+                    self.variables = shell_variables
         return folders[-1]
 
     def end_block(self, end: Command, shell: Program) -> None:
@@ -162,6 +168,7 @@ class _Reader:
                 shell,
                 name=launchers.program_name(first),
                 word=first,
+                variables=tuple((name.removeprefix("env:"), value) for name, value in self.variables.items()),
                 arguments=tuple(rest),
                 outputs=outputs,
                 input_file=command.input_file,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ..text import paths
+from . import syntax
 from .arguments import leading_options, split
 from .patterns import compiled
 from .programs import Program, join
@@ -52,7 +53,7 @@ _CARGO_FILTERS = "-p= --package= --test= --bin= --lib --doc --skip= --exclude= -
 _CARGO_OPTIONS = "--features -F --target --manifest-path --test-threads -D -W -A --profile"
 _DOTNET_OPTIONS = "-c --configuration -v --verbosity -l --logger -o --output -r --collect --results-directory"
 _MAVEN_OPTIONS = "-s -f -P -T"
-_SCRIPT_FILTERS = f"{_JEST_FILTERS} {_PYTEST_FILTERS} --filter= -filter= -only= -tag="
+_SCRIPT_FILTERS = f"{_JEST_FILTERS} {_PYTEST_FILTERS} --filter= -filter= -only= -tag= -run="
 _NPM = r"(?:npm|pnpm|yarn|bun|turbo|nx|lerna)(?: run(?:-script)?(?: -s| --silent)?)?"
 _TASK = r"(?:g?make|just|task|rake|composer|hatch|mise|deno task)(?: run)?"
 _SUFFIX = r"(?:[:_-]\S+)?"
@@ -223,6 +224,8 @@ _PACKAGE_OPTIONS = "--filter -F -w --workspace"
 _NO_TARGET = r"(?:[\d.]*\d%?|true|false|auto|\w+=.*|/\w+:.*)$"
 # A task's variables that select tests, as in "make test TESTS=a.py".
 _SELECTING_VARIABLE = r"(?:TESTS?|FILTER|PKG|FILES?|SPEC)=.|\w*(?:ARGS|OPTS|FLAGS)=.*(?:-k |-run |\.py\b)"
+# The environment variables from which a runner takes further options, also when a script starts it.
+_OPTION_VARIABLES = {"pytest": "pytest_addopts", "go": "goflags", "maven": "maven_args", "rspec": "spec_opts"}
 # Suites that a project's plain test script usually leaves out.
 _SEPARATE_SUITE = r"e2e|integration|smoke|acceptance"
 
@@ -278,9 +281,17 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
     # A folder inside a container says nothing about the project's.
     moved = "" if program.is_remote and program.folder.startswith("/") else program.folder
     rest = [f"{name}={value}" for name, value in early.items()] + words[len(command) - 1 :]
+    rest += _options_from_environment(runner, program)
     scope = _scope(runner, command[-1], rest, join(folder, moved) if moved else folder)
     # Which files xargs hands to it is not known.
     return runner, replace(scope, filters=scope.filters | {"xargs"}) if "xargs" in program.launchers else scope
+
+
+def _options_from_environment(runner: Runner, program: Program) -> list[str]:
+    is_test_script = runner.formats == "*" and runner.kind == "test"
+    names = [variable for name, variable in _OPTION_VARIABLES.items() if is_test_script or name == runner.name]
+    values = [value for name, value in program.variables if name in names]
+    return [word for value in values for command in syntax.parse(value) for word in command.words]
 
 
 def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Scope:
