@@ -113,6 +113,9 @@ def test_last_summary_decides_only_where_the_runner_ran_once(command, output, ex
 DOTNET_PASSED = (
     "Passed!  - Failed:     0, Passed:     3, Skipped:     0, Total:     3, Duration: 9 ms - A.dll (net8.0)\n"
 )
+DOTNET_FAILED = DOTNET_PASSED.replace("Passed!  - Failed:     0", "Failed!  - Failed:     1")
+DOTNET_END = ran("dotnet test | tail -1", 0, DOTNET_PASSED)
+CARGO_END = ran("cargo test | tail -1", 0, "test result: ok. 0 passed; 0 failed; 0 ignored")
 WIDER = [
     ("pytest tests/a.py -x", "pytest"),
     ("pytest tests/a.py::T::test_b[1]", "python -m pytest --tb short -n 4 tests\\a.py"),
@@ -201,8 +204,6 @@ def test_wider_pass_clears_a_narrower_failure_and_never_the_other_way_round(narr
         ([ran("robocopy a b", 1)], []),
         ([ran("robocopy a b", 8)], ["robocopy a b"]),
         ([ran("pytest", 1), ran("pytest | tail -2", 0, "!!!!! KeyboardInterrupt !!!!!\n2 passed in 5s")], ["pytest"]),
-        ([ran("dotnet test", 1), ran("dotnet test | tail -1", 0, DOTNET_PASSED)], []),
-        ([ran("dotnet test", 1), ran("dotnet test | tail -2", 0, DOTNET_PASSED * 2)], ["dotnet test"]),
         ([ran("ruff check", 127), ran("npm run lint", 1, 'npm error Missing script: "lint"')], []),
     ],
 )
@@ -223,3 +224,29 @@ def test_failures_that_stand(steps, standing):
 def test_doubt_about_the_last_round_of_tests(steps, doubt):
     found = doubtful_test(steps)
     assert (found and found.check.verdict) == doubt
+
+
+@pytest.mark.parametrize(
+    ("steps", "has_failure", "has_doubt"),
+    [
+        ([DOTNET_END], False, True),
+        ([DOTNET_END, DOTNET_END], False, True),
+        ([ran("dotnet test Shop.sln | tail -1", 0, DOTNET_PASSED)], False, True),
+        ([ran("dotnet test | tail -9", 0, DOTNET_PASSED)], False, False),
+        ([ran("dotnet test Checks/Checks.csproj | tail -1", 0, DOTNET_PASSED)], False, False),
+        ([ran("cd Shop.Tests; dotnet test | select -Last 1", 0, DOTNET_PASSED)], False, False),
+        ([ran("dotnet test", 1, DOTNET_FAILED), DOTNET_END], False, False),
+        ([ran("dotnet test | tail -1", 0, DOTNET_FAILED), DOTNET_END], False, True),
+        ([ran("dotnet test", 1, "a.cs(1,1): error CS1002: ; expected"), DOTNET_END], False, True),
+        ([ran("dotnet test", 1, DOTNET_FAILED.replace("A.dll", "B.dll") + DOTNET_PASSED), DOTNET_END], True, True),
+        ([ran("dotnet test | sls '成功!|失敗!'", 0, DOTNET_PASSED)], False, False),
+        ([ran("dotnet test A.Tests | tail -1; dotnet test B.Tests | tail -1", 0, DOTNET_PASSED * 2)], False, False),
+        ([ran("dotnet test", 0, DOTNET_PASSED), DOTNET_END], False, False),
+        ([ran("dotnet test", 0, DOTNET_PASSED.replace("net8", "net9") + DOTNET_PASSED), DOTNET_END], False, True),
+        ([ran("cargo test", 101), CARGO_END], False, True),
+        ([ran("npm test --workspaces | tail -2", 0, JEST_PASSED)], False, True),
+        ([ran("mvn test -Dmaven.test.failure.ignore | tail -1", 0, "[INFO] BUILD SUCCESS")], False, True),
+    ],
+)
+def test_end_of_a_run_of_several_parts_is_a_pass_only_if_no_part_can_be_missing(steps, has_failure, has_doubt):
+    assert (bool(standing_failures(steps)), bool(doubtful_test(steps))) == (has_failure, has_doubt)

@@ -91,6 +91,9 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
             # A build or a linter that has run again with no known result is not known to fail either.
             if check.has_run and (check.verdict in ("passed", "failed") or check.runner.kind != "test"):
                 failed = [rest for old in failed[-_MAX_STANDING:] if (rest := _remainder(old, check))]
+            elif check.ends_well:
+                # What had failed no longer does. The run itself is left as a doubt.
+                failed = [old for old in failed if not _is_outdated(old.check, check)]
             # A linter that is not installed was only tried.
             if check.verdict == "failed" and (check.has_run or check.runner.kind == "test"):
                 failed = [old for old in failed if old.check != check] + [Result(step, check)]
@@ -104,6 +107,10 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
     results = [*failed, *([Result(other, None)] if other else [])]
     latest_first = sorted(results, key=lambda result: (result.is_test, result.check is not None))[::-1]
     return [one for n, one in enumerate(latest_first) if all(one.step is not seen.step for seen in latest_first[:n])]
+
+
+def _is_outdated(failure: Check | None, later: Check) -> bool:
+    return failure is not None and covers(later, failure) and failure.projects <= later.projects
 
 
 def _remainder(failure: Result, later: Check) -> Result | None:

@@ -1,4 +1,4 @@
-"""What earlier and later commands change about a test run: its folder, and whether the agent's work was stashed."""
+"""What other commands tell about a test run: its folder, its projects, and whether the agent's work was stashed."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ def checks_in_order(steps: Iterable[Step]) -> tuple[tuple[Step, tuple[Check, ...
 def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, ...]], ...]:
     found: list[list[Check]] = []
     left_in = ""
+    # The .NET test projects that the latest uncut run of each target showed.
+    projects: dict[frozenset[str], frozenset[str]] = {}
     # The step and the program that stashed.
     stashed: tuple[int, int] | None = None
     for number, step in enumerate(steps):
@@ -32,7 +34,8 @@ def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, 
         if own and left_in and not moved:
             # An agent's shell may stay where a command left it, and the record seldom says.
             own = list(_also_from(left_in, step))
-        found.append(own)
+        found.append([_with_known_projects(check, projects.get(check.scope.targets)) for check in own])
+        projects |= {one.scope.targets: one.projects for one in own if one.shows_all_projects and not one.scope.filters}
         left_in = join(step.path, moved) if moved else left_in
         for position, verb in _stash_commands(step) if "stash" in step.command else ():
             if verb in ("pop", "apply") and stashed:
@@ -42,6 +45,12 @@ def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, 
                     ]
             stashed = (number, position) if verb in ("push", "save") else None if verb in ("pop", "apply") else stashed
     return tuple(zip(steps, map(tuple, found), strict=True))
+
+
+def _with_known_projects(check: Check, projects: frozenset[str] | None) -> Check:
+    """The check as a pass, if what is left of its output shows that every one of these projects passed."""
+    is_whole = check.ends_well and projects and "" not in projects and projects <= check.projects
+    return replace(check, verdict="passed") if is_whole and check.verdict == "unknown" else check
 
 
 @lru_cache(maxsize=1024)

@@ -28,8 +28,8 @@ class SummaryFormat:
     first_line: str = ""
     # Whether the output holds every result, for a format that has no total.
     is_complete: Callable[[str], bool] = lambda output: True
-    # Whether the output, given whether it lost its start, shows that its summary is of only part of the run.
-    is_partial: Callable[[str, bool], bool] = lambda output, lost_start: False
+    # A line which shows that the summary is of only part of the run.
+    interrupted: str = "(?!)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +44,9 @@ def _follows_tap_plan(output: str) -> bool:
     return planned > 0 and planned == len(compiled(r"^(?:not )?ok \d").findall(output))
 
 
-def _was_interrupted(output: str, lost_start: bool) -> bool:
-    return bool(compiled(r"^!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)").search(output))
-
-
-def _may_lack_a_project(output: str, lost_start: bool) -> bool:
-    """Whether dotnet reported several projects, and the start of one of those reports was cut off."""
-    projects = len(compiled(f"^{_DOTNET}").findall(output))
-    return lost_start and projects > max(len(compiled(r"\.dll \(\.NET").findall(output)), 1)
+def dotnet_projects(output: str) -> list[str]:
+    """What each of dotnet's summaries is of, such as ``cart.tests.dll (net8.0)``. Empty at a higher verbosity."""
+    return [name.lower() for name in compiled(rf"^(?:{_DOTNET}.* - (.+\.dll .*)|Test Run \w+\.)").findall(output)]
 
 
 _PYTEST_COUNT = r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
@@ -65,7 +60,7 @@ TEST_FORMATS = {
         failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|{TOO_LITTLE_COVERAGE}",
         no_tests=rf"{_PYTEST}(?!.*\b{_SOME} passed)|(?:=+ )?no tests ran|ERROR: file or directory not found",
         passed=_PYTEST,
-        is_partial=_was_interrupted,
+        interrupted=r"!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)",
         is_one_line=True,
     ),
     "unittest": SummaryFormat(
@@ -111,11 +106,10 @@ TEST_FORMATS = {
     ),
     "dotnet": SummaryFormat(
         failed=rf"{_DOTNET}{_SOME}|Test Run (?:Failed|Aborted)|Test summary: total: \d+, failed: {_SOME}"
-        r"|Test run summary: Failed",
+        r"|Test run summary: Failed|\[xUnit\.net .*\[FAIL\]$",
         no_tests=rf"{_DOTNET}0[,、] ?(?:Passed|合格): +0|No test (?:matches|is available)|指定のテストケース フィルター"
         r"|Test summary: .*succeeded: 0|Test run summary: Zero tests",
         passed=rf"{_DOTNET}0|Test Run Successful|Test summary: total|Test run summary: Passed",
-        is_partial=_may_lack_a_project,
     ),
     "maven": SummaryFormat(
         failed=rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME}).*Skipped: \d+$",

@@ -5,13 +5,23 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from ..text import paths
 from ..text.terminal import clean_output
 from . import exit_codes
 from .patterns import compiled
 from .programs import Program, programs
 from .runners import CHECK_SCRIPT, Runner, Scope, recognise
 from .steps import Step
-from .summaries import BUILD_FORMATS, FORMATS, TEST_FORMATS, TOO_LITTLE_COVERAGE, Summary, Verdict, summaries
+from .summaries import (
+    BUILD_FORMATS,
+    FORMATS,
+    TEST_FORMATS,
+    TOO_LITTLE_COVERAGE,
+    Summary,
+    Verdict,
+    dotnet_projects,
+    summaries,
+)
 
 # Summaries stand at the end, so only this much of an output is read.
 OUTPUT_CHARACTERS = 32_000
@@ -32,6 +42,8 @@ _SURE_TO_SUCCEED |= {"tail", "head", "tee", "cat", "sed", "pwd", "clear", "write
 _SEARCHES = ("grep", "egrep", "rg", "findstr", "select-string", "sls", "sed", "awk", "wc", "out-null", "where-object")
 _RUN_NO_TESTS = {*_SURE_TO_SUCCEED, *_SEARCHES, "git", "select-object", "out-string"}
 _LOOP = r"(?i)(?<![\w-])(?:for|foreach(?:-object)?|while|until|xargs)[ ({]|% ?\{"
+# Options with which a later part's pass can be the last word after a failure.
+_GOES_ON_AFTER_FAILURE = r"^npm .*(?:--workspaces|-ws)(?!\S)|-D(?:maven\.test\.failure\.ignore|testFailureIgnore)"
 # What turbo and pnpm put before each line of a package's output.
 _PACKAGE_PREFIX = r"^[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): "
 
@@ -55,6 +67,11 @@ class Check:
     has_run: bool = True
     # The scope if the shell was still in the folder to which an earlier command had gone.
     other_scope: Scope | None = None
+    # Whether the verdict is unknown only because the output lost its start. What is left ends without a failure.
+    ends_well: bool = False
+    # The .NET test projects whose summaries the output shows, and whether it shows those of all that ran.
+    projects: frozenset[str] = frozenset()
+    shows_all_projects: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +106,10 @@ def checks(step: Step) -> tuple[Check, ...]:
         lines = _summaries_of(check, output)
         if len(twins) == 1 and _is_only_run(found, line, position, step.command):
             lines = _without_nested(lines)
-        found[position] = _by_summary(check, lines, output, cuts, twins.index(position), len(twins))
+        check = _by_summary(check, lines, output, cuts, twins.index(position), len(twins))
+        if check.summary or (lines and all(one.verdict != "failed" for one in lines)):
+            check = _for_several_parts(check, line[position], output if len(twins) == 1 else check.summary, cuts)
+        found[position] = check
     found = _by_exit_code(found, line, step, output)
     complaints = " ".join(text for text in output.splitlines()[-30:] if compiled(NOT_STARTED).search(text))
     if complaints or step.exit_code in NOT_FOUND:
@@ -113,7 +133,7 @@ def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: b
             cuts = replace(cuts, start=cuts.start or is_full)
         elif program.name == "head" or "-first" in words:
             cuts = replace(cuts, end=is_full)
-        elif program.name in _SEARCHES and not compiled(r"fail|test result|^-v ").search(words):
+        elif program.name in _SEARCHES and not compiled(r"fail|失敗|test result|^-v ").search(words):
             cuts = replace(cuts, lines=True)
     return cuts
 
@@ -179,7 +199,7 @@ def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
     known = FORMATS[summary.format]
     if summary.verdict == "failed":
         return True
-    if known.is_partial(output, cuts.start):
+    if compiled(f"^{known.interrupted}").search(output):
         return False
     if known.is_one_line:
         return True
@@ -189,6 +209,31 @@ def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
     if (cuts.start or cuts.lines) and known.first_line:
         return known.first_line in output and not cuts.end
     return not (cuts.end or cuts.lines) and known.is_complete(output)
+
+
+def _for_several_parts(check: Check, program: Program, output: str, cuts: _Cuts) -> Check:
+    """The check of a run that sums up each project or package apart, so that its end may not speak for the whole."""
+    projects = dotnet_projects(output)
+    check = replace(check, projects=frozenset(projects), shows_all_projects=bool(projects) and cuts == _Cuts())
+    if not cuts.start or cuts.end or cuts.lines or check.verdict == "failed":
+        return check
+    hides_errors = any(out.path == "/dev/null" for out in program.outputs)
+    if compiled(_GOES_ON_AFTER_FAILURE).search(program.text) or (hides_errors and "--no-fail-fast" in program.text):
+        return replace(check, verdict="unknown", summary="")
+    if projects and not (len(projects) == 1 and _names_one_project(check, program)):
+        return replace(check, verdict="unknown", summary="", ends_well=check.verdict == "passed")
+    # Cargo ends with an error if any part failed, but its last part, the examples in the docs, is mostly empty.
+    return replace(check, ends_well=check.runner.name == "cargo" and check.verdict == "unknown")
+
+
+def _names_one_project(check: Check, program: Program) -> bool:
+    """Whether dotnet was given a project's file or folder, or ran in that folder, and not in a solution's."""
+    if compiled(r"\.sln[xf]?(?!\S)").search(program.text):
+        return False
+    folders = {paths.last_part(target).lower() for target in check.scope.targets}
+    names = {project.partition(".dll ")[0] for project in check.projects}
+    is_project_folder = all(folder in names or compiled(r".tests$").search(folder) for folder in folders)
+    return is_project_folder or bool(compiled(r"\.(?:\w\wproj|dll)(?!\S)").search(program.text))
 
 
 def _by_exit_code(found: dict[int, Check], line: tuple[Program, ...], step: Step, output: str) -> dict[int, Check]:

@@ -82,9 +82,10 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
         for check in found:
             if check.runner.kind != "test" or not check.has_run:
                 continue
+            did_not_fail = check.verdict in ("passed", "no_tests") or check.ends_well
             if check.verdict == "failed":
                 watch.failing = [*watch.failing[-20:], check]
-            elif check.verdict != "unknown" and any(covers(check, one) or covers(one, check) for one in watch.failing):
+            elif did_not_fail and any(covers(check, one) or covers(one, check) for one in watch.failing):
                 yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
                 watch.failing, watch.edits, watch.by_commands = [], [], []
 
