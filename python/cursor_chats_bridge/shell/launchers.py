@@ -71,6 +71,10 @@ _LAUNCHERS = {
     }.items()
     for name in names.split()
 }
+# Programs of a project that pnpm, yarn and bun also start by their bare name, as in "pnpm vitest".
+_NODE_TOOLS = (
+    "vitest jest mocha playwright cypress tsc vue-tsc tsx eslint prettier biome turbo nx prisma supabase rimraf"
+)
 
 
 def program_name(word: str) -> str:
@@ -92,6 +96,10 @@ def launched(words: list[str]) -> Launch | None:
     options, rest = leading_options(rest, launcher.with_value)
     if name in ("docker", "podman") and rest[:1] == ["compose"]:
         rest = leading_options(rest[1:], launcher.with_value)[1]
+    if name == "yarn" and rest[:1] == ["workspace"] and rest[2:]:
+        options, rest = options | {"--workspace": rest[1]}, rest[2:]
+    if name in ("pnpm", "yarn", "bun") and rest and rest[0] in _NODE_TOOLS.split():
+        rest = ["exec", *rest]
     if launcher.verbs:
         if not rest or rest[0] not in launcher.verbs.split():
             return None

@@ -273,6 +273,8 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
         early, words = leading_options(words, _EARLY_OPTIONS[program.name])
     if program.name == "yarn" and words[:1] == ["workspace"] and words[2:]:
         early, words = {"--workspace": words[1]}, words[2:]
+    if program.name in ("turbo", "nx"):
+        words = _as_one_script(program.name, words)
     line = " ".join([program.name, *(word[:200].replace(" ", "_") or "''" for word in words)])
     found = compiled("|".join(f"({runner.command})(?!\\S)" for runner in RUNNERS)).match(line)
     if not found or not found.lastindex or split([*early, *words]).has(_RUNS_NOTHING):
@@ -285,6 +287,29 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
     scope = _scope(runner, command[-1], rest, join(folder, moved) if moved else folder)
     # Which files xargs hands to it is not known.
     return runner, replace(scope, filters=scope.filters | {"xargs"}) if "xargs" in program.launchers else scope
+
+
+def _as_one_script(name: str, words: list[str]) -> list[str]:
+    """Turborepo's or Nx's arguments as those of ``npm run``. Of several tasks, the tests are taken."""
+    own, passed_on = (words[: words.index("--")], words[words.index("--") :]) if "--" in words else (words, [])
+    given = split(own, f"{_PACKAGE_OPTIONS} -p --projects --concurrency --base --head --exclude")
+    package = given.value(f"{_PACKAGE_OPTIONS} -p --projects")
+    tasks = [*given.operands, *given.value("-t --target --targets").split()]
+    tasks = [task for word in tasks for task in word.split(",") if task not in ("run", "run-many", "affected")]
+    if name == "nx" and tasks and own[0] == "run":
+        package, *tasks = tasks[0].split(":")
+    elif name == "nx" and len(tasks) == 2 and own[0] not in ("run-many", "affected"):
+        package = tasks.pop()
+    chosen = [task for task in tasks if task.startswith("test")] or tasks
+    filters = [f"--filter={package}"] * bool(package) + ["--changed"] * bool({"affected", "--affected"} & set(own))
+    others = [word for word in own if word.startswith("--") and not word.startswith(("--filter", "--projects"))]
+    return [
+        "run",
+        *chosen[:1],
+        *filters,
+        *(word for word in others if "=" in word or word in _RUNS_NOTHING.split()),
+        *passed_on,
+    ]
 
 
 def _options_from_environment(runner: Runner, program: Program) -> list[str]:

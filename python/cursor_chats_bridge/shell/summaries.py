@@ -160,7 +160,13 @@ BUILD_FORMATS = {
     ),
     "gradle": SummaryFormat(failed="BUILD FAILED", succeeded="BUILD SUCCESSFUL"),
     "make": SummaryFormat(failed=r"g?make(?:\[\d+\])?: \*\*\* .*Error|ninja: build stopped"),
-    "npm": SummaryFormat(failed=r"npm (?:ERR!|error) (?:Test failed|Lifecycle script)| ?ELIFECYCLE|error Command fail"),
+    # Also pnpm, yarn, Turborepo and Nx.
+    "npm": SummaryFormat(
+        failed=r"npm (?:ERR!|error) (?:Test failed|Lifecycle script)|[ \[]?ELIFECYCLE|error Command fail"
+        r"|.{0,8}ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL| ERROR +run failed| NX +Running targets? .* failed",
+        no_tests=r" Tasks: +0 successful, 0 total| NX +No tasks were run",
+        succeeded=r" Tasks: +(?P<tasks>\d+) successful, (?P=tasks) total| NX +Successfully ran target",
+    ),
     "bundler": SummaryFormat(
         failed="error during build|Failed to compile", succeeded=r".{0,40}(?:✓ built in|[Cc]ompiled successfully)"
     ),
