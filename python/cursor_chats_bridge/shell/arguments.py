@@ -19,6 +19,8 @@ class Arguments:
     # An option without a value has "". Names longer than one letter are in lower case.
     options: dict[str, str]
     operands: list[str]
+    # Every option with a value, in order, since one may be given several times.
+    pairs: tuple[tuple[str, str], ...] = ()
 
     def has(self, names: str) -> bool:
         """Whether any of these options, separated by spaces, is given."""
@@ -26,6 +28,9 @@ class Arguments:
 
     def value(self, names: str) -> str:
         return next((self.options[name] for name in names.split() if self.options.get(name)), "")
+
+    def values(self, names: str) -> list[str]:
+        return [value for name, value in self.pairs if name in names.split()]
 
 
 def split(words: Sequence[str], with_value: str = "", *, slashes: bool = False) -> Arguments:
@@ -35,6 +40,7 @@ def split(words: Sequence[str], with_value: str = "", *, slashes: bool = False) 
     """
     options: dict[str, str] = {}
     operands: list[str] = []
+    pairs: list[tuple[str, str]] = []
     takes_value, remaining = with_value.split(), iter(words)
     for word in remaining:
         if word == "--":
@@ -44,11 +50,12 @@ def split(words: Sequence[str], with_value: str = "", *, slashes: bool = False) 
         elif word.startswith("-") and len(word) > 1:
             name, value = option(word)
             options[name] = next(remaining, "") if value is None and name in takes_value else value or ""
+            pairs += [(name, options[name])] if options[name] else []
             if name not in takes_value and compiled(r"-[a-z][A-Za-z]{1,3}$|-[A-Z][a-z]{1,2}$").match(word):
                 options |= {"-" + letter: "" for letter in word[1:]}
         else:
             operands.append(word)
-    return Arguments(options, operands)
+    return Arguments(options, operands, tuple(pairs))
 
 
 def option(word: str) -> tuple[str, str | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from ..text import paths
@@ -49,9 +50,12 @@ _JEST_FILTERS = (
     "-t= --testnamepattern= --testpathpattern= --testpathpatterns= --testpathignorepatterns= --project= --grep= -g= "
     "--exclude= --shard= --onlychanged --changed --changedsince= --lastcommit --onlyfailures"
 )
-_CARGO_FILTERS = "-p= --package= --test= --bin= --lib --doc --skip= --exclude= --ignored"
+_CARGO_FILTERS = "--test= --bin= --lib --doc --skip= --exclude= --ignored"
 _CARGO_OPTIONS = "--features -F --target --manifest-path --test-threads -D -W -A --profile"
-_DOTNET_OPTIONS = "-c --configuration -v --verbosity -l --logger -o --output -r --collect --results-directory"
+_DOTNET_OPTIONS = (
+    "-c --configuration -v --verbosity -l --logger -o --output -r --runtime -f --framework -a --arch -s --settings "
+    "--collect --results-directory --blame-hang-timeout"
+)
 _MAVEN_OPTIONS = "-s -f -P -T"
 _SCRIPT_FILTERS = f"{_JEST_FILTERS} {_PYTEST_FILTERS} --filter= -filter= -only= -tag= -run="
 _NPM = r"(?:npm|pnpm|yarn|bun|turbo|nx|lerna)(?: run(?:-script)?(?: -s| --silent)?)?"
@@ -215,13 +219,14 @@ _RUNS_NOTHING = (
 )
 # Programs that take options before their subcommand, with those that have a value.
 _EARLY_OPTIONS = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo"), "--prefix -C --dir --cwd --filter -F -w --workspace"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "--prefix -C --dir --cwd --filter -F -w --workspace"),
     **dict.fromkeys(("make", "gmake"), "-C -f --directory"),
 }
 _FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory --build"
 _PACKAGE_OPTIONS = "--filter -F -w --workspace"
-# Words that select nothing: numbers, switches, variables and MSBuild's properties.
-_NO_TARGET = r"(?:[\d.]*\d%?|true|false|auto|\w+=.*|/\w+:.*)$"
+_CRATE_OPTIONS = "-p --package"
+# Words that select nothing: numbers, switches, variables, Vitest's "run" and MSBuild's options.
+_NO_TARGET = r"(?:[\d.]*\d%?|true|false|auto|run|\w+=.*|/\w+:.*|/(?:m|nologo|warnaserror|restore))$"
 # A task's variables that select tests, as in "make test TESTS=a.py".
 _SELECTING_VARIABLE = r"(?:TESTS?|FILTER|PKG|FILES?|SPEC)=.|\w*(?:ARGS|OPTS|FLAGS)=.*(?:-k |-run |\.py\b)"
 # The environment variables from which a runner takes further options, also when a script starts it.
@@ -239,27 +244,29 @@ class Scope:
     targets: frozenset[str]
     filters: frozenset[str] = frozenset()
     separate_suite: str = ""
-    # The package of a monorepo that was chosen by its name.
-    package: str = ""
+    # The packages of a monorepo, or the crates, that were chosen by name. Empty for all.
+    packages: frozenset[str] = frozenset()
 
     def covers(self, other: Scope, by_name: bool) -> bool:
         return self._moved_to(other.folder)._covers(other._moved_to(self.folder), by_name)
 
     def _moved_to(self, folder: str) -> Scope:
-        """The scope as a run in this folder, if the folder has its package's name."""
-        if not self.package or paths.last_part(folder) != self.package:
+        """The scope as a run in this folder, if the folder has the name of its only package."""
+        if self.packages != {paths.last_part(folder)}:
             return self
         targets = frozenset(paths.key(folder + target.removeprefix(self.folder)) for target in self.targets)
-        return replace(self, folder=folder, targets=targets, package="")
+        return replace(self, folder=folder, targets=targets, packages=frozenset())
 
     def _covers(self, other: Scope, by_name: bool) -> bool:
         def contains(wide: str, narrow: str) -> bool:
             is_named = by_name and wide != self.folder and paths.relative(wide, self.folder) in narrow
-            return (wide == "." and not paths.is_absolute(narrow)) or paths.contains(wide, narrow) or is_named
+            is_matched = "*" in wide and fnmatchcase(narrow, wide)
+            is_inside = (wide == "." and not paths.is_absolute(narrow)) or paths.contains(wide, narrow)
+            return is_inside or is_named or is_matched
 
         return (
             self.filters <= other.filters
-            and self.package in ("", other.package)
+            and (not self.packages or frozenset() < other.packages <= self.packages)
             and self.separate_suite == other.separate_suite
             and all(any(contains(wide, narrow) for wide in self.targets) for narrow in other.targets)
         )
@@ -267,14 +274,7 @@ class Scope:
 
 def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
     """The runner that a program is, if it is one and does its work. ``folder`` is where the line began."""
-    early: dict[str, str] = {}
-    words = list(program.arguments[:100])
-    if program.name in _EARLY_OPTIONS:
-        early, words = leading_options(words, _EARLY_OPTIONS[program.name])
-    if program.name == "yarn" and words[:1] == ["workspace"] and words[2:]:
-        early, words = {"--workspace": words[1]}, words[2:]
-    if program.name in ("turbo", "nx"):
-        words = _as_one_script(program.name, words)
+    early, words = _split_at_subcommand(program)
     line = " ".join([program.name, *(word[:200].replace(" ", "_") or "''" for word in words)])
     found = compiled("|".join(f"({runner.command})(?!\\S)" for runner in RUNNERS)).match(line)
     if not found or not found.lastindex or split([*early, *words]).has(_RUNS_NOTHING):
@@ -282,34 +282,42 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Scope] | None:
     runner, command = RUNNERS[found.lastindex - 1], found[0].split(" ")
     # A folder inside a container says nothing about the project's.
     moved = "" if program.is_remote and program.folder.startswith("/") else program.folder
-    rest = [f"{name}={value}" for name, value in early.items()] + words[len(command) - 1 :]
-    rest += _options_from_environment(runner, program)
+    rest = early + words[len(command) - 1 :] + _options_from_environment(runner, program)
     scope = _scope(runner, command[-1], rest, join(folder, moved) if moved else folder)
     # Which files xargs hands to it is not known.
     return runner, replace(scope, filters=scope.filters | {"xargs"}) if "xargs" in program.launchers else scope
 
 
+def _split_at_subcommand(program: Program) -> tuple[list[str], list[str]]:
+    """The options before a program's subcommand, and the words from there on."""
+    # To pnpm, -w is the workspace's root and takes no value.
+    words = [word for word in program.arguments[:100] if (program.name, word) != ("pnpm", "-w")]
+    if program.name in ("turbo", "nx"):
+        return [], _as_one_script(program.name, words)
+    if program.name == "yarn" and words[:1] == ["workspace"] and words[2:]:
+        return ["--workspace", words[1]], words[2:]
+    rest = leading_options(words, _EARLY_OPTIONS[program.name])[1] if program.name in _EARLY_OPTIONS else words
+    return words[: len(words) - len(rest)], rest
+
+
 def _as_one_script(name: str, words: list[str]) -> list[str]:
     """Turborepo's or Nx's arguments as those of ``npm run``. Of several tasks, the tests are taken."""
-    own, passed_on = (words[: words.index("--")], words[words.index("--") :]) if "--" in words else (words, [])
-    given = split(own, f"{_PACKAGE_OPTIONS} -p --projects --concurrency --base --head --exclude")
-    package = given.value(f"{_PACKAGE_OPTIONS} -p --projects")
-    tasks = [*given.operands, *given.value("-t --target --targets").split()]
-    tasks = [task for word in tasks for task in word.split(",") if task not in ("run", "run-many", "affected")]
-    if name == "nx" and tasks and own[0] == "run":
-        package, *tasks = tasks[0].split(":")
-    elif name == "nx" and len(tasks) == 2 and own[0] not in ("run-many", "affected"):
-        package = tasks.pop()
+    end = words.index("--") if "--" in words else len(words)
+    package_options, task_options = "--filter -F -p --projects", "-t --target --targets"
+    given = split(words[:end], f"{package_options} {task_options} --concurrency --parallel --base --head")
+    tasks = ",".join([*given.operands, *given.values(task_options)]).split(",")
+    packages = given.values(package_options)
+    verb = tasks.pop(0) if tasks[0] in ("run", "run-many", "affected") else ""
+    if name == "nx" and verb == "run" and tasks:
+        packages, tasks = [tasks[0].partition(":")[0]], [tasks[0].partition(":")[2]]
+    elif name == "nx" and not verb:
+        packages, tasks = tasks[1:], tasks[:1]
     chosen = [task for task in tasks if task.startswith("test")] or tasks
-    filters = [f"--filter={package}"] * bool(package) + ["--changed"] * bool({"affected", "--affected"} & set(own))
-    others = [word for word in own if word.startswith("--") and not word.startswith(("--filter", "--projects"))]
-    return [
-        "run",
-        *chosen[:1],
-        *filters,
-        *(word for word in others if "=" in word or word in _RUNS_NOTHING.split()),
-        *passed_on,
-    ]
+    used = f"{package_options} {task_options}".split()
+    options = [f"{option}={value}" for option, value in given.options.items() if option not in used]
+    options += [f"--filter={package}" for package in packages]
+    options += ["--changed"] if verb == "affected" or given.has("--affected") else []
+    return ["run", *chosen[:1], *options, *words[end:]]
 
 
 def _options_from_environment(runner: Runner, program: Program) -> list[str]:
@@ -323,16 +331,19 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
     filters = runner.filters.replace("=", "")
     with_value = [name[:-1] for name in runner.filters.split() if name.endswith("=")]
     is_script = runner.formats == "*"
-    locations = f"{_FOLDER_OPTIONS} {_PACKAGE_OPTIONS}" if is_script else ""
+    is_cargo = runner.command.startswith("cargo")
+    package_options = _PACKAGE_OPTIONS if is_script and runner.language == "js" else _CRATE_OPTIONS * is_cargo
+    locations = f"{_FOLDER_OPTIONS if is_script else ''} {package_options}"
     given = split(
         [word for word in words if word != "--"], " ".join([*with_value, runner.with_value, COMMON_OPTIONS, locations])
     )
     if is_script and given.value(_FOLDER_OPTIONS):
         folder = join(folder, given.value(_FOLDER_OPTIONS))
     folder = paths.key(folder or ".")
-    package = given.value(_PACKAGE_OPTIONS) if is_script and runner.language == "js" else ""
-    named = [name for name in filters.split() if given.has(name) and not (package and name == "--filter")]
-    chosen = {f"{name}={given.options[name]}" for name in named}
+    # "@shop/web..." is the package web with those on which it depends.
+    packages = frozenset(paths.last_part(name.removesuffix("...")) for name in given.values(package_options))
+    named = [name for name in filters.split() if given.has(name) and name not in package_options.split()]
+    chosen = {f"{name}={','.join(sorted(given.values(name)))}" for name in named}
     # A filter that came out of a cluster of letters, such as the k of -k1, has lost its value.
     chosen = {one for one in chosen if not (one.endswith("=") and one[:-1] in with_value)}
     chosen |= {word for word in words if compiled(r"-[km][^\s=]").match(word) and word[:2] in with_value}
@@ -346,9 +357,7 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Sc
         operands = []
     targets = {_target(runner, part, folder) for word in operands for part in word.split(",") if part}
     default = _target(runner, ".", folder)
-    return Scope(
-        folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "", paths.last_part(package)
-    )
+    return Scope(folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "", packages)
 
 
 def _target(runner: Runner, operand: str, folder: str) -> str:
