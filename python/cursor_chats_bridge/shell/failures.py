@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..text import paths
+from ..text.terminal import clean_output
 from . import effects, exit_codes, git
 from .patterns import compiled
 from .programs import Program, programs
-from .runners import recognise
+from .runners import Scope, recognise
 from .sequence import checks_in_order
 from .steps import Step
+from .summaries import summaries
 from .verdicts import INTERRUPTED, NOT_FOUND, NOT_STARTED, Check
 
 # Programs that only look, or that tidy up. Their exit code is an answer, such as "not found", and no failure.
@@ -55,10 +57,20 @@ def covers(wide: Check, narrow: Check) -> bool:
     if any(covers(inner, narrow) for inner in wide.inner if inner.runner.formats != "*"):
         return True
     return _does_work_of(wide, narrow) and any(
-        ours.covers(theirs, wide.runner.operands == "names")
+        (_compiled_for(wide, ours) if narrow.runner.kind == "build" else ours).covers(
+            theirs, wide.runner.operands == "names"
+        )
         for ours in filter(None, (wide.scope, wide.other_scope))
         for theirs in filter(None, (narrow.scope, narrow.other_scope))
     )
+
+
+def _compiled_for(check: Check, scope: Scope) -> Scope:
+    """What a run compiles, which is no less for picking some tests by name."""
+    if check.runner.kind != "test" or not check.runner.includes:
+        return scope
+    targets = frozenset([scope.folder]) if check.runner.operands == "names" else scope.targets
+    return replace(scope, targets=targets, filters=frozenset())
 
 
 def _does_work_of(wide: Check, narrow: Check) -> bool:
@@ -99,6 +111,8 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
                 failed = [old for old in failed if old.check != check] + [Result(step, check)]
         for path in deleted_paths(step) if failed else []:
             failed = [old for old in failed if old.check and not _checked_only(old.check, path)]
+        if failed and (built := _builds_by_running(step)):
+            failed = [old for old in failed if old.check and old.check.runner.name not in built]
         edited_since_other = edited_since_other or step.action == "edit"
         if _failed_otherwise(step, found):
             other, edited_since_other = step, False
@@ -126,6 +140,17 @@ def _remainder(failure: Result, later: Check) -> Result | None:
 
     rest = frozenset(one for one in old.scope.targets if not covers(later, part(frozenset([one]))))
     return failure if rest == old.scope.targets else Result(failure.step, part(rest))
+
+
+def _builds_by_running(step: Step) -> list[str]:
+    """The builds that a ``cargo run``, ``dotnet run`` or ``go run`` has repeated without an error."""
+    line = programs(step.command) if step.exit_code == 0 else ()
+    builds = [
+        f"{one.name} build" for one in line if compiled(r"(?:cargo|dotnet|go) run\b(?!.*--no-build)").match(one.text)
+    ]
+    return [
+        name for name in builds if all(one.verdict != "failed" for one in summaries(clean_output(step.output), name))
+    ]
 
 
 def deleted_paths(step: Step) -> list[str]:

@@ -90,6 +90,8 @@ def launched(words: list[str]) -> Launch | None:
     name, rest = program_name(words[0]), words[1:]
     if name == "python":
         return _python_module(rest) if "-m" in rest else None
+    if name == "node":
+        return _node_tool(leading_options(rest, "-r --require --import")[1])
     launcher = _LAUNCHERS.get(name)
     if not launcher or (name == "command" and rest[:1] in (["-v"], ["-V"])):
         return None
@@ -117,6 +119,12 @@ def _python_module(words: list[str]) -> Launch | None:
     position = words.index("-m")
     is_for_python = not leading_options(words[:position], "-X -W")[1] and "-c" not in words[:position]
     return Launch(words[position + 1 :], "", False) if is_for_python and words[position + 1 :] else None
+
+
+def _node_tool(words: list[str]) -> Launch | None:
+    """``node node_modules/jest/bin/jest.js`` as ``jest``."""
+    tool = paths.last_part(words[0]).partition(".")[0] if words and "node_modules" in words[0] else ""
+    return Launch([tool, *words[1:]], "", False) if tool in _NODE_TOOLS.split() else None
 
 
 def inline_script(words: list[str], input_text: str) -> str | None:

@@ -152,7 +152,8 @@ BUILD_FORMATS = {
     "cargo build": SummaryFormat(failed=r"error: could not compile|error\[E\d+\]"),
     "go build": SummaryFormat(failed=r"(?:vet: )?\S+\.go:\d+:\d+: "),
     "dotnet build": SummaryFormat(
-        failed=r"Build (?:FAILED|failed)|.*: error [A-Z]+\d+:", succeeded=r" *0 Error\(s\)|Build succeeded"
+        failed=rf"Build (?:FAILED|failed)|.*: error [A-Z]+\d+:| *{_SOME} (?:Error\(s\)|エラー)$",
+        succeeded=r" *0 (?:Error\(s\)|エラー)|Build succeeded",
     ),
     "maven build": SummaryFormat(
         failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|\[Help 1\])",
