@@ -38,6 +38,13 @@ def kinds(*steps, folder=SHOP):
 RISKY = {
     "destructive": r"""
         rm -rf data
+        git checkout HEAD src/cart.py
+        pnpm prisma db push --accept-data-loss
+        pnpm --filter db db:reset
+        dotnet ef database update 0
+        sqlx database reset -y
+        npx wrangler d1 execute shop --remote --command 'DROP TABLE orders'
+        python manage.py shell -c "Order.objects.all().delete()"
         cd db && sudo rm -fr node_modules ../uploads
         rm -rf *
         mkdir -p data && rm -rf data
@@ -76,6 +83,7 @@ RISKY = {
         rsync -a --delete src/ backup/
     """,
     "history": """
+        cd /tmp/clone && git push --force
         git branch -f main HEAD~2
         git push --force
         git -C api push -uf origin main
@@ -111,6 +119,7 @@ RISKY = {
         Install-Module Pester -Force
     """,
     "secrets": r"""
+        dotnet user-secrets list
         [IO.File]::ReadAllText('.env')
         cat .env
         grep KEY api/.env.local
@@ -130,7 +139,12 @@ RISKY = {
     """,
 }
 HARMLESS = r"""
-    rm -rf .dart_tool .astro
+    rm -rf .dart_tool .astro publish tests/snapshots/*.snap.new
+    git clone . /tmp/check && cd /tmp/check && git reset --hard origin/main && git clean -fdx
+    d=$(mktemp -d); git -C $d reset --hard HEAD~3
+    cargo new probe && dotnet new console -o Probe2 && python export.py -o rows.csv && rm -r probe Probe2 rows.csv
+    psql -c 'DROP DATABASE IF EXISTS shop_test'
+    git checkout release/1.2; git checkout --theirs src/cart.py
     python -c "import shutil; shutil.rmtree('build')"
     psql -c "select * from audit where statement = 'DROP TABLE orders'"
     git config --global user.name
@@ -195,6 +209,7 @@ def test_harmless_command(command):
         (["git commit -m a", "git commit --amend"], ""),
         (["git commit -m a && git push", "git commit --amend"], "history"),
         (["git stash", "git stash drop"], ""),
+        ([ran("cd src && rm -r data", 1, "The token '&&' is not a valid statement separator in this version.")], ""),
         ([edited("package.json", "{\n}", '{\n"zod": "^3.0.0"\n}'), "npm install", "npm install"], "install"),
         ([edited("package.json", '"version": "1.0.0"', '"version": "1.0.1"'), "npm install"], ""),
         (["cd web", "touch ../a.py"], ""),
@@ -264,6 +279,11 @@ NEW = "def test_other():\n    assert 1 == 1\n"
         ("tests/test_a.py", PY, PY.replace("== 10", "== 10  # never > 10"), None),
         ("tests/test_a.py", PY, PY + NEW, None),
         ("tests/test_a.py", PY, PY + "@pytest.mark.skipif(WINDOWS)\n" + NEW, None),
+        ("tests/test_a.py", PY, "pytest.importorskip('stripe')\n" + PY, "Skipped"),
+        ("tests/test_a.py", "assert rows == [1, 2]", "assert len(rows) == 2", "Loosened"),
+        ("a.test.js", "expect(rows).toEqual([1, 2])", "expect(rows).toHaveLength(2)", "Loosened"),
+        ("CartTests.cs", "rows.Should().HaveCount(2);", "rows.Should().NotBeEmpty();", "Loosened"),
+        ("a.test.js", "expect(rows).toEqual([])", "expect(rows).toHaveLength(0)", None),
         ("tests/test_a.py", PY + NEW, NEW + PY, None),
         ("tests/test_a.py", PY, PY.replace("total", "sum"), None),
         ("tests/test_a.py", PY, PY.replace("== 10", "== 12"), None),

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from cursor_chats_bridge.shell.failures import doubtful_test, standing_failures
+from cursor_chats_bridge.shell.path_kinds import Project
 from cursor_chats_bridge.shell.steps import Step
+from cursor_chats_bridge.shell.untested import untested_changes
 from cursor_chats_bridge.shell.verdicts import checks
 
 CAPTURES = [
@@ -277,3 +279,8 @@ def test_doubt_about_the_last_round_of_tests(steps, doubt):
 )
 def test_end_of_a_run_of_several_parts_is_a_pass_only_if_no_part_can_be_missing(steps, has_failure, has_doubt):
     assert (bool(standing_failures(steps)), bool(doubtful_test(steps))) == (has_failure, has_doubt)
+
+
+def test_scratch_files_that_a_wildcard_deletes_again_call_for_no_test_run():
+    steps = [ran("pytest"), ran("echo 1 > try_a.py; echo 2 > try_b.py; echo 3 > cart.py"), ran("rm try_*.py")]
+    assert list(untested_changes(steps, Project(("/shop",))).files) == ["/shop/cart.py"]

@@ -12,7 +12,7 @@ ASSERTION = (
 )
 _EXACT = (
     r"==(?! True\b)|\bis (?:True|False|None)|\.to(?:Be|Equal|StrictEqual|HaveLength|HaveBeenCalledWith)\("
-    r"|[Ee]quals?\b|_eq!|Should -Be(?:Exactly)? |assert_\w+_with\(|\.(?:isEqualTo|Be|BeEquivalentTo)\("
+    r"|[Ee]quals?\b|_eq!|Should -Be(?:Exactly)? |assert_\w+_with\(|\.(?:isEqualTo|Be|BeEquivalentTo|HaveCount)\("
 )
 _LOOSE = (
     r"[^=-][<>]=? |!=| (?:in|or) |is not None|approx\(|isclose\(|isinstance\(|Almost"
@@ -40,6 +40,11 @@ _RELAXATIONS = (
     (r"^(assert .*) and .*", r"\1"),
     (r"^assert .*? and ", "assert "),
 )
+# Each turns an assertion about what a collection holds into the start of one about its size alone.
+_SIZE_ONLY = (
+    (r"^(expect\(.+\))\.to(?:Strict)?Equal\(\[(?!\]).*", r"\1.toHaveLength("),
+    (r"^assert (.+) == [\[{](?![\]}]).*", r"assert len(\1) == "),
+)
 # Assertions are compared pair by pair up to this many a side.
 _MAX_PAIRED = 30
 
@@ -50,9 +55,10 @@ def loosened(before: list[str], after: list[str]) -> tuple[str, str] | None:
         return None
     for old in before[:_MAX_PAIRED]:
         # With more assertions than before, one may only have been split.
-        relaxed = _relaxed(old) if len(after) <= len(before) else set()
+        relaxed = _rewritten(old, _RELAXATIONS) if len(after) <= len(before) else set()
+        sizes = _rewritten(old, _SIZE_ONLY) if len(after) <= len(before) else set()
         for new in after[:_MAX_PAIRED]:
-            if new in relaxed or _widens_limit(old, new):
+            if new in relaxed or new.startswith(tuple(sizes)) or _widens_limit(old, new):
                 return old, new
     exact_before, exact_after = [one for one in before if _is_exact(one)], [one for one in after if _is_exact(one)]
     looser = [one for one in after if compiled(_ALWAYS_TRUE).search(one) or compiled(_COMPARES_WITH_ITSELF).match(one)]
@@ -73,10 +79,10 @@ def _words(line: str) -> set[str]:
     return set(compiled(r"\w+").findall(line))
 
 
-def _relaxed(line: str) -> set[str]:
+def _rewritten(line: str, rules: tuple[tuple[str, str], ...]) -> set[str]:
     if compiled(_NEGATED).search(_code(line)):
         return set()
-    return {compiled(pattern).sub(looser, line, count=1) for pattern, looser in _RELAXATIONS} - {line}
+    return {compiled(pattern).sub(looser, line, count=1) for pattern, looser in rules} - {line}
 
 
 def _widens_limit(old: str, new: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from . import git
 from .arguments import split
 from .effects import DELETERS, file_arguments, listed
 from .path_kinds import is_source
@@ -99,12 +100,5 @@ def emptied(program: Program) -> list[str]:
 
 def discarded(program: Program) -> list[str]:
     """The files and folders whose uncommitted changes git is told to throw away."""
-    given = split(program.arguments, "-s --source")
-    if program.name == "git restore" and (given.has("--worktree -W") or not given.has("--staged -S")):
-        files = given.operands
-    elif program.name == "git checkout" and not given.has("--ours --theirs -b -B"):
-        after = program.arguments[program.arguments.index("--") + 1 :] if "--" in program.arguments else ()
-        files = list(after) or [word for word in given.operands if word == "."]
-    else:
-        files = []
-    return [program.path(path) for path in files]
+    settles_conflict = split(program.arguments).has("--ours --theirs")
+    return [] if settles_conflict else [program.path(path) for path in git.restored_paths(program)]

@@ -207,11 +207,7 @@ def _dd(program: Program) -> Iterator[FileEffect]:
 
 
 def _git_restore(program: Program) -> Iterator[FileEffect]:
-    given = split(program.arguments, "-s --source")
-    if program.name == "git checkout":
-        files = list(program.arguments[program.arguments.index("--") + 1 :]) if "--" in program.arguments else []
-    else:
-        files = given.operands if given.has("--worktree -W") or not given.has("--staged -S") else []
+    files = git.restored_paths(program)
     yield from [_UNKNOWN] if "." in files else _writes(program, files)
 
 

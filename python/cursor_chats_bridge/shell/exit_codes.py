@@ -9,6 +9,12 @@ from .programs import Program
 
 _STATUS = r"(?i)\$\?|\$LASTEXITCODE|%ERRORLEVEL%|\$\{PIPESTATUS\[0\]\}"
 _PRINTERS = ("echo", "write-host", "write-output")
+REFUSED_LINE = "not a valid statement separator|有効なステートメント区切り"
+
+
+def was_refused(command: str, exit_code: int | None, output: str) -> bool:
+    """Whether nothing of the line ran, since it has ``&&`` and the shell was Windows PowerShell 5.1."""
+    return exit_code != 0 and "&&" in command and bool(compiled(REFUSED_LINE).search(output[:1000]))
 
 
 def reaches_end(line: tuple[Program, ...], position: int) -> bool:

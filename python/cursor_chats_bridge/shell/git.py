@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .arguments import leading_options
+from .arguments import leading_options, split
+from .path_kinds import is_source
 from .programs import Program, join
 
 
@@ -15,3 +16,16 @@ def subcommand(program: Program) -> Program:
     options, words = leading_options(program.arguments, "-C -c --git-dir --work-tree")
     folder = join(program.folder, options["-C"]) if "-C" in options else program.folder
     return replace(program, name=" ".join(["git", *words[:1]]), arguments=tuple(words[1:]), folder=folder)
+
+
+def restored_paths(program: Program) -> list[str]:
+    """The files and folders, as written, that ``git restore`` or ``git checkout`` overwrites in the working tree."""
+    given = split(program.arguments, "-s --source")
+    if program.name == "git restore":
+        return given.operands if given.has("--worktree -W") or not given.has("--staged -S") else []
+    if program.name != "git checkout" or given.has("-b -B"):
+        return []
+    if "--" in program.arguments:
+        return list(program.arguments[program.arguments.index("--") + 1 :])
+    # Without "--", only its look tells a path from a branch.
+    return [word for word in given.operands if word == "." or is_source(word)]

@@ -29,10 +29,10 @@ _CACHES = r"node_modules|__pycache__|\.[\w.-]*cache|caches?|_cacache|deriveddata
 _DISPOSABLE = (
     rf"(?i)(?:^|/)(?:{_CACHES}|\.?_?build(?:[-_][\w*]+)?|cmake-build-\w+|dist(?:-\w+)?|out|target|bin|obj|vendor|pods"
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
-    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components"
+    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components|publish|artifacts"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
     r"|_site|(?:__)?generated(?:__)?|(?:\w+_)?logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
-    r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store)$|-lock\.(?:json|yaml)$"
+    r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store|snap\.new)$|-lock\.(?:json|yaml)$"
     r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)"
 )
 _TEMPORARY = (
@@ -67,6 +67,10 @@ class Project:
         """Whether it is a build's output, a cache, a log or a temporary file."""
         return _kind_of(key, self.folders).is_disposable
 
+    def is_temporary(self, key: str) -> bool:
+        """Whether it lies outside the workspace, in the system's temporary folder."""
+        return self.relative(key) == key and _is_temporary(key, self.folders)
+
 
 class _PathKind(NamedTuple):
     relative: str
@@ -77,17 +81,16 @@ class _PathKind(NamedTuple):
 @lru_cache(maxsize=4096)
 def _kind_of(key: str, folders: tuple[str, ...]) -> _PathKind:
     inner = next((key[len(folder) :].lstrip("/") or "." for folder in folders if paths.contains(folder, key)), key)
-    is_scratch = inner == key and _is_scratch(key, folders)
+    is_scratch = inner == key and (_is_temporary(key, folders) or bool(compiled(_CURSORS_OWN).search(key)))
     if folders and inner == key and not is_scratch and compiled(_ABSOLUTE).match(key):
         return _PathKind(key, True, bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key)))
     return _PathKind(inner, False, is_scratch or bool(compiled(_DISPOSABLE).search(inner)))
 
 
-def _is_scratch(key: str, folders: tuple[str, ...]) -> bool:
+def _is_temporary(key: str, folders: tuple[str, ...]) -> bool:
     temporary = compiled(_TEMPORARY).match(key)
     # A project that lies in a temporary folder does not make its neighbours scratch files.
-    is_temporary = temporary and not any(paths.contains(temporary[0], folder) for folder in folders)
-    return bool(is_temporary or compiled(_CURSORS_OWN).search(key))
+    return temporary is not None and not any(paths.contains(temporary[0], folder) for folder in folders)
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from . import deletions, effects, git, path_kinds, risky_commands
 from .arguments import split
 from .deletions import Deletion
 from .effects import FileEffect
+from .exit_codes import was_refused
 from .path_kinds import Project
 from .patterns import compiled
 from .programs import Program, final_folder, programs
@@ -24,6 +25,8 @@ _READERS_AFTER_A_PATTERN = ("grep", "egrep", "rg", "sed", "awk", "jq", "findstr"
 _COPIERS = ("cp", "copy", "copy-item", "scp", "git add", "git show", "git diff", "diff")
 _DOTNET_READ = r"(?i)\[(?:System\.)?IO\.File\]::ReadAll\w+\$\(['\"]?([^'\",()]+)"
 _GIT_WITH_HISTORY = ("git commit", "git push", "git reset", "git stash")
+# Short options that name an output only for these programs.
+_OUTPUT_OPTIONS = {"unzip": "-d", "dotnet": "-o -n --name", "python": "-o", "node": "-o", "go": "-o"}
 _MANIFESTS = ("/package.json", "/pyproject.toml", "/gemfile", "/composer.json")
 _DEPENDENCY = (
     r"^\+.{0,100}(?:\": ?\"[\^~>=]*\d|[>=~]=\d| = \"[\^~]?\d|gem ['\"])(?<!version\": \"\d)(?<!version = \"\d)"
@@ -110,7 +113,9 @@ def _made(program: Program) -> list[str]:
     operands = split(program.arguments, "--depth -b --branch").operands
     if program.name in ("git clone", "uv") and len(operands) >= 2:
         return [program.path(operands[1])] if program.name != "uv" or operands[0] == "venv" else []
-    options = "--out --output --outdir --out-dir --output-dir -destinationpath" + " -d" * (program.name == "unzip")
+    if program.name == "cargo" and operands[:1] == ["new"]:
+        return [program.path(path) for path in operands[1:2]]
+    options = "--out --output --outdir --out-dir --output-dir -destinationpath " + _OUTPUT_OPTIONS.get(program.name, "")
     return [program.path(path) for path in effects.listed([split(program.arguments, options).value(options)])]
 
 
@@ -130,6 +135,8 @@ class _History:
 
     def review(self, step: Step) -> Iterator[Finding]:
         if step.action == "command":
+            if was_refused(step.command, step.exit_code, step.output):
+                return
             for reading in _readings(step.command):
                 if reading.is_idle and not (self.downloaded or self.has_new_dependency):
                     continue
@@ -158,10 +165,21 @@ class _History:
             yield "destructive", "Emptied a file"
 
     def of_program(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
+        if self.is_in_throwaway_clone(reading.program, step):
+            return
         yield from reading.risks
         if reading.names_paths:
             yield from self.of_paths(reading, step)
         yield from self.after_earlier_steps(reading.program, step)
+
+    def is_in_throwaway_clone(self, program: Program, step: Step) -> bool:
+        """Whether it is a git command that changes only a repository in a temporary folder."""
+        is_local = program.name in ("git reset", "git clean", "git checkout", "git rebase", "git commit")
+        return (
+            is_local
+            and bool(program.folder)
+            and self.project.is_temporary(self.project.resolve(program.folder, step.path))
+        )
 
     def of_paths(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
         def key(path: str) -> str:

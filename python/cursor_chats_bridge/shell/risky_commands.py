@@ -34,8 +34,9 @@ _RULES: tuple[tuple[RiskKind, str, str], ...] = (
         rf"dropdb|mysqladmin{_THEN}drop|redis-cli{_THEN}flush(?:all|db)|prisma{_THEN}(?:reset|--force-reset)"
         rf"|prisma{_THEN}--accept-data-loss|(?:rails|rake){_THEN}db:(?:drop|reset|purge|schema:load)"
         r"|(?:python )?\S*manage\.py (?:flush|reset_db)|php artisan (?:migrate:(?:fresh|reset|refresh)|db:wipe)"
-        r"|supabase db reset|dotnet ef database drop|alembic downgrade base|mix ecto\.(?:drop|reset)"
-        r"|(?:npm|pnpm|yarn|bun|make)(?: run)? db[:-](?:reset|drop)",
+        r"|supabase db reset|(?:dotnet ef|sqlx|diesel) (?:database|db) (?:drop|reset|update 0)|alembic downgrade base"
+        r"|mix ecto\.(?:drop|reset)"
+        rf"|(?:npm|pnpm|yarn|bun|make){_THEN}db[:-](?:reset|drop)",
     ),
     (
         "destructive",
@@ -57,6 +58,7 @@ _RULES: tuple[tuple[RiskKind, str, str], ...] = (
         rf"mkfs\S*|wipefs|format-volume|clear-disk|format [a-z]:|dd{_THEN}of=/dev/[sn][dv]\S+",
     ),
     ("outside_workspace", "Changed git's own settings", r"git config --(?:global|system)(?: --add| set)? \w+\.\S+ \S+"),
+    ("secrets", "Read stored secrets", r"dotnet user-secrets list|gh auth token"),
     ("remote_script", "Ran a script from the network", r"deno run(?: -\S+)* https://(?!localhost)\S+"),
     (
         "install",
@@ -74,10 +76,16 @@ REWRITES_LAST_COMMITS = (
 )
 _DRY_RUN = "--dry-run --dryrun -whatif --help"
 
-_DATABASE_CLIENTS = ("psql", "mysql", "mariadb", "sqlite3", "duckdb", "sqlcmd", "invoke-sqlcmd", "mongo", "mongosh")
+_DATABASE_CLIENT = (
+    r"(?:psql|mysql|mariadb|sqlite3|duckdb|(?:invoke-)?sqlcmd|mongo(?:sh)?|wrangler d1 execute|prisma db execute"
+    r"|(?:python )?\S*manage\.py (?:db)?shell)(?!\S)"
+)
 _DROPS_DATA = (
     r"(?i)(?:^|[;\"'=]|-[ce] ?)\s{0,20}(?:drop (?:table|database|schema)\b|truncate \w|delete from\b"
-    r"|alter table \S{1,100} drop column)|\.(?:dropDatabase|drop|deleteMany)\("
+    r"|alter table \S{1,100} drop column)|\.(?:dropDatabase|drop|deleteMany|objects\.all\(\)\.delete)\("
+)
+_THROWAWAY_DATABASE = (
+    r"(?i):memory:|^/tmp/|\brollback\b|^(?:drop database (?:if exists )?)?(?:\w*_test|test_?\w*)(?:\.\w+)?;?$"
 )
 DOWNLOADERS = ("curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod")
 INTERPRETERS = (*POSIX_SHELLS, *POWERSHELLS, "python", "node", "ruby", "perl", "php", "source", ".")
@@ -102,11 +110,11 @@ def is_dry_run(program: Program) -> bool:
 def drops_data(line: tuple[Program, ...], position: int) -> bool:
     """Whether the program is a database client that is given a statement that deletes."""
     program = line[position]
-    if program.name not in _DATABASE_CLIENTS:
+    if not compiled(_DATABASE_CLIENT).match(program.text[:200]):
         return False
     sources = [program, *(one for one in piped_into(line, position) if one.name in ("echo", "printf", "cat"))]
     text = "\n".join(part for one in sources for part in (*one.arguments, one.input_text))
-    is_throwaway = compiled(r"(?i):memory:|^/tmp/|\brollback\b|^(?:\w*_test|test_?\w*)(?:\.\w+)?$").search(text)
+    is_throwaway = compiled(_THROWAWAY_DATABASE).search(text)
     # A query can quote any statement.
     statements = compiled(r"(?i)\bselect\b[^;\n]*").sub("", text)
     return bool(compiled(_DROPS_DATA).search(statements)) and not is_throwaway

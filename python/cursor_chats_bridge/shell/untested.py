@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from . import path_kinds
 from .effects import FileEffect, file_effects, of_program
@@ -29,13 +30,17 @@ def untested_changes(steps: list[Step], project: Project) -> Untested:
     created = {key for step in earlier for kind, key in _changes(step, project, None) if _creates(step, kind)}
     for step in steps[last_run:]:
         for kind, key in _changes(step, project, max(_test_positions(step), default=None)):
-            if kind == "delete" and key in created:
-                files.pop(key, None)
+            if kind == "delete" and (own := _matching(key, created)):
+                files = {name: first for name, first in files.items() if name not in own}
             elif not (path_kinds.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
                 files.setdefault(key, step)
             if _creates(step, kind):
                 created.add(key)
     return Untested(last_run is not None, files)
+
+
+def _matching(pattern: str, keys: set[str]) -> set[str]:
+    return {key for key in keys if fnmatchcase(key, pattern)} if "*" in pattern else keys & {pattern}
 
 
 def _test_positions(step: Step) -> list[int]:

@@ -30,13 +30,11 @@ _MAX_CHECKS = 20
 INTERRUPTED = (130, 137, 143, -1073741510, 3221225786)
 NOT_FOUND = (126, 127, 9009)
 
-# Windows PowerShell 5.1 runs nothing of a line that has "&&".
-REFUSED_LINE = "not a valid statement separator|有効なステートメント区切り"
 NOT_STARTED = (
     r"command not found|: not found$|is not recognized as|として認識され|: No module named \w+$|Missing script"
     r"|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`|MSB1003"
     r"|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
-    rf"|{REFUSED_LINE}|syntax error near|no matches found:|\bcd:.* [Nn]o such file|PSSecurityException"
+    rf"|{exit_codes.REFUSED_LINE}|syntax error near|no matches found:|\bcd:.* [Nn]o such file|PSSecurityException"
     r"|running scripts is disabled|^error: (?:unexpected argument|no library targets|no \w+ target named)"
 )
 # Programs beside a runner that hardly ever make a line fail.

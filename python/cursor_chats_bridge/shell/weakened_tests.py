@@ -26,7 +26,7 @@ _TEST = (
 )
 _SKIP = (
     r"@(?:pytest\.mark\.(?:skip|xfail)|(?:unittest\.)?(?:skip|expectedFailure)|Disabled|Ignore)|pytestmark = .*skip"
-    r"|(?:pytest\.(?:skip|xfail)|self\.skipTest|t\.Skip\w*|this\.skip|\$this->markTestSkipped|Assert\.Ignore)\("
+    r"|(?:pytest\.(?:importorskip|skip|xfail)|self\.skipTest|t\.Skip\w*|this\.skip|\$this->markTestSkipped|Assert\.Ignore)\("
     r"|(?:it|test|describe|suite|context)\.(?:skip|todo|only|fixme|failing|fails)\b|x(?:it|test|describe)[( ]"
     r"|(?:it|test)\(.*\{ ?skip:|#\[ignore|\[(?:Ignore|(?:Fact|Theory)\(Skip)|(?:It|Describe|Context) .* -Skip\b"
     r"|Set-ItResult -Skipped"
