@@ -57,6 +57,19 @@ def test_a_persons_copy_of_an_agents_line_gets_no_blame(project, bridge):
         prompts(bridge, "a.py:1")
 
 
+def test_formatter_does_not_take_a_line_from_its_author(project, bridge):
+    turn(project, "greet", "a.js", "say({to:'you'})\nsay('bye')\n")
+    project.write("a.js", 'say({ to: "you" });\nsay("ciao");\n')
+    assert (prompts(bridge, "a.js:1"), prompts(bridge, "a.js:2")) == (["greet"], [])
+
+
+def test_move_that_powershell_refused_is_not_followed(project, bridge):
+    turn(project, "write the parser", "a.py", "parse()\n")
+    project.command("git mv a.py b.py && pytest", "The token '&&' is not a valid statement separator", 1)
+    assert bridge.ask("changes").of("path") == ["a.py"]
+    assert prompts(bridge, "b.py") == []
+
+
 def test_line_that_an_undone_edit_replaced_keeps_its_author(project, bridge):
     turn(project, "write the parser", "a.py", "good\n")
     turn(project, "speed up the parser", "a.py", "bad\n")

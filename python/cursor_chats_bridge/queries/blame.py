@@ -36,7 +36,7 @@ def authors(
             if edit in found.values():
                 context.warn("MatchedByText", _BY_TEXT)
         elif before != lines:  # Otherwise the edit was undone.
-            in_after, in_before = _positions(_unspaced(lines), _unspaced(after)), _positions(after, before)
+            in_after, in_before = _positions(_unformatted(lines), _unformatted(after)), _positions(after, before)
             kept = {number: in_after[place] for number, place in places.items() if place in in_after}
             found |= {number: edit for number, place in kept.items() if place not in in_before}
             if edit.state == "current":
@@ -78,9 +78,9 @@ def _positions(lines: Sequence[str], other: Sequence[str]) -> dict[int, int]:
     return dict(matching_lines(lines, other))
 
 
-def _unspaced(lines: list[str]) -> list[str]:
-    """A formatter that only changes a line's spaces does not become its author."""
-    return ["".join(line.split()) for line in lines]
+def _unformatted(lines: list[str]) -> list[str]:
+    """The lines without what a formatter changes: spaces, the kind of quotes, and a last comma or semicolon."""
+    return ["".join(line.split()).replace("'", '"').rstrip(",;") for line in lines]
 
 
 def _added_by_hunks(edit: MessageRow, lines: list[str]) -> set[int]:
@@ -88,8 +88,8 @@ def _added_by_hunks(edit: MessageRow, lines: list[str]) -> set[int]:
     recorded = [line for line in bare_lines(edit.output or "") if line.startswith(("+", " ")) and line[:4] != "+++ "]
     if edit.lines_added is None:
         return set()
-    texts = _unspaced(lines)
-    places = _positions(_unspaced([line[1:] for line in recorded]), texts)
+    texts = _unformatted(lines)
+    places = _positions(_unformatted([line[1:] for line in recorded]), texts)
     return {
         place
         for number, place in places.items()

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from ..archive.messages import MessageRow
 from ..shell import effects
+from ..shell.exit_codes import was_refused
 from ..shell.programs import programs
 from ..text import paths
 from .working_tree import WorkingTree, below, full_path
@@ -85,7 +86,7 @@ def of_command(row: MessageRow, tree: WorkingTree) -> list[ShellChange]:
     """What a command did to files, in order. One that never ran did nothing."""
     if row.action != "command" or not row.command or row.status in ("rejected", "waiting"):
         return []
-    if not effects.file_effects(row.command):
+    if not effects.file_effects(row.command) or was_refused(row.command, row.exit_code, row.output or ""):
         return []
     folder, ran, found = full_path(row.path, tree.folder) if row.path else tree.folder, programs(row.command), []
     succeeded = row.status in ("completed", "unknown") and not row.exit_code
