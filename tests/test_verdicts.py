@@ -109,6 +109,7 @@ def test_exit_code_counts_only_for_the_program_that_gave_it(step, expected):
         ("for n in 1 2; do pytest | tail -1; done", f"{FAILED}\n{PASSED}", "failed"),
         ("1..2 | % { pytest | select -Last 1 }", f"{FAILED}\n{PASSED}", "failed"),
         ("pytest | tail -1; python compare.py", f"{FAILED}\n{PASSED}", "failed"),
+        ("pytest -s | head -2", f"{FAILED}\n{PASSED}", "failed"),
         ("tox | tail", f"{FAILED}\n{PASSED}", "failed"),
     ],
 )

@@ -56,11 +56,12 @@ def covers(wide: Check, narrow: Check) -> bool:
         return wide.runner.kind == narrow.runner.kind
     if any(covers(inner, narrow) for inner in wide.inner if inner.runner.formats != "*"):
         return True
+    scopes = [scope for scope in (wide.scope, wide.other_scope) if scope]
+    if narrow.runner.kind == "build":
+        scopes = [_compiled_for(wide, scope) for scope in scopes]
     return _does_work_of(wide, narrow) and any(
-        (_compiled_for(wide, ours) if narrow.runner.kind == "build" else ours).covers(
-            theirs, wide.runner.operands == "names"
-        )
-        for ours in filter(None, (wide.scope, wide.other_scope))
+        ours.covers(theirs, wide.runner.operands == "names")
+        for ours in scopes
         for theirs in filter(None, (narrow.scope, narrow.other_scope))
     )
 

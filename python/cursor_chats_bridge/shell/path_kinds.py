@@ -29,11 +29,11 @@ _CACHES = r"node_modules|__pycache__|\.[\w.-]*cache|caches?|_cacache|deriveddata
 _DISPOSABLE = (
     rf"(?i)(?:^|/)(?:{_CACHES}|\.?_?build(?:[-_][\w*]+)?|cmake-build-\w+|dist(?:-\w+)?|out|target|bin|obj|vendor|pods"
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
-    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components|publish|artifacts"
+    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
     r"|_site|(?:__)?generated(?:__)?|(?:\w+_)?logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
     r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store|snap\.new)$|-lock\.(?:json|yaml)$"
-    r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)"
+    r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)|^publish(?:/|$)"
 )
 _TEMPORARY = (
     r"(?i)(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders|/dev/shm|[a-z]:(?:/windows)?/te?mp"

@@ -105,9 +105,10 @@ def checks(step: Step) -> tuple[Check, ...]:
         twins = [other for other in found if found[other].runner.name == check.runner.name]
         cuts = _cuts(line, position, output, len(step.output) > OUTPUT_CHARACTERS)
         lines = _summaries_of(check, output)
-        if len(twins) == 1 and _is_only_run(found, line, position, step.command):
+        if len(twins) == 1 and not (cuts.end or cuts.lines) and _is_only_run(found, line, position, step.command):
             lines = _without_nested(lines)
         check = _by_summary(check, lines, output, cuts, twins.index(position), len(twins))
+        # A failure that cannot be told from its twin's leaves the run unknown.
         if check.summary or (lines and all(one.verdict != "failed" for one in lines)):
             check = _for_several_parts(check, line[position], output if len(twins) == 1 else check.summary, cuts)
         found[position] = check
