@@ -101,23 +101,23 @@ function Get-BridgeRegistrationHealth {
     param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
     Find-BridgePlugin | ForEach-Object { "Claude Code plugin ($_)" }
     $python = Read-BridgePythonChoice
-    try { $places = @(Get-BridgeRegistration $Record -Worker @(if ($python) { Get-BridgeWorkerCommand $python })) }
+    try { $registrations = @(Get-BridgeRegistration $Record -Worker @(if ($python) { Get-BridgeWorkerCommand $python })) }
     catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$(Format-BridgeRegistration $_), not checked" } }
 
     $recorded = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
-    foreach ($place in $places) {
-        $name = Format-BridgeRegistration $place
-        $switch = switch ($place.Scope) {
+    foreach ($registration in $registrations) {
+        $name = Format-BridgeRegistration $registration
+        $switch = switch ($registration.Scope) {
             'hook' { '-SessionBrief' } 'notes' { '-LiveNotes' } 'allow' { '-AllowTools' } 'desktop' { '-ClaudeDesktop' } default { "-Scope $_" }
         }
-        $fix = "Run Install-CursorBridge $switch$(if ($place.Folder) { ' in that folder' })."
-        if ($place.IsOurs) {
+        $fix = "Run Install-CursorBridge $switch$(if ($registration.Folder) { ' in that folder' })."
+        if ($registration.IsOurs) {
             $name
-            Add-BridgeEntryProblem $Problems $place $fix
+            Add-BridgeEntryProblem $Problems $registration $fix
         }
-        elseif ($place.Entry -and $place.Command) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
+        elseif ($registration.Entry -and $registration.Command) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
         elseif ($name -notin $recorded) { continue }
-        elseif ($place.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $place.Error }
+        elseif ($registration.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $registration.Error }
         else { Add-BridgeProblem $Problems RegistrationMissing "$name no longer has $script:ServerName. $fix" }
     }
 }
@@ -126,17 +126,17 @@ function Add-BridgeEntryProblem {
     # Adds what keeps an entry of ours from working.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [psobject] $Place, [Parameter(Mandatory)] [string] $Fix)
-    $name = Format-BridgeRegistration $Place
-    if ($Place.Command -and -not [IO.File]::Exists($Place.Command[0])) {
+    param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [string] $Fix)
+    $name = Format-BridgeRegistration $Registration
+    if ($Registration.Command -and -not [IO.File]::Exists($Registration.Command[0])) {
         Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $Fix"
     }
-    elseif ($Place.Scope -in 'hook', 'notes' -and $Place.WantedEntry -and -not $Place.IsCurrent) {
+    elseif ($Registration.Scope -in 'hook', 'notes' -and $Registration.WantedEntry -and -not $Registration.IsCurrent) {
         Add-BridgeProblem $Problems HookOutdated "$name is not in the form that this release writes, and may fail in Claude Code or in Cursor. $Fix"
     }
-    if (-not $Place.DisabledIn) { return }
-    if ($Place.Scope -in $script:ServerScopes) {
-        Add-BridgeProblem $Problems ServerDisabled "$name is turned off in $($Place.DisabledIn). In Claude Code, run /mcp and enable $script:ServerName."
+    if (-not $Registration.DisabledIn) { return }
+    if ($Registration.Scope -in $script:ServerScopes) {
+        Add-BridgeProblem $Problems ServerDisabled "$name is turned off in $($Registration.DisabledIn). In Claude Code, run /mcp and enable $script:ServerName."
     }
-    else { Add-BridgeProblem $Problems HooksDisabled "$name cannot run, because $($Place.DisabledIn) sets disableAllHooks. Remove that setting." }
+    else { Add-BridgeProblem $Problems HooksDisabled "$name cannot run, because $($Registration.DisabledIn) sets disableAllHooks. Remove that setting." }
 }

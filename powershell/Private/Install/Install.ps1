@@ -50,9 +50,9 @@ function Invoke-BridgeInstall {
     if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
 
     if ($task.ContainsKey('TaskDefinition')) { foreach ($field in $task.Keys) { $Record[$field] = $task[$field] } }
-    $places = @(Get-BridgeRegistration $Record -Python $interpreter.Path)
-    Complete-BridgeInstall $Record $interpreter $places
-    ConvertTo-BridgeInstallation $Record $interpreter.Path $places -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
+    $registrations = @(Get-BridgeRegistration $Record -Python $interpreter.Path)
+    Complete-BridgeInstall $Record $interpreter $registrations
+    ConvertTo-BridgeInstallation $Record $interpreter.Path $registrations -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
 }
 
 function Invoke-BridgeFirstRun {
@@ -74,10 +74,10 @@ function Invoke-BridgeFirstRun {
 function Complete-BridgeInstall {
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Interpreter, [psobject[]] $Place = @())
+    param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Interpreter, [psobject[]] $Registration = @())
     $remembered = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
     # A file that cannot be read today may still hold our entry.
-    $ours = @($Place | Where-Object { $_.IsOurs -or ($_.Error -and (Format-BridgeRegistration $_) -in $remembered) })
+    $ours = @($Registration | Where-Object { $_.IsOurs -or ($_.Error -and (Format-BridgeRegistration $_) -in $remembered) })
     $Record.Registrations = @($ours | ForEach-Object { @{ Scope = $_.Scope; File = $_.File; Folder = $_.Folder } })
     $Record.Version = "$($ExecutionContext.SessionState.Module.Version)"
     $Record.BasePython = "$($Interpreter.Base)"
@@ -94,11 +94,11 @@ function ConvertTo-BridgeInstallation {
     param(
         [Parameter(Mandatory)] [hashtable] $Record,
         [Parameter(Mandatory)] [string] $Python,
-        [psobject[]] $Place = @(),
+        [psobject[]] $Registration = @(),
         [psobject] $Status,
         [psobject[]] $Changes = @()
     )
-    $ours = @($Place | Where-Object { $_.IsOurs })
+    $ours = @($Registration | Where-Object { $_.IsOurs })
     $scopes = @($ours | ForEach-Object { $_.Scope })
     $next = @(
         if ($scopes -match 'user|local|project') { 'Start a new Claude Code session and ask "What did I do in Cursor today?"' }

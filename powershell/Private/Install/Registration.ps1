@@ -28,17 +28,17 @@ function Get-BridgeRegistration {
         brief_everywhere = $BriefEverywhere
     }
     $launcher = Get-BridgeRuntimePath 'python', 'run_worker.py'
-    $places = @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue)
-    $hasServer = [bool]($places | Where-Object { $_.Scope -in $script:ServerScopes -and $launcher -in $_.Command })
-    foreach ($place in $places) {
-        $isRecorded = [bool]($Record.Registrations | Where-Object { $_.Scope -eq $place.Scope -and $_.File -eq $place.File })
+    $registrations = @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue)
+    $hasServer = [bool]($registrations | Where-Object { $_.Scope -in $script:ServerScopes -and $launcher -in $_.Command })
+    foreach ($registration in $registrations) {
+        $isRecorded = [bool]($Record.Registrations | Where-Object { $_.Scope -eq $registration.Scope -and $_.File -eq $registration.File })
         # Live notes and the rule name no home folder, and the user may have written the rule.
-        $isOurs = switch ($place.Scope) {
-            'notes' { $place.Entry -and ($isRecorded -or $hasServer) }
-            'allow' { $place.Entry -and $isRecorded }
-            default { $launcher -in $place.Command }
+        $isOurs = switch ($registration.Scope) {
+            'notes' { $registration.Entry -and ($isRecorded -or $hasServer) }
+            'allow' { $registration.Entry -and $isRecorded }
+            default { $launcher -in $registration.Command }
         }
-        Add-Member -InputObject $place -NotePropertyName IsOurs -NotePropertyValue $isOurs -PassThru
+        Add-Member -InputObject $registration -NotePropertyName IsOurs -NotePropertyValue $isOurs -PassThru
     }
 }
 
@@ -47,23 +47,23 @@ function Get-BridgeRecordedRegistration {
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Record)
-    foreach ($place in $Record.Registrations) {
-        $reachable = $place.Scope -eq 'user' -or ($place.Scope -in 'local', 'project' -and [IO.Directory]::Exists($place.Folder))
-        [pscustomobject]@{ Scope = $place.Scope; File = $place.File; Folder = $place.Folder; IsCliReachable = $reachable; IsOurs = $true }
+    foreach ($registration in $Record.Registrations) {
+        $reachable = $registration.Scope -eq 'user' -or ($registration.Scope -in 'local', 'project' -and [IO.Directory]::Exists($registration.Folder))
+        [pscustomobject]@{ Scope = $registration.Scope; File = $registration.File; Folder = $registration.Folder; IsCliReachable = $reachable; IsOurs = $true }
     }
 }
 
 function Format-BridgeRegistration {
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [psobject] $Place)
-    switch ($Place.Scope) {
+    param([Parameter(Mandatory)] [psobject] $Registration)
+    switch ($Registration.Scope) {
         'user' { 'Claude Code, all projects (user)' }
-        'desktop' { "Claude Desktop ($($Place.File))" }
-        'hook' { "Session brief ($($Place.File))" }
-        'notes' { "Live notes ($($Place.File))" }
-        'allow' { "Tools approved ($($Place.File))" }
-        default { "Claude Code in $($Place.Folder) ($($Place.Scope))" }
+        'desktop' { "Claude Desktop ($($Registration.File))" }
+        'hook' { "Session brief ($($Registration.File))" }
+        'notes' { "Live notes ($($Registration.File))" }
+        'allow' { "Tools approved ($($Registration.File))" }
+        default { "Claude Code in $($Registration.Folder) ($($Registration.Scope))" }
     }
 }
 
@@ -72,13 +72,13 @@ function Set-BridgeRegistration {
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [psobject] $Place, [string] $Entry, [string] $Python, [switch] $Directly)
+    param([Parameter(Mandatory)] [psobject] $Registration, [string] $Entry, [string] $Python, [switch] $Directly)
     $claude = Find-BridgeClaude
-    if ($Directly -or -not $claude -or -not $Place.IsCliReachable) {
-        return Edit-BridgeRegistration $Place $Entry $Python
+    if ($Directly -or -not $claude -or -not $Registration.IsCliReachable) {
+        return Edit-BridgeRegistration $Registration $Entry $Python
     }
-    $folder = if ($Place.Folder) { [IO.Path]::GetFullPath($Place.Folder) } else { Get-BridgeUserFolder }
-    $target = '--scope', $Place.Scope, $script:ServerName
+    $folder = if ($Registration.Folder) { [IO.Path]::GetFullPath($Registration.Folder) } else { Get-BridgeUserFolder }
+    $target = '--scope', $Registration.Scope, $script:ServerName
     # The CLI never overwrites, and fails when there is nothing to remove.
     try { Invoke-BridgeTool $claude (@('mcp', 'remove') + $target) -WorkingDirectory $folder }
     catch { if ("$_" -notmatch 'No .*MCP server') { throw } }
@@ -89,7 +89,7 @@ function Set-BridgeRegistration {
         Write-Verbose "Trying 'claude mcp add', as older releases need: $_"
         Invoke-BridgeTool $claude (@('mcp', 'add') + $target + '--' + (Get-BridgeWorkerCommand $Python) + 'serve') -WorkingDirectory $folder
         # That command cannot say alwaysLoad, nor what the user had added to the entry.
-        Edit-BridgeRegistration $Place $Entry $Python
+        Edit-BridgeRegistration $Registration $Entry $Python
     }
 }
 
@@ -97,7 +97,7 @@ function Edit-BridgeRegistration {
     # Writes the entry into its file, without Claude Code's CLI.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [psobject] $Place, [string] $Entry, [string] $Python)
-    $request = @{ scope = $Place.Scope; file = $Place.File; folder = "$($Place.Folder)"; entry = $Entry; backup_folder = Get-BridgeRuntimePath 'settings-backups' }
+    param([Parameter(Mandatory)] [psobject] $Registration, [string] $Entry, [string] $Python)
+    $request = @{ scope = $Registration.Scope; file = $Registration.File; folder = "$($Registration.Folder)"; entry = $Entry; backup_folder = Get-BridgeRuntimePath 'settings-backups' }
     Invoke-BridgeOperation edit_registration $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue
 }

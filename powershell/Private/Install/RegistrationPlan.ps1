@@ -6,7 +6,7 @@ function Get-BridgeRegistrationStep {
     $reading = @{ Record = $Record; Worker = Get-BridgeWorkerCommand $Python }
     if ([IO.File]::Exists($Python)) { $reading.Python = $Python }
     if (-not $NoClaude -or $Wanted['hook']) { $reading.BriefEverywhere = $NoClaude.IsPresent }
-    try { $places = @(Get-BridgeRegistration @reading) }
+    try { $registrations = @(Get-BridgeRegistration @reading) }
     catch {
         if ([IO.File]::Exists($Python)) { throw }
         # Only -WhatIf and -Confirm get here: the environment that could read Claude's files has not been made.
@@ -14,34 +14,34 @@ function Get-BridgeRegistrationStep {
             New-BridgeStep "Register $script:ServerName" "Claude ($_)" -Apply { throw 'The private Python environment is needed for this.' }
         }
     }
-    foreach ($place in $places) {
-        if ($NoClaude -and $place.Scope -in $script:ServerScopes) { continue }
-        $isWanted = Test-BridgeWantedPlace $place $Wanted $places
-        if ($null -ne $isWanted -and $place.Error -and ($isWanted -or $place.Scope -notin 'notes', 'allow')) {
-            throw (New-BridgeError ClaudeConfigUnreadable $place.Error InvalidData $place.File)
+    foreach ($registration in $registrations) {
+        if ($NoClaude -and $registration.Scope -in $script:ServerScopes) { continue }
+        $isWanted = Test-BridgeWantedRegistration $registration $Wanted $registrations
+        if ($null -ne $isWanted -and $registration.Error -and ($isWanted -or $registration.Scope -notin 'notes', 'allow')) {
+            throw (New-BridgeError ClaudeConfigUnreadable $registration.Error InvalidData $registration.File)
         }
         # Somebody else's entry in .mcp.json is the team's; in the user's own files it is an earlier install.
-        if ($null -eq $isWanted) { $isWanted = $place.IsOurs -or ($place.Entry -and $place.Scope -notin 'project', 'notes', 'allow') }
-        if ($isWanted -and -not $place.IsCurrent) {
-            $entry, $verb = $place.WantedEntry, $(if ($place.Entry) { 'Update' } else { 'Register' })
+        if ($null -eq $isWanted) { $isWanted = $registration.IsOurs -or ($registration.Entry -and $registration.Scope -notin 'project', 'notes', 'allow') }
+        if ($isWanted -and -not $registration.IsCurrent) {
+            $entry, $verb = $registration.WantedEntry, $(if ($registration.Entry) { 'Update' } else { 'Register' })
         }
-        elseif (-not $isWanted -and $place.IsOurs) { $entry, $verb = '', 'Remove' }
+        elseif (-not $isWanted -and $registration.IsOurs) { $entry, $verb = '', 'Remove' }
         else { continue }
-        New-BridgeStep "$verb $script:ServerName" (Format-BridgeRegistration $place) -Data @{ Place = $place; Python = $Python; Entry = $entry; Record = $Record } -Apply {
-            Set-BridgeRegistration $args[0].Place $args[0].Entry -Python $args[0].Python
-            if ($args[0].Entry) { $args[0].Record.Registrations = @($args[0].Record.Registrations) + $args[0].Place }
-        } -Undo { Edit-BridgeRegistration $args[0].Place $args[0].Place.Entry $args[0].Python }
+        New-BridgeStep "$verb $script:ServerName" (Format-BridgeRegistration $registration) -Data @{ Registration = $registration; Python = $Python; Entry = $entry; Record = $Record } -Apply {
+            Set-BridgeRegistration $args[0].Registration $args[0].Entry -Python $args[0].Python
+            if ($args[0].Entry) { $args[0].Record.Registrations = @($args[0].Record.Registrations) + $args[0].Registration }
+        } -Undo { Edit-BridgeRegistration $args[0].Registration $args[0].Registration.Entry $args[0].Python }
     }
 }
 
-function Test-BridgeWantedPlace {
+function Test-BridgeWantedRegistration {
     # Whether a place should hold an entry, or nothing if the parameters do not say.
     [CmdletBinding()]
     [OutputType([bool])]
-    param([Parameter(Mandatory)] [psobject] $Place, [Parameter(Mandatory)] [hashtable] $Wanted, [Parameter(Mandatory)] [psobject[]] $All)
-    if (-not $Wanted.ContainsKey($Place.Scope)) { return }
-    if ($Place.Scope -notin 'notes', 'allow' -or -not $Wanted[$Place.Scope]) {
-        if ($Place.AppliesHere) { $Wanted[$Place.Scope] }
+    param([Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [hashtable] $Wanted, [Parameter(Mandatory)] [psobject[]] $All)
+    if (-not $Wanted.ContainsKey($Registration.Scope)) { return }
+    if ($Registration.Scope -notin 'notes', 'allow' -or -not $Wanted[$Registration.Scope]) {
+        if ($Registration.AppliesHere) { $Wanted[$Registration.Scope] }
         return
     }
     # These follow the server: in a project that lacks it, every prompt would show "hook failed".
@@ -51,8 +51,8 @@ function Test-BridgeWantedPlace {
         throw (New-BridgeError ServerNotRegistered '-LiveNotes and -AllowTools need the server in Claude Code. Leave out -NoClaude.' InvalidArgument)
     }
     # The entry for all projects takes the place of each project's own, or notes would come twice.
-    if (-not $server.Folder -or ($All | Where-Object { $_.Scope -eq $Place.Scope -and $_.AppliesHere -and $_.IsOurs -and -not $_.Folder })) {
-        if ($Place.Folder) { $false } elseif ($Place.AppliesHere) { $true }
+    if (-not $server.Folder -or ($All | Where-Object { $_.Scope -eq $Registration.Scope -and $_.AppliesHere -and $_.IsOurs -and -not $_.Folder })) {
+        if ($Registration.Folder) { $false } elseif ($Registration.AppliesHere) { $true }
     }
-    elseif ($Place.Folder -and [IO.Path]::GetFullPath($Place.Folder) -eq [IO.Path]::GetFullPath($server.Folder)) { $true }
+    elseif ($Registration.Folder -and [IO.Path]::GetFullPath($Registration.Folder) -eq [IO.Path]::GetFullPath($server.Folder)) { $true }
 }

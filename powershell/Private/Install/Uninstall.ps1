@@ -39,23 +39,23 @@ function Get-BridgeUnregistrationStep {
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Record)
     $hasPython = $true
-    try { $places = @(Get-BridgeRegistration $Record) }
-    catch { $hasPython, $places = $false, @(Get-BridgeRecordedRegistration $Record) }
+    try { $registrations = @(Get-BridgeRegistration $Record) }
+    catch { $hasPython, $registrations = $false, @(Get-BridgeRecordedRegistration $Record) }
 
     $recordedFiles = @($Record.Registrations | ForEach-Object { $_.File })
-    foreach ($place in $places) {
-        if ($hasPython -and $place.Error -and $place.File -in $recordedFiles) {
-            throw (New-BridgeError ClaudeConfigUnreadable $place.Error InvalidData $place.File)
+    foreach ($registration in $registrations) {
+        if ($hasPython -and $registration.Error -and $registration.File -in $recordedFiles) {
+            throw (New-BridgeError ClaudeConfigUnreadable $registration.Error InvalidData $registration.File)
         }
-        if (-not $place.IsOurs) { continue }
-        if (-not $hasPython -and -not ($place.IsCliReachable -and (Find-BridgeClaude))) {
-            Write-Warning "Python does not run, so delete what names run_worker.py or $script:ServerName from $($place.File) yourself."
+        if (-not $registration.IsOurs) { continue }
+        if (-not $hasPython -and -not ($registration.IsCliReachable -and (Find-BridgeClaude))) {
+            Write-Warning "Python does not run, so delete what names run_worker.py or $script:ServerName from $($registration.File) yourself."
             continue
         }
         # The CLI would leave an empty .mcp.json in the project.
-        $removal = @{ Place = $place; Directly = $hasPython -and $place.Scope -eq 'project' }
-        New-BridgeStep "Remove $script:ServerName" (Format-BridgeRegistration $place) -Data $removal -Apply {
-            Set-BridgeRegistration $args[0].Place '' -Directly:$args[0].Directly
+        $removal = @{ Registration = $registration; Directly = $hasPython -and $registration.Scope -eq 'project' }
+        New-BridgeStep "Remove $script:ServerName" (Format-BridgeRegistration $registration) -Data $removal -Apply {
+            Set-BridgeRegistration $args[0].Registration '' -Directly:$args[0].Directly
         }
     }
 }

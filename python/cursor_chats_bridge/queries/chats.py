@@ -30,7 +30,7 @@ def chats(
     parents = replace(chosen, with_subagents=False, with_deleted=not active, branches=branch or None)
     listed = stored.most_recent(context.archive, parents, context.now, None if active else last)
     if active:
-        listed = list({scope.project_of(context, chat): chat for chat in reversed(listed)}.values())
+        listed = list({scope.project_key(context, chat): chat for chat in reversed(listed)}.values())
         listed.sort(key=lambda chat: -stored.last_activity(context.archive, chat, context.now))
     if include_subagent:
         listed = _with_subagents(context, listed, chosen, keep_orphans=not (active or branch))

@@ -17,7 +17,7 @@ from ..cursor import workspaces
 from ..errors import BridgeError
 from ..home import settings
 from ..sync import snapshot
-from ..sync.archive_import import ArchiveImport, Fate, Tally
+from ..sync.archive_import import ArchiveImport, Fate, ImportCounts
 from ..sync.conform import conform
 from ..text import paths
 from ..text.path_map import PathMap
@@ -53,17 +53,17 @@ def import_archive(
     given = path.strip().strip('"')
     if not 0 < len(given) <= scope.MAX_LENGTH or "\0" in given:
         raise BridgeError("BadPath", f"Give the path of a folder or file, of at most {scope.MAX_LENGTH:,} characters.")
-    file = import_source.find_file(Path(workspace_match.full_path(given, context.folder)), context.archive)
+    file = import_source.find_file(Path(workspace_match.expand_path(given, context.folder)), context.archive)
     with import_source.opened(file, context.archive.home) as source:
         wanted = path_mapping.parse(context, path_map or {}, source.projects)
         if not all(wanted.values()):
             raise BridgeError("BadPathMap", "-PathMap needs a new folder for each old one.")
         path_mapping.warn_of_likely_mistakes(context, wanted, source.projects)
         exclusions = [*source.exclusions, *_exclusions_beside(file)]
-        tally = (_rehearse if what_if else _carry_out)(context, source, exclusions, wanted)
-    _explain(context, source, tally)
-    count = tally.chats
-    changes = (count["new"], count["merged"], count["unchanged"], tally.new_messages)
+        counts = (_rehearse if what_if else _carry_out)(context, source, exclusions, wanted)
+    _explain(context, source, counts)
+    count = counts.chats
+    changes = (count["new"], count["merged"], count["unchanged"], counts.new_messages)
     return [ImportResult(str(file), *changes, count["excluded there"] + count["excluded here"], count["erased"])]
 
 
@@ -73,7 +73,7 @@ def _exclusions_beside(file: Path) -> tuple[str, ...]:
     return settings.load(file.parent).exclude_workspaces if is_home else ()
 
 
-def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wanted: dict[str, str]) -> Tally:
+def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wanted: dict[str, str]) -> ImportCounts:
     archive = context.archive
     # Before the sync, which may find in this machine's Cursor what was erased there.
     with archive.writing(_LOCK_SECONDS), archive.transaction():
@@ -86,12 +86,12 @@ def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wan
         now = _conform(context)
         with archive.transaction():
             job = ArchiveImport(archive, source, now, exclusions, own)
-            tally = job.run(archive.commit_so_far, context.options.on_progress)
+            counts = job.run(archive.commit_so_far, context.options.on_progress)
     context.sync(**UNHURRIED)
-    return tally
+    return counts
 
 
-def _rehearse(context: QueryContext, source: Source, exclusions: list[str], wanted: dict[str, str]) -> Tally:
+def _rehearse(context: QueryContext, source: Source, exclusions: list[str], wanted: dict[str, str]) -> ImportCounts:
     archive = context.archive
     shared, own = _split(context, source, wanted)
     with archive.writing(_LOCK_SECONDS):
@@ -135,13 +135,13 @@ def _is_in_use(context: QueryContext, source: Source, old: str, new: str) -> boo
     return path_mapping.is_still_there(old, new) or not all(chats.by_id(source, chat_id) for chat_id in held)
 
 
-def _explain(context: QueryContext, source: Source, tally: Tally) -> None:
+def _explain(context: QueryContext, source: Source, counts: ImportCounts) -> None:
     if source.is_salvaged:
         text = f"{source.original} is damaged. What could still be read was taken, so some chats or messages may be"
         context.warn("DamagedArchive", f"{text} missing. If you have a sound copy, import that too.")
     if skipped := [
-        f"{counted(tally.chats[fate], 'chat')} {why}" for fate, why in _SKIPPED.items() if tally.chats[fate]
+        f"{counted(counts.chats[fate], 'chat')} {why}" for fate, why in _SKIPPED.items() if counts.chats[fate]
     ]:
         context.warn("ChatsSkipped", f"Skipped: {'; '.join(skipped)}.")
-    if not tally.chats.total():
+    if not counts.chats.total():
         context.warn("NothingFound", f"{source.original} holds no chats.")

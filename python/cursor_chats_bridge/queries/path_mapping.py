@@ -14,7 +14,7 @@ from ..text.strings import one_line
 from . import scope
 from .moved_folders import map_command
 from .query_context import QueryContext
-from .workspace_match import full_path
+from .workspace_match import expand_path
 
 
 def parse(context: QueryContext, given: Mapping[str, str | None], projects: Projects) -> dict[str, str]:
@@ -63,7 +63,7 @@ def _folder(context: QueryContext, typed: str) -> str:
     path = workspaces.native_path(bare) if bare.lower().startswith("file://") else bare
     if not path or len(path) > scope.MAX_LENGTH or min(path) < " ":
         raise BridgeError("BadPathMap", f"'{one_line(typed, 100)}' is no folder. Give -PathMap @{{ 'old' = 'new' }}.")
-    return paths.native(full_path(path, context.folder or "/"))
+    return paths.native(expand_path(path, context.folder or "/"))
 
 
 def _known_folders(projects: Projects) -> set[str]:

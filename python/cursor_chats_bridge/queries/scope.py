@@ -16,7 +16,7 @@ from ..text.path_map import PathMap
 from ..text.strings import one_line
 from . import moved_folders
 from .query_context import QueryContext
-from .workspace_match import Match, full_path
+from .workspace_match import Match, expand_path
 from .workspace_match import match as match
 
 EVERYWHERE = "*"
@@ -37,7 +37,7 @@ def of_chat(context: QueryContext, chat: ChatRow) -> list[Workspace]:
     return _of_membership(context, chat.workspace_ids)
 
 
-def project_of(context: QueryContext, chat: ChatRow) -> str:
+def project_key(context: QueryContext, chat: ChatRow) -> str:
     """A key that is the same for the chats of one project."""
     return context.projects.key(of_chat(context, chat)[0])
 
@@ -162,7 +162,7 @@ def resolve(context: QueryContext, patterns: list[str] | None, among: ChatFilter
         matched = match(context, pattern, used)
         has_chats = not with_chats.isdisjoint(map(context.projects.key, matched.workspaces))
         if paths.looks_like_path(pattern) and not (has_chats and matched.relation == "is"):
-            folder = full_path(pattern, context.folder)
+            folder = expand_path(pattern, context.folder)
             if not has_chats and (linked := moved_folders.linked_since(context, folder, used)):
                 matched = Match(linked, "lies in")
             else:

@@ -46,7 +46,7 @@ class Total:
 
 
 @dataclass
-class _Tally:
+class _Accumulator:
     """The running sums of one group."""
 
     first_chat: ChatRow | None = None
@@ -76,16 +76,16 @@ class _Tally:
 
 def totals(context: QueryContext, numbers: Iterable[int], chosen: Selection, by: str) -> list[Total]:
     """The totals of the selected messages of these chats. Days come in order; the others, the most prompts first."""
-    tallies: dict[str, _Tally] = defaultdict(_Tally)
+    accumulators: dict[str, _Accumulator] = defaultdict(_Accumulator)
     for chat in map(context.chat, numbers):
         rows = selection.rows(context.archive, replace(chosen, chats=[chat.number]), "time", with_output=False)
         groups = defaultdict(list)
         for key, row in zip(_keys(context, chat, rows, by), rows, strict=True):
             groups[key].append(row)
         for key, group in groups.items():
-            tallies[key].add(context, chat, group)
-    most_prompts = max((tally.kinds["prompt"] for tally in tallies.values()), default=0)
-    found = [_total(context, key, tallies[key], by, most_prompts) for key in sorted(tallies)]
+            accumulators[key].add(context, chat, group)
+    most_prompts = max((accumulator.kinds["prompt"] for accumulator in accumulators.values()), default=0)
+    found = [_total(context, key, accumulators[key], by, most_prompts) for key in sorted(accumulators)]
     return found if by == "day" else sorted(found, key=lambda total: -total.prompt_count)
 
 
@@ -103,7 +103,7 @@ def _keys(context: QueryContext, chat: ChatRow, rows: list[MessageRow], by: str)
     """The group of each message."""
     if by == "day":
         return [when.local(row.time).date().isoformat() for row in rows]
-    return _models(context, chat, rows) if by == "model" else [scope.project_of(context, chat)] * len(rows)
+    return _models(context, chat, rows) if by == "model" else [scope.project_key(context, chat)] * len(rows)
 
 
 def _models(context: QueryContext, chat: ChatRow, rows: list[MessageRow]) -> list[str]:
@@ -116,27 +116,27 @@ def _models(context: QueryContext, chat: ChatRow, rows: list[MessageRow]) -> lis
     return [named.get(turn) or chat.model or "(unknown)" for turn in turns]
 
 
-def _total(context: QueryContext, key: str, tally: _Tally, by: str, most_prompts: int) -> Total:
+def _total(context: QueryContext, key: str, accumulator: _Accumulator, by: str, most_prompts: int) -> Total:
     name, workspace_id, path = key, None, None
-    if by == "workspace" and tally.first_chat:
-        workspace = scope.of_chat(context, tally.first_chat)[0]
+    if by == "workspace" and accumulator.first_chat:
+        workspace = scope.of_chat(context, accumulator.first_chat)[0]
         name, workspace_id, path = workspace.name, workspace.id, workspace.path
     return Total(
         name=name,
         workspace_id=workspace_id,
         workspace_path=path,
-        first_time=when.local(min(tally.times)),
-        last_time=when.local(max(tally.times)),
-        active_minutes=active_minutes(tally.recorded_times),
-        chat_count=len(tally.chats),
-        prompt_count=tally.kinds["prompt"],
-        reply_count=tally.kinds["reply"],
-        tool_call_count=tally.kinds["tool"],
-        file_count=len(tally.files),
-        lines_added=tally.sums.get("added"),
-        lines_removed=tally.sums.get("removed"),
-        commit_count=len(tally.commits),
-        input_tokens=tally.sums.get("input"),
-        output_tokens=tally.sums.get("output"),
-        relative_prompts=round(tally.kinds["prompt"] / max(most_prompts, 1), 3),
+        first_time=when.local(min(accumulator.times)),
+        last_time=when.local(max(accumulator.times)),
+        active_minutes=active_minutes(accumulator.recorded_times),
+        chat_count=len(accumulator.chats),
+        prompt_count=accumulator.kinds["prompt"],
+        reply_count=accumulator.kinds["reply"],
+        tool_call_count=accumulator.kinds["tool"],
+        file_count=len(accumulator.files),
+        lines_added=accumulator.sums.get("added"),
+        lines_removed=accumulator.sums.get("removed"),
+        commit_count=len(accumulator.commits),
+        input_tokens=accumulator.sums.get("input"),
+        output_tokens=accumulator.sums.get("output"),
+        relative_prompts=round(accumulator.kinds["prompt"] / max(most_prompts, 1), 3),
     )

@@ -46,7 +46,7 @@ def match_as_recorded(context: QueryContext, pattern: str, used: list[Workspace]
         return Match(by_id, "is")
     if not paths.looks_like_path(pattern):
         return Match([workspace for workspace in known if fold(pattern) in _names(workspace)], "is")
-    wanted = paths.key(full_path(pattern, context.folder))
+    wanted = paths.key(expand_path(pattern, context.folder))
     real = local_folders.real_path(wanted) if wanted.startswith("/") else wanted
     for normal in (str, str.lower):
         for spelling in (wanted, real):
@@ -58,7 +58,7 @@ def match_as_recorded(context: QueryContext, pattern: str, used: list[Workspace]
     return Match(inside if is_excluded else [], "contains")
 
 
-def full_path(pattern: str, folder: str | None) -> str:
+def expand_path(pattern: str, folder: str | None) -> str:
     """A path as it was typed, taken from the folder or from ~ unless it is absolute on some system."""
     if pattern.replace("\\", "/").split("/")[0] == "~":
         pattern = str(Path.home()) + pattern[1:].replace("\\", os.sep)
@@ -75,7 +75,7 @@ def spellings(context: QueryContext, folder: str) -> list[str]:
 
 
 def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: set[str], exact: bool) -> Match:
-    wanted = spellings(context, full_path(pattern, context.folder))
+    wanted = spellings(context, expand_path(pattern, context.folder))
     own = {workspace.id: context.projects.folders_of(workspace) for workspace in known}
     for normal in (str, str.lower):
         if same := _at(known, lambda workspace: own[workspace.id], wanted, normal):

@@ -30,7 +30,7 @@ _SECONDS_PER_COMMIT = 0.3
 
 
 @dataclass
-class Tally:
+class ImportCounts:
     chats: Counter[Fate] = field(default_factory=Counter)
     new_messages: int = 0
 
@@ -57,20 +57,20 @@ class ArchiveImport:
         }
         # The id here of each of their workspaces that has been added.
         self._ids: dict[str, str] = {}
-        self._tally = Tally()
+        self._counts = ImportCounts()
 
-    def run(self, commit: Callable[[], None], on_progress: Callable[[int, int], None]) -> Tally:
+    def run(self, commit: Callable[[], None], on_progress: Callable[[int, int], None]) -> ImportCounts:
         """Merges every chat, inside the caller's transaction. ``commit`` is called now and then."""
         numbers, committed = self._source.chat_numbers(), time.monotonic()
         for done, number in enumerate(numbers):
             on_progress(done, len(numbers))
-            self._tally.chats[self._import_or_skip(number)] += 1
+            self._counts.chats[self._import_or_skip(number)] += 1
             if time.monotonic() > committed + _SECONDS_PER_COMMIT:
                 commit()
                 committed = time.monotonic()
         on_progress(len(numbers), len(numbers))
-        self._tally.chats["excluded there"] += self._source.count_kept_out()
-        return self._tally
+        self._counts.chats["excluded there"] += self._source.count_kept_out()
+        return self._counts
 
     def _import_or_skip(self, number: int) -> Fate:
         try:
@@ -106,7 +106,7 @@ class ArchiveImport:
         if merging.has_changed or not ((ours := chats.by_id(self._archive, chat.chat_id)) and ours.workspace_id):
             self._attribution.remember(IMPORTED, Rank.JOURNAL, about)
             self._attribution.attribute(chat.chat_id)
-        self._tally.new_messages += merging.added
+        self._counts.new_messages += merging.added
         return "new" if merging.is_new else "merged" if merging.has_changed else "unchanged"
 
     @staticmethod

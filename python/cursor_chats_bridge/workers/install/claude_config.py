@@ -62,38 +62,40 @@ def registrations(
     given where the present one is.
     """
     documents, folder, seen = _Documents(), Path(here).resolve(), set()
-    remembered = (Registration(place["scope"], place["file"], place["folder"], applies_here=False) for place in known)
-    for place in (*_current_places(folder, documents), *remembered):
-        identity = (place.scope, Path(place.file), Path(place.folder))
+    remembered = (Registration(one["scope"], one["file"], one["folder"], applies_here=False) for one in known)
+    for registration in (*_current_registrations(folder, documents), *remembered):
+        identity = (registration.scope, Path(registration.file), Path(registration.folder))
         if identity in seen:
             continue
         seen.add(identity)
         try:
-            entry = _find(place, documents[Path(place.file)])
+            entry = _find(registration, documents[Path(registration.file)])
         except BridgeError as error:
-            yield replace(place, error=str(error))
+            yield replace(registration, error=str(error))
             continue
         if entry is not None:
-            disabled_in = _disabled_in(place, Path(place.folder or folder), documents)
-            place = replace(place, entry=json.dumps(entry), command=_command(place, entry), disabled_in=disabled_in)
+            disabled_in = _disabled_in(registration, Path(registration.folder or folder), documents)
+            registration = replace(
+                registration, entry=json.dumps(entry), command=_command(registration, entry), disabled_in=disabled_in
+            )
         if worker:
-            wanted = _wanted(place, entry, worker, brief_everywhere)
-            place = replace(place, wanted_entry=json.dumps(wanted), is_current=wanted == entry)
-        yield place
+            wanted = _wanted(registration, entry, worker, brief_everywhere)
+            registration = replace(registration, wanted_entry=json.dumps(wanted), is_current=wanted == entry)
+        yield registration
 
 
 def active_scopes(folder: str) -> set[str]:
     """The scopes whose entry takes effect in a Claude Code that was started in this folder."""
     # Claude Code also reads the .mcp.json of every folder above, which an install from here leaves alone.
     above = [{"scope": "project", "file": str(up / ".mcp.json"), "folder": ""} for up in Path(folder).resolve().parents]
-    places = [
-        place
-        for place in registrations(here=folder, known=above)
-        if (place.applies_here or place.scope == "project") and place.entry and not place.disabled_in
-        if not place.command or _can_start(place.command)
+    active = [
+        one
+        for one in registrations(here=folder, known=above)
+        if (one.applies_here or one.scope == "project") and one.entry and not one.disabled_in
+        if not one.command or _can_start(one.command)
     ]
-    has_server = any(place.scope in SERVER_SCOPES for place in places)
-    return {place.scope for place in places if has_server or entries.WHERE_REGISTERED not in place.command}
+    has_server = any(one.scope in SERVER_SCOPES for one in active)
+    return {one.scope for one in active if has_server or entries.WHERE_REGISTERED not in one.command}
 
 
 def edit_registration(
@@ -103,18 +105,18 @@ def edit_registration(
 
     The backup of a project's settings goes to ``backup_folder``, where git does not see it.
     """
-    place, path = Registration(scope, file, folder), Path(file)
+    registration, path = Registration(scope, file, folder), Path(file)
     document = json_file.load(path)
-    if _find(place, document) is None and not entry:
+    if _find(registration, document) is None and not entry:
         return ()
-    backup = _backup_file(place, backup_folder)
+    backup = _backup_file(registration, backup_folder)
     try:
-        if backup and entry and path.exists() and not _has_ours(place, document):
+        if backup and entry and path.exists() and not _has_ours(registration, document):
             backup.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, backup)
-        _kind(place).put(document, json.loads(entry) if entry else None)
+        _kind(registration).put(document, json.loads(entry) if entry else None)
         if backup and backup.exists() and not entry:
-            _finish_removal(place, document, backup)
+            _finish_removal(registration, document, backup)
         elif document or path.is_symlink():
             json_file.save(path, document)
         else:
@@ -148,7 +150,7 @@ class _Documents(dict[Path, JsonObject]):
             return {}
 
 
-def _current_places(here: Path, documents: _Documents) -> Iterator[Registration]:
+def _current_registrations(here: Path, documents: _Documents) -> Iterator[Registration]:
     root, server_files = claude_files.project_root(here), claude_files.server_files(here)
     for file in server_files:
         is_read = file == server_files[0]
@@ -173,27 +175,29 @@ def _current_places(here: Path, documents: _Documents) -> Iterator[Registration]
     yield Registration("desktop", str(claude_files.desktop_config_file(sys.platform)))
 
 
-def _kind(place: Registration) -> entries.Kind:
-    if place.scope == "allow":
+def _kind(registration: Registration) -> entries.Kind:
+    if registration.scope == "allow":
         return entries.AllowRule()
-    if place.scope == "hook":
+    if registration.scope == "hook":
         return entries.Hooks(["SessionStart"], entries.runs_our_worker)
-    if place.scope == "notes":
+    if registration.scope == "notes":
         return entries.Hooks(list(entries.live_note_hooks()), entries.is_live_note)
-    return entries.Server(["projects", place.folder, "mcpServers"] if place.scope == "local" else ["mcpServers"])
+    return entries.Server(
+        ["projects", registration.folder, "mcpServers"] if registration.scope == "local" else ["mcpServers"]
+    )
 
 
-def _find(place: Registration, document: JsonObject) -> Any:
+def _find(registration: Registration, document: JsonObject) -> Any:
     try:
-        return _kind(place).find(document)
+        return _kind(registration).find(document)
     except WrongShape as error:
-        raise json_file.unreadable(Path(place.file), str(error)) from error
+        raise json_file.unreadable(Path(registration.file), str(error)) from error
 
 
-def _command(place: Registration, entry: Any) -> tuple[str, ...]:
-    if place.scope in ("notes", "allow"):
+def _command(registration: Registration, entry: Any) -> tuple[str, ...]:
+    if registration.scope in ("notes", "allow"):
         return ()
-    return entries.command_of(entries.first_hook(entry) if place.scope == "hook" else entry)
+    return entries.command_of(entries.first_hook(entry) if registration.scope == "hook" else entry)
 
 
 def _can_start(command: Sequence[str]) -> bool:
@@ -202,56 +206,56 @@ def _can_start(command: Sequence[str]) -> bool:
     return bool(shutil.which(command[0])) and all(map(os.path.isfile, launchers))
 
 
-def _wanted(place: Registration, entry: Any, worker: Sequence[str], brief_everywhere: bool | None) -> object:
-    if place.scope == "allow":
+def _wanted(registration: Registration, entry: Any, worker: Sequence[str], brief_everywhere: bool | None) -> object:
+    if registration.scope == "allow":
         return entries.AllowRule.RULE
-    if place.scope == "notes":
+    if registration.scope == "notes":
         return entries.live_note_hooks()
-    if place.scope != "hook":
-        return entries.server_entry(entry, worker, is_desktop=place.scope == "desktop")
+    if registration.scope != "hook":
+        return entries.server_entry(entry, worker, is_desktop=registration.scope == "desktop")
     if brief_everywhere is None:
-        brief_everywhere = entries.WHERE_REGISTERED not in place.command
+        brief_everywhere = entries.WHERE_REGISTERED not in registration.command
     return entries.brief_hooks(entry, worker, where_registered=not brief_everywhere)
 
 
-def _disabled_in(place: Registration, project: Path, documents: _Documents) -> str:
+def _disabled_in(registration: Registration, project: Path, documents: _Documents) -> str:
     """The file that turns this entry off for sessions in a project, or empty."""
     if not os.path.isdir(project):  # noqa: PTH112 - never raises
         return ""
     settings = [(file, documents.part(file)) for file in claude_files.settings_files(project)]
-    if place.scope in ("hook", "notes"):
+    if registration.scope in ("hook", "notes"):
         switches = [(file, values["disableAllHooks"]) for file, values in settings if "disableAllHooks" in values]
         return str(switches[0][0]) if switches and switches[0][1] is True else ""
-    if place.scope not in SERVER_SCOPES:
+    if registration.scope not in SERVER_SCOPES:
         return ""
     server_file, root = claude_files.server_files(project)[0], claude_files.project_root(project)
     for folder in documents.part(server_file, "projects"):
         if Path(folder) == root:
             settings.append((server_file, documents.part(server_file, "projects", folder)))
-    lists = ["disabledMcpServers", *(["disabledMcpjsonServers"] if place.scope == "project" else [])]
+    lists = ["disabledMcpServers", *(["disabledMcpjsonServers"] if registration.scope == "project" else [])]
     for file, values in settings:
         if any(isinstance(values.get(name), list) and SERVER_NAME in values[name] for name in lists):
             return str(file)
     return ""
 
 
-def _backup_file(place: Registration, backup_folder: str) -> Path | None:
+def _backup_file(registration: Registration, backup_folder: str) -> Path | None:
     """None for Claude Code's servers: it keeps its own backups of .claude.json, and .mcp.json is in git."""
-    if place.scope in SERVER_SCOPES:
+    if registration.scope in SERVER_SCOPES:
         return None
-    if place.folder and backup_folder:
-        return Path(backup_folder, hashlib.sha256(os.fsencode(place.file)).hexdigest()[:16] + ".json")
-    return Path(place.file + BACKUP_SUFFIX)
+    if registration.folder and backup_folder:
+        return Path(backup_folder, hashlib.sha256(os.fsencode(registration.file)).hexdigest()[:16] + ".json")
+    return Path(registration.file + BACKUP_SUFFIX)
 
 
-def _kinds_in_file(place: Registration) -> list[entries.Kind]:
-    scopes = _SETTINGS_SCOPES if place.scope in _SETTINGS_SCOPES else [place.scope]
-    return [_kind(replace(place, scope=scope)) for scope in scopes]
+def _kinds_in_file(registration: Registration) -> list[entries.Kind]:
+    scopes = _SETTINGS_SCOPES if registration.scope in _SETTINGS_SCOPES else [registration.scope]
+    return [_kind(replace(registration, scope=scope)) for scope in scopes]
 
 
-def _has_ours(place: Registration, document: JsonObject, original: JsonObject | None = None) -> bool:
+def _has_ours(registration: Registration, document: JsonObject, original: JsonObject | None = None) -> bool:
     """Whether the file holds an entry that the installer added. One that the original had too is the user's."""
-    for kind in _kinds_in_file(place):
+    for kind in _kinds_in_file(registration):
         with suppress(WrongShape):
             entry = kind.find(document)
             is_theirs = isinstance(kind, entries.Server) and not entries.runs_our_worker(entry)
@@ -260,14 +264,14 @@ def _has_ours(place: Registration, document: JsonObject, original: JsonObject | 
     return False
 
 
-def _finish_removal(place: Registration, document: JsonObject, backup: Path) -> None:
+def _finish_removal(registration: Registration, document: JsonObject, backup: Path) -> None:
     """Saves a file that has lost an entry. If nothing else has changed since its backup, it gets those bytes back."""
     original = json_file.load(backup)
     if _without_empty(original) == _without_empty(document):
-        json_file.replace_bytes(Path(place.file), backup.read_bytes())
+        json_file.replace_bytes(Path(registration.file), backup.read_bytes())
     else:
-        json_file.save(Path(place.file), document)
-    if not _has_ours(place, document, original):
+        json_file.save(Path(registration.file), document)
+    if not _has_ours(registration, document, original):
         backup.unlink()
 
 
