@@ -259,15 +259,15 @@ def test_doubt_about_the_last_round_of_tests(steps, doubt):
 @pytest.mark.parametrize(
     ("steps", "has_failure", "has_doubt"),
     [
-        ([DOTNET_END], False, True),
-        ([DOTNET_END, DOTNET_END], False, True),
-        ([ran("dotnet test Shop.sln | tail -1", 0, DOTNET_PASSED)], False, True),
+        ([DOTNET_END], False, False),
+        ([ran("dotnet test | tail -2", 0, DOTNET_PASSED.replace("A.dll", "B.dll") + DOTNET_PASSED)], False, True),
+        ([ran("dotnet test | tail -1", 0, DOTNET_FAILED.replace("A.dll", "B.dll")), DOTNET_END], True, True),
         ([ran("dotnet test | tail -9", 0, DOTNET_PASSED)], False, False),
         ([ran("dotnet test Checks/Checks.csproj | tail -1", 0, DOTNET_PASSED)], False, False),
         ([ran("cd Shop.Tests; dotnet test | select -Last 1", 0, DOTNET_PASSED)], False, False),
         ([ran("dotnet test", 1, DOTNET_FAILED), DOTNET_END], False, False),
-        ([ran("dotnet test | tail -1", 0, DOTNET_FAILED), DOTNET_END], False, True),
-        ([ran("dotnet test", 1, "a.cs(1,1): error CS1002: ; expected"), DOTNET_END], False, True),
+        ([ran("dotnet test | tail -1", 0, DOTNET_FAILED), DOTNET_END], False, False),
+        ([ran("dotnet test", 1, "a.cs(1,1): error CS1002: ; expected"), DOTNET_END], False, False),
         ([ran("dotnet test", 1, DOTNET_FAILED.replace("A.dll", "B.dll") + DOTNET_PASSED), DOTNET_END], True, True),
         ([ran("dotnet test | sls '成功!|失敗!'", 0, DOTNET_PASSED)], False, False),
         ([ran("dotnet test A.Tests | tail -1; dotnet test B.Tests | tail -1", 0, DOTNET_PASSED * 2)], False, False),
@@ -278,7 +278,7 @@ def test_doubt_about_the_last_round_of_tests(steps, doubt):
         ([ran("mvn test -Dmaven.test.failure.ignore | tail -1", 0, "[INFO] BUILD SUCCESS")], False, True),
     ],
 )
-def test_end_of_a_run_of_several_parts_is_a_pass_only_if_no_part_can_be_missing(steps, has_failure, has_doubt):
+def test_end_of_a_run_of_several_parts_is_doubted_where_a_part_seems_to_be_missing(steps, has_failure, has_doubt):
     assert (bool(standing_failures(steps)), bool(doubtful_test(steps))) == (has_failure, has_doubt)
 
 

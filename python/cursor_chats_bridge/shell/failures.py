@@ -210,13 +210,16 @@ def _work(command: str) -> list[str]:
 def doubtful_test(steps: list[Step]) -> Result | None:
     """Of the last round of test runs, the latest whose result is unknown or that ran no test."""
     later: list[Check] = []
+    projects = {name for _, found in checks_in_order(steps) for check in found for name in check.projects}
     for step, found in reversed(checks_in_order(steps)):
         if (later and step.action in ("edit", "delete")) or len(later) > _MAX_STANDING:
             break
         for check in reversed([check for check in found if check.runner.kind == "test"]):
             # A filter that matched nothing is put right by any later run.
             is_settled = any(check.verdict == "no_tests" or covers(one, check) for one in later)
-            if check.verdict in ("unknown", "no_tests") and not is_settled:
+            # With no sign of a second .NET project, doubting the end of a cut run would alert on most good ones.
+            is_likely_whole = check.ends_well and len(check.projects) == len(projects) == 1
+            if check.verdict in ("unknown", "no_tests") and not (is_settled or is_likely_whole):
                 return Result(step, check)
             later.append(check)
     return None
