@@ -212,6 +212,16 @@ def test_an_old_chat_that_goes_on_in_its_transcript_is_found_by_a_sync_or_by_nam
     assert "elsewhere" in bridge.entries(since="2000-01-01").texts
 
 
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_named_or_recent_subagent_of_an_idle_chat_is_read_at_once(user, bridge, listings, is_named):
+    path = write_file(transcripts(user) / "c0080" / "subagents" / "helper.jsonl", turn("look", "so far"))
+    if is_named:
+        os.utime(path, (JUNE_1 / 1000, JUNE_1 / 1000))
+    bridge.sync()
+    write_file(path, turn("look", "so far", "found"))
+    assert "found" in (bridge.messages("helper") if is_named else bridge.entries(since="2000-01-01")).texts
+
+
 def test_transcripts_are_all_looked_at_while_the_editors_database_is_away(user, cursor, bridge, listings):
     transcript(user, "c0080", turn("q80", "a") + turn("elsewhere", "so be it"))
     cursor.close()

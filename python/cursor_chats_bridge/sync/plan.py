@@ -116,9 +116,13 @@ class Planner:
         """The idle chats whose transcripts a question leaves to the poller. The editor holds them, and more fully."""
         if location.kind != "transcripts" or self.full or self.audit or len(known) <= FEW_CHATS:
             return set()
-        idle = sync_state.idle_editor_chats(self.archive, self.now - LEFT_BEHIND)
-        unfinished = (transcript.owner(path) for path, state in known.items() if state.fingerprint is None)
-        return idle.difference(unfinished, self.focus)
+        archive, since = self.archive, self.now - LEFT_BEHIND
+        # A subagent's transcript lies in its parent's folder, and may be its only copy.
+        wanted = [chat.chat_id for chat in chats.touched_since(archive, since) if chat.is_subagent] + [*self.focus]
+        stores = sync_state.stores_holding(archive, location.key, wanted)
+        stores += [state for state in known.values() if state.fingerprint is None]
+        idle = sync_state.idle_editor_chats(archive, since)
+        return idle.difference((transcript.owner(state.path) for state in stores), self.focus)
 
     def _plan_store(self, store: Store, state: StoreState) -> list[StorePlan]:
         fingerprint, modified = store.fingerprint()
