@@ -5,7 +5,7 @@ import random
 import pytest
 
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE, SECOND
-from invented import said, transcript, transcripts, turn, write
+from invented import agent_session, called, said, transcript, transcripts, turn, typed, used, write
 from simulator.profile import now
 from simulator.turn import Turn
 
@@ -242,3 +242,52 @@ def test_turn_that_never_ended_becomes_unknown(cursor, bridge, chat):
     bridge.sync()
     bridge.ahead = HOUR
     assert state(bridge) == "unknown"
+
+
+@pytest.mark.parametrize("status", ["none", "completed"])
+def test_mark_of_a_run_counts_beside_the_status_of_an_older_build(cursor, bridge, chat, status):
+    bridge.ahead = 2 * MINUTE
+    cursor.prompt("c", "go", now() - 3 * MINUTE)
+    cursor.say("c", "Let me see.")
+    cursor.amend("c", status=status, unfinishedRunAt=now() - 3 * MINUTE)
+    assert state(bridge) == "working"
+
+
+def test_plan_that_was_carried_out_is_not_waiting(cursor, bridge, chat):
+    Turn(cursor, "c", "plan it").finish("Here is the plan.")
+    run = Turn(cursor, "c", "do it")
+    run.edit("a.py", "", "x")
+    run.finish("Built.")
+    cursor.amend("c", hasPendingPlan=True)
+    assert state(bridge) == "done"
+
+
+@pytest.mark.parametrize(
+    ("expected", "lines"),
+    [
+        ("done", [said("assistant", "[REDACTED]"), {"type": "turn_ended", "status": "success"}]),
+        ("stopped", [{"type": "turn_ended", "status": "error", "error": "User aborted request"}]),
+        ("failed", [{"type": "turn_ended", "status": "error", "error": "[aborted] read ECONNRESET"}]),
+        ("unknown", [said("assistant", "Half"), {"type": "turn_ended", "status": "timed_out"}]),
+        ("unknown", [used("AskQuestion", {"questions": [{"prompt": "Which?"}]})]),
+        ("working", [used("Shell", {"command": "make"})]),
+    ],
+)
+def test_transcript_gives_only_the_verdict_that_it_records(user, bridge, expected, lines):
+    transcript(user, "c", [said("user", "go"), *lines])
+    bridge.ahead = 2 * MINUTE
+    assert state(bridge) == expected
+
+
+def test_working_through_a_ten_minute_command_outside_the_editor(user, bridge):
+    transcript(user, "t", [said("user", "go"), used("Shell", {"command": "make"})])
+    agent_session(user, "s", [typed("go"), called("Shell", {"command": "make"})])
+    for minutes, expected in [(11, "working"), (16, "unknown")]:
+        bridge.ahead = minutes * MINUTE
+        assert (state(bridge, "t"), state(bridge, "s")) == (expected, expected)
+
+
+def test_command_line_agent_waits_on_a_question_without_a_result(user, bridge):
+    agent_session(user, "c", [typed("go"), called("AskQuestion", {"questions": [{"prompt": "Which?"}]})])
+    bridge.ahead = HOUR
+    assert [(agent.state, agent.activity) for agent in bridge.ask("agents")] == [("waiting", "Asked: Which?")]

@@ -87,11 +87,13 @@ def _is_marked_as_running(chat: Fields) -> bool:
 
 def _signal(document: Fields, live: Fields) -> Signal:
     signal = SIGNALS.get(values.text(live.get("status")), "")
+    # During a run the status is "aborted" or, in older builds, "none" or that of the run before.
+    is_running = document.get("unfinishedRunAt") if signal == "done" else _is_marked_as_running(document)
+    if is_running and signal != "failed":
+        return "working"
     if signal != "stopped":
         return "working" if values.items(live.get("generatingBubbleIds")) else signal
-    # The status is "aborted" for the whole of a run. A list entry may keep its mark after the run was stopped.
-    if _is_marked_as_running(document):
-        return "working"
+    # A list entry may keep its mark after the run was stopped.
     return "stopped" if document or not _is_marked_as_running(live) else ""
 
 

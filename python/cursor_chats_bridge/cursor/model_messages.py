@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from .unknown_names import UnknownNames
 from .values import Fields
 
 _TURN_STATUSES = ("success", "aborted", "error")
+# Cursor also records a stop as an error, such as "User aborted request". A connection that was aborted is a failure.
+_STOP = re.compile(r"user.{0,20}abort|abort.{0,20}(?:user|controller)", re.IGNORECASE)
 _BLOCKS_WITHOUT_TEXT = ("redacted-reasoning", "redacted_thinking", "image", "file")
 
 
@@ -130,11 +133,11 @@ class Parser:
         status = line.get("status")
         self._unknown.check("turn status", status, _TURN_STATUSES)
         reason = values.text(line.get("error")) or "Cursor gave no reason"
-        if status == "error" and "abort" not in reason.lower():
+        if status == "error" and not _STOP.search(reason):
             self.signal = "failed"
             notice = Message("notice", f"The request failed: {reason}", progress="ends_in_error")
             self._held.append(Entry([notice], "notice", reason))
             return
         self.signal = "done" if status == "success" else "stopped" if status in _TURN_STATUSES else ""
-        if self._held and self._held[-1].messages[-1].kind != "prompt":
+        if self.signal and self._held and self._held[-1].messages[-1].kind != "prompt":
             self._held[-1].messages[-1].progress = "ends_turn"

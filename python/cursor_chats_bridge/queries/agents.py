@@ -171,9 +171,9 @@ def _activity(turn: TurnState, folder: str | None) -> str:
         return message.text
     subject = message.command or (message.path and paths.relative(message.path, folder))
     if turn.state == "waiting":
-        if message.status != "waiting":
-            return "Needs the user"
-        return message.text if message.action == "question" else f"Needs approval: {subject or message.tool}"
+        if message.action == "question" and message.status in ("waiting", "unknown"):
+            return message.text
+        return f"Needs approval: {subject or message.tool}" if message.status == "waiting" else "Needs the user"
     if message.kind != "tool":
         return {"thinking": "Thinking", "reply": "Writing a reply"}.get(message.kind, "Starting")
     if message.status == "running" and subject and message.action in _DOING:

@@ -140,6 +140,11 @@ def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) ->
         not is_status_of_earlier_turn or is_quiet or last.status == "cancelled"
     ):
         return state(chat.signal, f"Cursor marks the run as {'aborted' if chat.signal == 'stopped' else 'failed'}")
+    if chat.signal == "done" and chat.rank <= Rank.MODEL_MESSAGES and not is_status_of_earlier_turn:
+        return state("done", "Cursor recorded the end of the turn")
+    # A store of model messages records every result, so there a question without one is still open.
+    if chat.rank == Rank.MODEL_MESSAGES and _is_question_without_outcome(last):
+        return state("waiting", f"a tool call awaits the user: {last.text}")
     is_completed = chat.signal == "done" and (chat.run_started is not None and not last.is_request)
     # The agent can go on past a question, but not past an approval.
     asking = [call for call in calls if call.status == "waiting" and (call is last or call.action != "question")]
@@ -168,10 +173,16 @@ def _leaves_a_question(recent: list[MessageRow]) -> bool:
     return any(message.action == "question" and message.status == "waiting" for message in turn)
 
 
+def _is_question_without_outcome(message: MessageRow) -> bool:
+    return message.action == "question" and message.status == "unknown"
+
+
 def _is_flagged_as_waiting(chat: ChatRow, recent: list[MessageRow]) -> bool:
     """Whether Cursor's flags say that the user is needed, and the messages do not show them to be stale."""
     if chat.plan_is_pending and chat.signal == "done":
-        return not recent[-1].is_request
+        since_plan = takewhile(lambda message: message.action != "plan", reversed(recent))
+        is_carried_out = chat.mode != "plan" and any(message.action == "edit" for message in since_plan)
+        return not recent[-1].is_request and not is_carried_out
     has_gone_on = recent[-1].kind in ("reply", "thinking") or recent[-1].status == "running"
     would_show_in_messages = chat.run_started is not None or any(message.action == "question" for message in recent)
     return chat.needs_user and not has_gone_on and not would_show_in_messages
@@ -183,6 +194,8 @@ def _running(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) 
     call = next((call for call in reversed(_last_calls(recent)) if call.status == "running"), None)
     is_marked = chat.signal == "working"
     found = TurnState("working", "", last_sign, call or last)
+    if _is_question_without_outcome(last) and idle > _PAUSE:
+        return replace(found, state="unknown", reason=f"nothing records whether the user has answered: {last.text}")
     if call:
         reason = f"a tool call has not finished: {call.text}"
     elif is_marked:
@@ -202,7 +215,9 @@ def _running(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) 
             found, reason="a reply has just arrived, and the turn has not been marked as ended", is_presumed=True
         )
     has_heartbeat = is_marked and chat.run_started is not None and (chat.heartbeat or 0) > chat.run_started
-    if idle < (_SILENCE_IN_TOOL_CALL if call else _SILENCE_WITH_HEARTBEAT if has_heartbeat else _SILENCE):
+    # Outside the editor's database, nothing marks a call as running.
+    is_in_call = call is not None or last.status == "unknown"
+    if idle < (_SILENCE_IN_TOOL_CALL if is_in_call else _SILENCE_WITH_HEARTBEAT if has_heartbeat else _SILENCE):
         return replace(found, reason=reason)
     return replace(found, state="unknown", reason=f"{reason}, yet nothing is happening")
 
