@@ -16,7 +16,7 @@ import pytest
 
 from cursor_chats_bridge.archive import journal_file
 from cursor_chats_bridge.archive.connection import writer_lock
-from cursor_chats_bridge.text.when import DAY
+from cursor_chats_bridge.text.when import DAY, HOUR
 from live_writer import LiveWriter
 from mcp_client import serving
 from simulator.profile import now
@@ -171,8 +171,27 @@ def test_full_disk(bridge, writer):
     writer.check(bridge)
 
 
-def test_clock_that_steps_back(bridge, writer):
-    for bridge.ahead in (0, -DAY, 0, -400 * DAY, 0):
+def test_clock_that_steps_back(cursor, bridge):
+    """Without the fixture's other processes, whose clocks would not step with this one."""
+    cursor.chat("first")
+    bridge.sync()
+    writer = LiveWriter(cursor, seed=7)
+    for bridge.ahead in (0, -DAY, 0, -400 * DAY, 0) * 3:
         writer.turn(bridge.sync)
         writer.check(bridge)
         writer.upset()
+
+
+@pytest.mark.parametrize("status", ["generating", "none"])
+def test_reply_is_not_taken_for_whole_because_the_clock_stepped_back(cursor, bridge, status):
+    cursor.chat("c")
+    cursor.prompt("c", "go")
+    bridge.sync()
+    cursor.say("c", "Half a")
+    cursor.amend("c", status=status)
+    for bridge.ahead in (0, -DAY, -DAY):
+        bridge.sync()
+        assert bridge.journal("message") == []
+    bridge.ahead += HOUR
+    bridge.sync()
+    assert [line["text"] for line in bridge.journal("message")] == ["Half a"]

@@ -200,6 +200,14 @@ def survey_everything_again(archive: Archive, *, parse_again: bool) -> None:
     archive.run("UPDATE stores SET fingerprint = NULL, bookmark = NULL")
 
 
+def follow_clock_back(archive: Archive, step: int, now: int) -> None:
+    """Moves the times at which changes were seen back with the clock, so that what was fresh still is."""
+    with archive.transaction():
+        archive.run("UPDATE chats SET changed = min(changed - ?, ?) WHERE changed > ?", step, now, now)
+        sql = "UPDATE messages SET pending_since = min(pending_since - ?, ?) WHERE pending_since > ?"
+        archive.run(sql, step, now, now)
+
+
 def mark_chats_without_copies_deleted(archive: Archive) -> None:
     archive.run(
         "UPDATE chats SET deleted = 1 WHERE store != ? AND chat_id NOT IN (SELECT chat_id FROM copies)", IMPORTED

@@ -101,6 +101,8 @@ class _Sync:
 
     def _publish(self, locations: list[locate.Location]) -> None:
         archive, outcome, known = self._archive, self._outcome, self._attribution.workspaces
+        if (step_back := (archive.meta.last_sync or 0) - self._now) > when.CLOCK_TOLERANCE:
+            sync_state.follow_clock_back(archive, step_back, self._now)
         active = chats.active_by_workspace(archive, self._now)
         outcome.journal_lines = Feed(archive, known, self._now).publish(active)
         archive.meta.last_sync = self._now
