@@ -18,7 +18,9 @@ from .reconcile import ReadContext
 def borrow(archive: Archive, chat: int, copy: ChatCopy, reading: ReadContext) -> bool:
     """Takes the opening prompt of a copy that is not the source, if the source has none. Returns whether it did."""
     first = _first_if_no_prompt(archive, chat)
-    record = next((record for record in copy.records({}, True) if record.messages), None) if first else None
+    # Cursor's own lines, such as its list of tools, can come before the prompt.
+    records = (one for one in copy.records({}, True) if one.messages and one.messages[0].kind != "notice")
+    record = next(records, None) if first else None
     if not first or not record or record.messages[0].kind != "prompt" or messages.has_record(archive, chat, record.id):
         return False
     content = content_of(record.messages[0], reading.redact)
@@ -33,8 +35,10 @@ def borrow(archive: Archive, chat: int, copy: ChatCopy, reading: ReadContext) ->
 
 def keep(archive: Archive, chat: int, left: Sequence[int]) -> None:
     """Keeps the former source's opening prompt current, where the new source begins without one."""
-    opening = messages.by_id(archive, left[0])
-    if opening.kind == "prompt" and opening.state == "rewound" and (first := _first_if_no_prompt(archive, chat)):
+    opening = next((row for row in messages.load(archive, left) if row.kind != "notice"), None)
+    if not opening or (opening.kind, opening.state) != ("prompt", "rewound"):
+        return
+    if first := _first_if_no_prompt(archive, chat):
         sort_time = min(opening.sort_time, first.sort_time)
         archive.update("messages", "id", opening.id, state="current", position=FIRST_POSITION, sort_time=sort_time)
 
