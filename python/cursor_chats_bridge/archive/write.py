@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..model import ChatCopy, Mention, Rank
 from ..text.strings import one_line
-from . import chat_counts, chats, messages, opening_prompt, source_priority, sync_state, tombstones
+from . import chat_counts, chats, messages, opening_prompt, poorer_copy, source_priority, sync_state, tombstones
 from .attribution import MAX_NAME, Attribution
 from .chats import ChatRow
 from .connection import Archive
@@ -56,19 +56,20 @@ def save(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy,
     copy = tombstones.without_erased(archive, store, copy, reading.now, reading.reader_version)
     chat = chats.by_number(archive, number)
     if chat and (chat.store, chat.rank) != (store, copy.rank):
-        stats = ReadStats.of(copy.records({}, True))
+        stats, appended = ReadStats.of(copy.records({}, True)), poorer_copy.append_rest(archive, chat, copy, reading)
         if _is_import_of(chat, copy):
             takes_over = source_priority.continues_import(archive, chat, copy, stats)
-        elif source_priority.is_held_by_run(chat, copy.rank, reading.now):
+        elif appended is not None or source_priority.is_held_by_run(chat, copy.rank, reading.now):
             takes_over = False
         else:
             takes_over = source_priority.takes_over(chat, copy.rank, copy.updated, stats)
         if not takes_over:
-            is_borrowed = not chat.is_subagent and opening_prompt.borrow(archive, number, copy, reading)
-            if is_borrowed:
+            added = (appended or 0) + (not chat.is_subagent and opening_prompt.borrow(archive, number, copy, reading))
+            poorer_copy.borrow_signal(archive, chat, copy, reading)
+            if added:
                 chat_counts.recount(archive, number)
                 attribution.attribute(chat_id)
-            return Saved(stats, stats.verdict(copy), added=is_borrowed)
+            return Saved(stats, stats.verdict(copy), added)
     return _save_source(archive, attribution, store, chat, copy, reading)
 
 
@@ -87,15 +88,19 @@ def _save_source(
     known = reconciler.known
     reconciler.apply(stats.watch(copy.records(known, reading.thorough), known))
     has_same_ids = _is_import_of(chat, copy) and copy.rank > Rank.MODEL_MESSAGES
-    if reconciler.left and reconciler.entered and (is_new_source or reading.reread) and not has_same_ids:
+    # A deleted chat that comes back may meanwhile have been added to from a poorer copy.
+    replaces_a_copy = is_new_source or (chat is not None and chat.deleted)
+    if reconciler.left and reconciler.entered and (replaces_a_copy or reading.reread) and not has_same_ids:
         # What a mended reader no longer finds in a copy that has not changed was never there.
-        may_be_real = is_new_source or reading.history_until is None
+        may_be_real = replaces_a_copy or reading.history_until is None
         source_priority.hand_over(archive, reconciler.left, reconciler.entered, keeps_lacking=may_be_real)
         if is_new_source:
             opening_prompt.keep(archive, number, reconciler.left)
     has_changed = bool(reconciler.added or reconciler.moved or reconciler.left)
     if chat or has_changed:
         columns = _columns(store, chat, copy, attribution.mask) | _gap_columns(chat if tail else None, copy, stats)
+        if chat and not copy.signal:
+            columns["signal"] = poorer_copy.kept_signal(archive, chat, copy, reconciler)
         if chat and (reconciler.added or reconciler.updated) and reading.history_until is None and not is_new_source:
             columns |= {"changed": reading.now, "changed_after": archive.meta.last_sync}
         if not chat:
