@@ -4,4 +4,5 @@ set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
 use_conda_tools mcp
-exec python "$project_root/scripts/benchmark.py" "$@"
+# No exec: Python would inherit this shell's past children, and report the installer's peak memory as the import's.
+python "$project_root/scripts/benchmark.py" "$@"
