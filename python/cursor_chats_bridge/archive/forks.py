@@ -19,8 +19,10 @@ def mark_inherited(
     archive: Archive, family: int | None, others: Iterable[int] = (), from_position: int = messages.FIRST_POSITION
 ) -> None:
     """Marks the messages of a family's chats that an older one of them has too."""
-    sql = f"SELECT number, created FROM chats WHERE family = ? OR number IN {number_list(others)}"
-    members = archive.rows(f"{sql} ORDER BY created, rowid", family)
+    # Two queries, since for one with an OR some versions of SQLite scan every chat.
+    numbers = [*archive.column("SELECT number FROM chats WHERE family = ?", family), *others]
+    sql = f"SELECT number, created FROM chats WHERE number IN {number_list(numbers)} ORDER BY created, rowid"
+    members = archive.rows(sql)
     if len(members) < 2:
         return
     owners: dict[tuple[object, ...], MessageRow] = {}
