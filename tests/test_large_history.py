@@ -16,6 +16,7 @@ from cursor_chats_bridge.cursor.database import Database
 from cursor_chats_bridge.cursor.stores import editor_bookmark
 from cursor_chats_bridge.model import ROLE_OF_KIND
 from cursor_chats_bridge.queries import recent_steps
+from cursor_chats_bridge.queries.query_context import QueryContext
 from cursor_chats_bridge.sync import copy_importer, plan, read_ahead
 from cursor_chats_bridge.text.when import DAY, HOUR, MINUTE
 from invented import JUNE_1, exchange, transcript, transcripts, turn
@@ -229,14 +230,19 @@ def test_transcripts_are_all_looked_at_while_the_editors_database_is_away(user, 
     assert "elsewhere" in bridge.entries(since="2000-01-01").texts
 
 
-def test_a_wait_lists_no_folder_at_each_look(user, cursor, bridge, listings):
-    Turn(cursor, "c0001", "go").start_command("make")
-    costs = []
-    for timeout in ("0.1s", "2s"):
-        listings.clear()
-        assert bridge.ask("wait", chat_id=["c0001"], timeout=timeout)[-1].state == "working"
-        costs.append(len(listings))
-    assert costs[1] <= costs[0]
+def test_a_wait_lists_no_folder_at_each_look(cursor, bridge, listings, monkeypatch):
+    run, listed_before_look = Turn(cursor, "c0001", "go"), []
+    run.start_command("make")
+
+    def finish_before_the_fourth_look(_context, _seconds):
+        listed_before_look.append(len(listings))
+        if len(listed_before_look) == 4:
+            run.end_command()
+            run.finish("Built.")
+
+    monkeypatch.setattr(QueryContext, "sleep", finish_before_the_fourth_look)
+    assert bridge.ask("wait", chat_id=["c0001"])[-1].state == "done"
+    assert listed_before_look == [listed_before_look[0]] * 4
 
 
 def test_gap_in_a_long_chat_is_reported_until_it_is_filled(cursor, bridge, large):
