@@ -27,7 +27,7 @@ Describe 'The same question' {
         $ask = @'
 import json, pathlib, sys
 sys.path.append(sys.argv[1])
-from mcp_client import serving
+from support.mcp_client import serving
 with serving(pathlib.Path.home()) as server:
     print(json.dumps(server.call(sys.argv[2], **json.loads(sys.argv[3]))))
 '@

@@ -76,7 +76,7 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
     }
 
     It 'a journal that another program holds open (sharing <_>) loses and doubles nothing when it rotates' -ForEach 'ReadWrite', 'Read' {
-        $poll = 'cursor.prompt("c1", sys.argv[1]); from cursor_chats_bridge.archive import journal_file; journal_file.ROTATE_BYTES = 1',
+        $poll = 'cursor.prompt("c1", sys.argv[1]); from cursor_chats_bridge.archive.journal import journal_file; journal_file.ROTATE_BYTES = 1',
         'from cursor_chats_bridge.workers.cli import main', 'try: main(["sync"])', 'except SystemExit: pass' -join "`n"
         $null = Sync-CursorJournal
         Invoke-Cursor 'cursor.prompt("c1", "m1")'

@@ -17,8 +17,8 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
-from cursor_chats_bridge.queries.find import find
-from cursor_chats_bridge.queries.query_context import QueryContext, answer
+from cursor_chats_bridge.queries.context import QueryContext, answer
+from cursor_chats_bridge.queries.search.ranked import find
 from cursor_chats_bridge.sync.run import Options
 from simulator import Profile
 from simulator.profile import now

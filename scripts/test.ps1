@@ -63,7 +63,7 @@ $checks = [ordered]@{
     }
     'pytest-3.10' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.10') + $pytest) }
     'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest) }
-    'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + @('-p', 'wine_skips')) }
+    'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + @('-p', 'support.wine_skips')) }
     'wine-pester' = { Invoke-Tool bash 'scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles }
 }
 

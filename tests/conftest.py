@@ -6,7 +6,7 @@ import time
 import pytest
 
 from simulator import Profile
-from support import Bridge
+from support.bridge import Bridge
 
 _KEPT = ("PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "CURSOR_BRIDGE_TEST_", "PYTEST_")
 

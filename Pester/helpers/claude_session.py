@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
-from model_api import model_that_calls, tool_results
+from support.model_api import model_that_calls, tool_results
 
 claude, tool = sys.argv[1:]
 with model_that_calls(tool, {}) as (address, requests):

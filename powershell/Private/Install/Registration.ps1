@@ -1,4 +1,4 @@
-# A registration is one place where Claude is told about the bridge. workers/install/claude_config.py finds and reads them.
+# A registration is one place where Claude is told about the bridge. claude_config/editor.py finds and reads them.
 $script:ServerName = 'cursor-chats'
 $script:ServerScopes = 'user', 'local', 'project'
 

@@ -37,7 +37,7 @@ def mention(chat_id: str, sources: list[Fields], linker: Linker) -> Mention:
         flags = (about.is_subagent, about.parent_id, source.get("isSubagent"), source.get("isBestOfNSubcomposer"))
         about.is_subagent = any(flags)
         settled = {link.trust for link in about.links}
-        about.links += [link for link in linker.of_chat(source) if link.trust not in settled]
+        about.links += [link for link in linker.links_of_chat(source) if link.trust not in settled]
     about.archived = bool(next((s["isArchived"] for s in sources if s.get("isArchived") is not None), False))
     return about
 

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import UnreadableStore
 from ..model import FileRead, Record
 from . import file_reads, values
-from .model_messages import Entry, Parser
+from .model_messages import ModelMessage, Parser
 from .unknown_names import UnknownNames
 
 # How much of a chat's end stays in memory, in characters. The rest is parsed again if the archive lacks it.
@@ -28,7 +28,7 @@ class Conversation:
         self._ids: list[str] = []
         self._digests: list[int] = []
         self._times: list[int | None] = []
-        self._kept: deque[Entry] = deque()
+        self._kept: deque[ModelMessage] = deque()
         parser, repeats, kept_size = Parser(unknown), Counter[str](), 0
         for entry in parser.entries(items()):
             stem = self._stem(entry.id_kind, entry.identity)
@@ -67,7 +67,7 @@ class Conversation:
         (entry,) = deque(self._read_again(self._ids.index(record_id) + 1), maxlen=1)
         return file_reads.of_call(entry.call) if entry.call else None
 
-    def _read_again(self, count: int) -> Iterator[Entry]:
+    def _read_again(self, count: int) -> Iterator[ModelMessage]:
         """The first entries. Raises UnreadableStore if they are no longer the same."""
         entries = Parser(UnknownNames()).entries(self._items())
         for record_id in islice(self._ids, count):
@@ -86,7 +86,7 @@ class Conversation:
                 vanished.remove(ids[index])
         return ids
 
-    def _id_before_growing(self, entry: Entry, vanished: list[str]) -> str | None:
+    def _id_before_growing(self, entry: ModelMessage, vanished: list[str]) -> str | None:
         """The id of a vanished reply with which this one begins. It is taken off the list."""
         for old in vanished if entry.id_kind in ("reply", "thinking") else ():
             length = values.integer(old.split("-")[1]) if old.count("-") == 2 else None
@@ -99,12 +99,12 @@ class Conversation:
         return f"{hashlib.sha256(f'{self._chat_id} {kind} {identity}'.encode()).hexdigest()[:16]}-{len(identity)}"
 
 
-def _digest(entry: Entry, stem: str) -> int:
+def _digest(entry: ModelMessage, stem: str) -> int:
     first = entry.messages[0]
     # The stem already stands for the text of anything but a call.
     rest = entry.messages if first.tool else (first.kind, first.progress, first.model, first.attachments)
     return values.digest(f"{stem} {rest!r}".encode())
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: ModelMessage) -> int:
     return _ENTRY_SIZE + len(entry.identity) + sum(message.size for message in entry.messages)

@@ -28,7 +28,7 @@ _STORE_CLASSES: dict[str, Callable[[Path], Store]] = {
 
 
 @dataclass(frozen=True)
-class Location:
+class SearchPath:
     """A place that is searched. While it is there, a store that vanishes from it was deleted."""
 
     kind: str
@@ -82,7 +82,7 @@ def default_folders() -> list[Path]:
     ]
 
 
-def locations(settings: Settings) -> list[Location]:
+def locations(settings: Settings) -> list[SearchPath]:
     """Every place to search. The richest kinds come first, so that a poorer copy is not stored only to be replaced."""
     editor, agent, *others = default_folders()
     found = [*_editor_locations(editor / "User"), *_agent_locations(agent)]
@@ -91,8 +91,8 @@ def locations(settings: Settings) -> list[Location]:
     for chosen in settings.cursor_paths:
         recognised = recognise(Path(chosen))
         # A chosen folder stays on the list while it is away, so that the answer can say so.
-        found += recognised or [Location("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
-    unique: dict[str, Location] = {}
+        found += recognised or [SearchPath("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
+    unique: dict[str, SearchPath] = {}
     for location in found:
         unique.setdefault(os.path.normcase(os.path.realpath(location.path)), location)
     kinds = ["editor", "workspaces", "command line", "transcripts", "agent host", "chosen"]
@@ -105,14 +105,14 @@ def store_at(settings: Settings, store_key: str) -> Store | None:
     return max(holders, key=lambda holder: len(holder.key)).store(store_key) if holders else None
 
 
-def recognise(path: Path) -> list[Location]:
+def recognise(path: Path) -> list[SearchPath]:
     """The locations at a path that a user might give: an install, a data folder or part of one, or a home folder."""
     path = path.expanduser()
     try:
         files.status(path / "User")
     except OSError:
         # What it holds cannot be told. Asking this location for its stores gives the cause.
-        return [Location("chosen", path, _refuse)]
+        return [SearchPath("chosen", path, _refuse)]
     found = []
     inside = ["User", "data/user-data/User", "user-data/User", "Cursor/User", "AppData/Roaming/Cursor/User"]
     inside += [".config/Cursor/User", "Library/Application Support/Cursor/User", "."]
@@ -122,27 +122,27 @@ def recognise(path: Path) -> list[Location]:
             found += _editor_locations(user)
     database = path / "state.vscdb" if files.may_be_folder(path) else path
     if not found and files.may_be_file(database):
-        found.append(Location("editor", database, _editor))
+        found.append(SearchPath("editor", database, _editor))
     for folder in (path, path / ".cursor"):
         found += [location for location in _agent_locations(folder) if files.may_be_folder(location.path)]
     return found
 
 
-def _editor_locations(user: Path) -> list[Location]:
+def _editor_locations(user: Path) -> list[SearchPath]:
     sessions = user / "globalStorage" / "anysphere.cursor-agent-host" / "sessions"
     return [
-        Location("editor", user / "globalStorage" / "state.vscdb", _editor),
-        Location("workspaces", user / "workspaceStorage", _workspaces),
+        SearchPath("editor", user / "globalStorage" / "state.vscdb", _editor),
+        SearchPath("workspaces", user / "workspaceStorage", _workspaces),
         # These are never read, so a refusal here adds nothing to the one that the editor's location reports.
-        *([Location("agent host", sessions, _agent_host)] if os.access(sessions, os.F_OK) else []),
+        *([SearchPath("agent host", sessions, _agent_host)] if os.access(sessions, os.F_OK) else []),
     ]
 
 
-def _agent_locations(folder: Path) -> list[Location]:
+def _agent_locations(folder: Path) -> list[SearchPath]:
     return [
-        Location("transcripts", folder / "projects", _projects),
-        Location("command line", folder / "chats", _sessions_by_workspace),
-        Location("command line", folder / "acp-sessions", _sessions),
+        SearchPath("transcripts", folder / "projects", _projects),
+        SearchPath("command line", folder / "chats", _sessions_by_workspace),
+        SearchPath("command line", folder / "acp-sessions", _sessions),
     ]
 
 

@@ -26,7 +26,7 @@ class Skipped(NamedTuple):
 
 
 @dataclass(slots=True)
-class Entry:
+class ModelMessage:
     """The messages of one future record."""
 
     messages: list[Message]
@@ -46,10 +46,10 @@ class Parser:
         self.gaps: list[Gap] = []
         self._unknown = unknown
         # Entries that a later item may still change: by a tool's result, or by the end of the turn.
-        self._held: list[Entry] = []
-        self._open_calls: dict[str, Entry] = {}
+        self._held: list[ModelMessage] = []
+        self._open_calls: dict[str, ModelMessage] = {}
 
-    def entries(self, items: Iterable[Any]) -> Iterator[Entry]:
+    def entries(self, items: Iterable[Any]) -> Iterator[ModelMessage]:
         for item in items:
             self._add(item)
             if not self._open_calls:
@@ -84,7 +84,7 @@ class Parser:
             is_notice = found.is_notice or stored_calls.cursor_options(item).get("isSummary") is True
             message = Message("notice" if is_notice else "prompt", text, attachments=list(dict.fromkeys(attachments)))
             id_kind = "notice" if found.is_notification else "prompt"
-            self._held.append(Entry([message], id_kind, f"{found.time} {text}", found.time))
+            self._held.append(ModelMessage([message], id_kind, f"{found.time} {text}", found.time))
 
     def _add_agent(self, item: Fields, blocks: list[Fields]) -> None:
         first_new = len(self._held)
@@ -110,13 +110,13 @@ class Parser:
             text = "\n".join(line for line in text.split("\n") if line.strip() != "[REDACTED]")
         if text := text.strip().removesuffix("[REDACTED]").rstrip():
             message = Message("reply" if block["type"] == "text" else "thinking", text, progress="finished")
-            self._held.append(Entry([message], message.kind, text))
+            self._held.append(ModelMessage([message], message.kind, text))
 
     def _add_call(self, block: Fields) -> None:
         if name := values.identifier(block.get("name") or block.get("toolName")):
             given = block.get("input", block.get("args"))
             call = stored_calls.from_block(name, given, self._unknown)
-            self._held.append(Entry(tool_calls.messages(call), "tool", name + values.dump(given), call=call))
+            self._held.append(ModelMessage(tool_calls.messages(call), "tool", name + values.dump(given), call=call))
             if block["type"] == "tool-call" or block.get("toolCallId"):
                 self._open_calls[values.text(block.get("toolCallId"))] = self._held[-1]
 
@@ -136,7 +136,7 @@ class Parser:
         if status == "error" and not _STOP.search(reason):
             self.signal = "failed"
             notice = Message("notice", f"The request failed: {reason}", progress="ends_in_error")
-            self._held.append(Entry([notice], "notice", reason))
+            self._held.append(ModelMessage([notice], "notice", reason))
             return
         self.signal = "done" if status == "success" else "stopped" if status in _TURN_STATUSES else ""
         if self.signal and self._held and self._held[-1].messages[-1].kind != "prompt":

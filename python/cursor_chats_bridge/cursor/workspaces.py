@@ -140,7 +140,7 @@ class Linker:
         workspace = self._seen[key]
         return [Link(trust, workspace.id, workspace)] if workspace else []
 
-    def of_chat(self, chat: Fields) -> list[Link]:
+    def links_of_chat(self, chat: Fields) -> list[Link]:
         """Links in a chat document or a list entry."""
         named = values.fields(chat.get("workspaceIdentifier"))
         workspace_id = values.identifier(named.get("id")) or values.identifier(chat.get("workspaceId"))

@@ -13,7 +13,7 @@ from ..archive.messages import MessageRow
 from ..model import ROLE_OF_KIND
 from ..sync import turn_state
 from ..text import when
-from .query_context import QueryContext
+from .context import QueryContext
 
 T = TypeVar("T")
 
@@ -121,7 +121,7 @@ def chat_of(context: QueryContext, row: ChatRow) -> Chat:
         model=row.model,
         branch=row.branch,
         mode=row.mode,
-        agent_state=turn_state.of_chat(context.archive, row, context.clock()).state,
+        agent_state=turn_state.state_of_chat(context.archive, row, context.clock()).state,
     )
 
 

@@ -1,1 +1,1 @@
-"""Reading the commands that an agent ran, in POSIX shells, cmd and PowerShell. Nothing here runs one."""
+"""What a command line runs and touches, in POSIX shells, cmd and PowerShell. Nothing here runs one."""

@@ -27,7 +27,7 @@ class FileEffect:
 
 
 @dataclass(frozen=True, slots=True)
-class Commit:
+class PrintedCommit:
     hash: str
     subject: str
 
@@ -83,11 +83,13 @@ def of_program(program: Program) -> list[FileEffect]:
     return (named or ([_UNKNOWN] if _rewrites_files(program) else [])) + effects
 
 
-def commits_made(command: str, output: str) -> list[Commit]:
+def commits_made(command: str, output: str) -> list[PrintedCommit]:
     """The commits that git reported making. A quiet commit, or one whose line was cut off, is not seen."""
     if "git" not in command or not any(git.subcommand(one).name in _COMMITTERS for one in programs(command)):
         return []
-    return [Commit(found[1], found[2].strip()) for found in compiled(_COMMIT_LINE).finditer(clean_output(output))]
+    return [
+        PrintedCommit(found[1], found[2].strip()) for found in compiled(_COMMIT_LINE).finditer(clean_output(output))
+    ]
 
 
 def _is_file(path: str) -> bool:

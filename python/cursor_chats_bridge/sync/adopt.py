@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 from gzip import BadGzipFile
 
-from ..archive import adoption, chats, journal_file, messages, remask, sync_state, write
-from ..archive.attribution import Attribution
+from ..archive import chats, messages, sync_state
 from ..archive.connection import Archive
-from ..archive.journal_file import Event
-from ..archive.reconcile import ReadContext
+from ..archive.ingest import write
+from ..archive.ingest.attribution import Attribution
+from ..archive.ingest.reconcile import ReadContext
+from ..archive.journal import adoption, journal_file
+from ..archive.journal.journal_file import Event
+from ..archive.maintenance import remask
 from ..cursor import READER_VERSION, values, workspaces
 from ..model import NO_WORKSPACE_ID, ChatCopy, Link, Mention, Message, Note, Rank, Record
 from ..text.strings import counted

@@ -10,12 +10,14 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import local_folders, masking
-from ..archive import attribution, chats, content, merge, messages, moves, tombstones
-from ..archive.attribution import Attribution
+from ..archive import chats, content, messages, moves, tombstones
 from ..archive.chats import IMPORTED, ChatRow
 from ..archive.connection import Archive
 from ..archive.exclusions import ExcludedProjects, Exclusions
-from ..archive.import_source import Source
+from ..archive.ingest import attribution
+from ..archive.ingest.attribution import Attribution
+from ..archive.maintenance import merge
+from ..archive.maintenance.import_source import Source
 from ..archive.messages import MessageRow
 from ..archive.projects import Projects, moved
 from ..archive.workspaces import identity

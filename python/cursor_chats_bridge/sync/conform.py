@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 
 from .. import masking
-from ..archive import import_source, moves, remask, sync_state
-from ..archive.attribution import Attribution
+from ..archive import moves, sync_state
 from ..archive.connection import Archive
+from ..archive.ingest.attribution import Attribution
+from ..archive.maintenance import import_source, remask
 from ..cursor import READER_VERSION
 from ..home.settings import Settings
 

@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..archive import sync_state, write
-from ..archive.attribution import Attribution
+from ..archive import sync_state
 from ..archive.connection import Archive
+from ..archive.ingest import write
+from ..archive.ingest.attribution import Attribution
+from ..archive.ingest.reconcile import ReadContext
 from ..archive.messages import MessageRow
-from ..archive.reconcile import ReadContext
 from ..archive.sync_state import CopyState
 from ..cursor import READER_VERSION
 from ..home import log

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..archive import chats, journal_file, journal_state, messages
+from ..archive import chats, messages
 from ..archive.chats import ChatRow
 from ..archive.connection import Archive
-from ..archive.journal_file import Event
+from ..archive.journal import journal_file, journal_state
+from ..archive.journal.journal_file import Event
 from ..model import NO_WORKSPACE_ID, PROSE, ROLE_OF_KIND, Workspace
 from ..text import when
 from . import turn_state

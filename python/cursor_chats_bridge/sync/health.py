@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
-from ..archive import read_stats, recovery, sync_state
+from ..archive import read_stats, sync_state
 from ..archive.connection import Archive
-from ..cursor.locate import Location as Searched
+from ..archive.maintenance import recovery
+from ..cursor.locate import SearchPath
 from ..home import log
 from ..model import Note
 from ..text.strings import counted
@@ -25,12 +26,12 @@ class Location:
     chat_count: int
 
 
-def describe(archive: Archive | None, searched: list[Searched]) -> list[Location]:
+def describe(archive: Archive | None, searched: list[SearchPath]) -> list[Location]:
     counts = sync_state.chat_counts(archive) if archive else {}
     return [Location(place.kind, place.key, place.exists(), counts.get(place.key, 0)) for place in searched]
 
 
-def problems(archive: Archive, searched: list[Searched]) -> list[Note]:
+def problems(archive: Archive, searched: list[SearchPath]) -> list[Note]:
     known, found = sync_state.locations(archive), []
     locations = [known[place.key] for place in searched if place.key in known]
     for location in locations:

@@ -6,12 +6,13 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
-from ..archive import chats, journal_state, sync_state
-from ..archive.attribution import Attribution
+from ..archive import chats, sync_state
 from ..archive.connection import Archive
+from ..archive.ingest.attribution import Attribution
+from ..archive.journal import journal_state
 from ..archive.sync_state import COMPARE_ALL, CopyState, LocationState, StoreState
 from ..cursor import READER_VERSION
-from ..cursor.locate import Location
+from ..cursor.locate import SearchPath
 from ..cursor.stores import Store, transcript
 from ..errors import UnreadableStore, reason
 from ..model import Changes, Note, Rank, Survey
@@ -77,7 +78,7 @@ class Planner:
     focus: Collection[str] = ()
     only_focus: bool = False
 
-    def plan(self, location: Location) -> list[StorePlan]:
+    def plan(self, location: SearchPath) -> list[StorePlan]:
         """The work to be done in a location. Stores that have vanished from it are forgotten at once."""
         if self.only_focus:
             return self._plan_focus(location)
@@ -102,7 +103,7 @@ class Planner:
             sync_state.save_location(archive, found)
         return plans
 
-    def _plan_focus(self, location: Location) -> list[StorePlan]:
+    def _plan_focus(self, location: SearchPath) -> list[StorePlan]:
         """The work in the stores that hold the chats asked about. It lists no folder, unless one of them is gone."""
         plans = []
         for state in sync_state.stores_holding(self.archive, location.key, self.focus):
@@ -112,7 +113,7 @@ class Planner:
                 plans += self._plan_store(store, state)
         return plans
 
-    def _chats_to_skip(self, location: Location, known: dict[str, StoreState]) -> set[str]:
+    def _chats_to_skip(self, location: SearchPath, known: dict[str, StoreState]) -> set[str]:
         """The idle chats whose transcripts a question leaves to the poller. The editor holds them, and more fully."""
         if location.kind != "transcripts" or self.full or self.audit or len(known) <= FEW_CHATS:
             return set()

@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 from math import inf
 
 from .. import masking
-from ..archive import chats, erase, recovery, search_index, sync_state
-from ..archive.attribution import Attribution
+from ..archive import chats, sync_state
 from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
+from ..archive.ingest.attribution import Attribution
+from ..archive.maintenance import erase, recovery
+from ..archive.search import search_index
 from ..cursor import locate, workspaces
 from ..errors import UnreadableStore, reason
 from ..home import settings
@@ -99,7 +101,7 @@ class _Sync:
         self._publish(locations)
         return outcome
 
-    def _publish(self, locations: list[locate.Location]) -> None:
+    def _publish(self, locations: list[locate.SearchPath]) -> None:
         archive, outcome, known = self._archive, self._outcome, self._attribution.workspaces
         if (step_back := (archive.meta.last_sync or 0) - self._now) > when.CLOCK_TOLERANCE:
             sync_state.follow_clock_back(archive, step_back, self._now)
@@ -111,7 +113,7 @@ class _Sync:
         described = snapshot.describe_active(active, known, outcome.new_by_chat)
         snapshot.write(archive, described, health.describe(archive, locations), outcome.problems, self._now)
 
-    def _read_locations(self, locations: list[locate.Location]) -> None:
+    def _read_locations(self, locations: list[locate.SearchPath]) -> None:
         archive, options = self._archive, self._options
         planner = Planner(
             archive, self._attribution, self._now, options.full, options.audit, options.focus, options.only_focus

@@ -57,11 +57,11 @@ class TurnState:
         return self.reason + (f"; last activity {when.ago(now - self.last_sign)}" if self.last_sign else "")
 
 
-def of_chat(archive: Archive, chat: ChatRow, now: int, ancestors: tuple[int, ...] = ()) -> TurnState:
+def state_of_chat(archive: Archive, chat: ChatRow, now: int, ancestors: tuple[int, ...] = ()) -> TurnState:
     """The state of a chat, which is as busy as its subagents."""
     line = (*ancestors, chat.number)
     children = chats.children(archive, chat.chat_id, ChatFilter(with_deleted=False))
-    helpers = [(child, of_chat(archive, child, now, line)) for child in children if child.number not in line]
+    helpers = [(child, state_of_chat(archive, child, now, line)) for child in children if child.number not in line]
     own = _own_state(archive, chat, now, max((helper.last_sign for _, helper in helpers), default=0))
     if own.state == "waiting" or chat.deleted:
         return own

@@ -15,9 +15,11 @@ from ...archive.chats import ChatRow
 from ...errors import BridgeError
 from ...text import when
 from ...text.strings import counted
-from .. import chat_lookup, handoff, results
-from ..messages import kinds_for, message_ids
-from ..query_context import QueryContext
+from .. import results
+from ..agents import handoff
+from ..context import QueryContext
+from ..history.messages import kinds_for, message_ids
+from ..lookup import chat_lookup
 from ..results import Chat, Loadable, Progress
 from . import file_writing, html_index, html_page, json_file, layout, markdown
 from .html_frame import INDEX_NAME

@@ -24,7 +24,7 @@ _SHADES = 4
 
 
 @dataclass(frozen=True)
-class Page:
+class IndexedPage:
     file: Path
     entry: IndexEntry
 
@@ -36,21 +36,21 @@ def is_index(file: Path) -> bool:
     return False
 
 
-def pages_in(folder: Path) -> tuple[list[Page], list[Path]]:
+def pages_in(folder: Path) -> tuple[list[IndexedPage], list[Path]]:
     """The folder's pages, the most recently active first, and its other HTML files."""
     pages, others = {}, []
     files = (file for file in folder.iterdir() if file.suffix.lower() in (".html", ".htm") and file.is_file())
     # A chat that was renamed has two pages. The one written last stands for it.
     for file in sorted(files, key=lambda file: file.stat().st_mtime_ns):
         if entry := index_entry.read(file):
-            pages[entry.chat_id] = Page(file, entry)
+            pages[entry.chat_id] = IndexedPage(file, entry)
         elif not is_index(file):
             others.append(file)
     return sorted(pages.values(), key=lambda page: page.entry.time, reverse=True), others
 
 
-def render(pages: list[Page], now: datetime) -> Iterator[str]:
-    projects: dict[tuple[str, str], list[Page]] = {}
+def render(pages: list[IndexedPage], now: datetime) -> Iterator[str]:
+    projects: dict[tuple[str, str], list[IndexedPage]] = {}
     prompts: Counter[date] = Counter()
     for page in pages:
         projects.setdefault((page.entry.project or "No project", page.entry.project_path), []).append(page)
@@ -78,7 +78,7 @@ def _text(text: str) -> str:
     return escape(layout.label(well_formed(text)))
 
 
-def _row(page: Page) -> str:
+def _row(page: IndexedPage) -> str:
     entry = page.entry
     flags = {"deleted": entry.is_deleted, "subagent": entry.is_subagent}
     badges = "".join(f' <span class="badge">{name}</span>' for name, applies in flags.items() if applies)

@@ -13,7 +13,7 @@ from ...text.requests import is_continuation
 from ...text.strings import counted, one_line
 from ..results import Chat
 from . import html_frame, html_prose, index_entry, layout
-from .layout import Document, Turn
+from .layout import Document, Section
 
 # More steps in a row than this are folded away together.
 _LOOSE_STEPS = 3
@@ -62,7 +62,7 @@ def _prompt_list(requests: list[MessageRow]) -> str:
     )
 
 
-def _turn(turn: Turn, number: int | None, chat: Chat) -> Iterator[str]:
+def _turn(turn: Section, number: int | None, chat: Chat) -> Iterator[str]:
     style = "request" if turn.first.is_request else "notice" if turn.first.kind == "notice" else "agent"
     anchor = f' id="prompt-{number}"' if number else ""
     other_model = turn.first.model if turn.first.model != chat.model else None

@@ -37,7 +37,7 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Section:
     """Messages under one heading: a prompt, or all that the agent then did."""
 
     speaker: str
@@ -98,11 +98,11 @@ def facts(document: Document) -> dict[str, str]:
     return {name: label(value) for name, value in found.items() if value}
 
 
-def turns(messages: Iterable[MessageRow]) -> Iterator[Turn]:
+def turns(messages: Iterable[MessageRow]) -> Iterator[Section]:
     """The messages by speaker. Each turn's must be used before the next turn is taken."""
     for (speaker, *_), group in groupby(messages, _turn_key):
         first = next(group)
-        yield Turn(speaker, first, chain([first], group))  # noqa: B031
+        yield Section(speaker, first, chain([first], group))  # noqa: B031
 
 
 def _turn_key(message: MessageRow) -> tuple[str, bool, int]:

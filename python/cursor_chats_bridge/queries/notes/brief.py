@@ -13,9 +13,10 @@ from ...home.claude_sessions import Session
 from ...model import Workspace
 from ...text import when
 from ...text.strings import counted, one_line
-from .. import agents, handoff, scope
-from ..file_changes import file_changes
-from ..query_context import QueryContext
+from ..agents import board, handoff
+from ..context import QueryContext
+from ..files.file_changes import file_changes
+from ..lookup import scope
 from . import news
 from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
 
@@ -32,7 +33,7 @@ def brief(context: QueryContext, session: Session) -> str:
     ours = scope.within(context, project, ChatFilter(with_subagents=False))
     chosen = Selection(ours, with_inherited=False)
     chosen = replace(chosen, after_revision=session.revision) if session.told_at else replace(chosen, start=start)
-    runs = agents.recent_runs(context, ours)
+    runs = board.recent_runs(context, ours)
     busy = {run.chat.number for run in runs if run.turn.is_busy}
     active = selection.chats_of(context.archive, chosen)
     active.sort(key=lambda number: (number not in busy, -context.chat(number).last_time))

@@ -12,8 +12,11 @@ from ...archive.selection import Selection
 from ...home.claude_sessions import Session, checksum
 from ...sync import turn_state
 from ...text import paths, when
-from .. import agents, file_changes, results, scope
-from ..query_context import QueryContext
+from .. import results
+from ..agents import board
+from ..context import QueryContext
+from ..files import file_changes
+from ..lookup import scope
 from .wording import chat_label, clock_time, quoted
 
 _REMEMBERED_READS = 1000
@@ -37,7 +40,7 @@ def contested_file(context: QueryContext, session: Session, path: str, reader: s
         return ""
     edit = max(edits, key=lambda one: one.sort_time)
     chat = chats.root_of(context.archive, context.chat(edit.chat))
-    turn = turn_state.of_chat(context.archive, chat, context.clock())
+    turn = turn_state.state_of_chat(context.archive, chat, context.clock())
     verb = "began to change" if edit.status == "running" else "deleted" if edit.action == "delete" else "changed"
     line = f"Cursor's agent in the chat {chat_label(chat)} {verb} {quoted(paths.relative(path, context.folder), 200)}"
     line += f" at {clock_time(edit.time, context.now)}"
@@ -49,9 +52,9 @@ def contested_file(context: QueryContext, session: Session, path: str, reader: s
 
 def _edits_of_running_agents(context: QueryContext) -> Iterator[MessageRow]:
     """From every project: an agent in another window can be at the same file."""
-    for run in agents.recent_runs(context):
+    for run in board.recent_runs(context):
         if run.turn.is_busy:
-            for edits in agents.turn_files(context, run.chat).values():
+            for edits in board.turn_files(context, run.chat).values():
                 yield from edits
 
 
@@ -72,7 +75,7 @@ def _changes(context: QueryContext, edit: MessageRow, wanted: str) -> bool:
     if not edit.path or paths.last_part(paths.key(edit.path)).lower() != paths.last_part(wanted).lower():
         return False
     chat = context.chat(edit.chat)
-    workspace = scope.of_chat(context, chat)[0]
+    workspace = scope.workspaces_of_chat(context, chat)[0]
     if workspace.host and workspace not in scope.current_project(context):
         return False
     edited = paths.resolve(edit.path, results.in_chat(context, chat).workspace_path)

@@ -8,11 +8,11 @@ from ...archive import chats, selection
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...archive.selection import SHOWN_STATES, Selection
+from ...checks import failures
 from ...home.claude_sessions import Session, checksum
-from ...shell import failures
-from .. import alerts, recent_steps, risks
-from ..agents import LATELY
-from ..query_context import QueryContext
+from ..agents import alerts, recent_steps, risks
+from ..agents.board import LATELY
+from ..context import QueryContext
 from .wording import clock_time, quoted
 
 _MAX_SHOWN, _REMEMBERED = 3, 300
@@ -45,7 +45,7 @@ def new_alerts(context: QueryContext, session: Session, chat: ChatRow) -> list[s
 
 def _alerts(context: QueryContext, chat: ChatRow) -> Iterator[tuple[MessageRow, str, str]]:
     """Each alert's message, kind and text, by the handoff's rules. A failure that has been made good is none."""
-    recent = recent_steps.of_chat(context, chat)
+    recent = recent_steps.steps_of_chat(context, chat)
     if failed := next(
         (failure.step for failure in failures.standing_failures(recent.current) if failure.is_test), None
     ):

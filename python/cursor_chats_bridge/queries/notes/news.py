@@ -9,9 +9,10 @@ from ...archive.selection import Selection
 from ...home.claude_sessions import Session
 from ...sync import turn_state
 from ...text.strings import counted
-from .. import agents, scope
-from ..agents import LATELY, Run
-from ..query_context import QueryContext
+from ..agents import board
+from ..agents.board import LATELY, Run
+from ..context import QueryContext
+from ..lookup import scope
 from .new_alerts import new_alerts
 from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
 
@@ -44,13 +45,13 @@ def mark_as_told(context: QueryContext, session: Session, runs: list[Run]) -> No
 
 def _runs(context: QueryContext, session: Session, ours: ChatFilter) -> list[Run]:
     """The agents on the board, and those that have been and gone since the session was last told."""
-    archive, runs = context.archive, {run.chat.number: run for run in agents.recent_runs(context, ours)}
+    archive, runs = context.archive, {run.chat.number: run for run in board.recent_runs(context, ours)}
     changed = Selection(ours, start=session.told_at - LATELY, after_revision=session.revision, with_inherited=False)
     others = [chats.root_of(archive, context.chat(number)) for number in selection.chats_of(archive, changed)]
     were_busy = (chats.by_id(archive, chat_id) for chat_id, (_, state, _) in session.turns.items() if state in _BUSY)
     for chat in [*others, *filter(None, were_busy)]:
         if chat.number not in runs and not (chat.is_subagent or chat.excluded):
-            runs[chat.number] = Run(chat, turn_state.of_chat(archive, chat, context.clock()))
+            runs[chat.number] = Run(chat, turn_state.state_of_chat(archive, chat, context.clock()))
     return sorted(runs.values(), key=lambda run: -run.turn.last_sign)
 
 
@@ -79,7 +80,7 @@ def _state_change(context: QueryContext, session: Session, run: Run) -> list[str
     if turn.state == "waiting":
         events.append(f"needs the user since {at}: {quoted(turn.reason, 160)}")
     elif turn.state in _ENDINGS and (is_new_turn or (known and known[1] not in _ENDINGS)):
-        files = [edits[0].path or "" for edits in agents.turn_files(context, run.chat).values()]
+        files = [edits[0].path or "" for edits in board.turn_files(context, run.chat).values()]
         events += [f"{_ENDINGS[turn.state]} at {at}", *([changed_files(files)] if files else [])]
     elif turn.state == "unknown" and (is_new_turn or was_busy):
         events.append(f"last active at {at}, and not known to have finished")

@@ -42,7 +42,7 @@ def main(context: click.Context, home: str | None) -> None:
 def sync(home: Path, full: bool) -> None:
     """Bring the archive and the journal up to date. This is the poller."""
     from ...errors import Busy
-    from ...queries.query_context import QueryContext, answer, explain
+    from ...queries.context import QueryContext, answer, explain
     from ...sync.run import Options
     from ...text.strings import counted
 

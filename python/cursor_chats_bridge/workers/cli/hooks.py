@@ -29,7 +29,7 @@ def brief(home: Path, where_registered: bool, as_json: bool) -> None:
     if _FROM_CURSOR.search(received):
         click.echo("{}")
         return
-    from ...queries.query_context import explain
+    from ...queries.context import explain
 
     try:
         text = _brief(home, _fields(received), where_registered)
@@ -44,11 +44,11 @@ def brief(home: Path, where_registered: bool, as_json: bool) -> None:
 
 
 def _brief(home: Path, fields: dict[str, Any], where_registered: bool) -> str:
+    from ...claude_config import editor as claude_config
     from ...home import claude_sessions
+    from ...queries.context import answer
     from ...queries.notes import brief as query
-    from ...queries.query_context import answer
     from ...sync.run import Options
-    from ..install import claude_config
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or Path.cwd())
     if where_registered and claude_config.active_scopes(folder).isdisjoint(claude_config.SERVER_SCOPES):

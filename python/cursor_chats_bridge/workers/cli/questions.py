@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ...queries.handoff import Handoff
-    from ...queries.query_context import QueryContext
+    from ...queries.agents.handoff import Handoff
+    from ...queries.context import QueryContext
     from ...queries.results import Message
-    from ...queries.search import SearchHit
+    from ...queries.search.literal import SearchHit
 
 _workspace = click.option("--workspace", multiple=True, help="A workspace's name, path or id. The default is all.")
 _since = click.option("--since", help="09:00, 2h, 3d, today, monday, a date or ISO 8601.")
@@ -30,7 +30,7 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON arr
 @_json
 def journal(as_json: bool, **arguments: Any) -> None:
     """Show what was said, across chats."""
-    from ...queries.journal import entries
+    from ...queries.history.journal import entries
 
     _ask(entries, arguments, None if as_json else _message_lines)
 
@@ -43,7 +43,7 @@ def journal(as_json: bool, **arguments: Any) -> None:
 @_json
 def search(as_json: bool, query: tuple[str, ...], **arguments: Any) -> None:
     """Find a phrase in every chat, deleted ones too."""
-    from ...queries.search import search as literal_search
+    from ...queries.search.literal import search as literal_search
 
     _ask(literal_search, arguments | {"query": " ".join(query)}, None if as_json else _hit_lines)
 
@@ -55,7 +55,7 @@ def search(as_json: bool, query: tuple[str, ...], **arguments: Any) -> None:
 @_json
 def handoff(as_json: bool, name: tuple[str, ...], workspace: tuple[str, ...], **arguments: Any) -> None:
     """Show all that is needed to take over from Cursor's agent."""
-    from ...queries.handoff import handoff as handoffs
+    from ...queries.agents.handoff import handoff as handoffs
 
     _ask(handoffs, arguments | {"workspace": name + workspace}, None if as_json else _handoff_lines)
 
@@ -70,7 +70,7 @@ def _ask(
     from dataclasses import asdict
     from datetime import datetime
 
-    from ...queries.query_context import answer, explain
+    from ...queries.context import answer, explain
     from ...sync.run import Options
     from ...text.strings import printable, well_formed
 

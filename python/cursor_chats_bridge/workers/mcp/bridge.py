@@ -11,7 +11,7 @@ from typing import TypeVar
 import anyio
 
 from ...errors import Busy
-from ...queries.query_context import QueryContext, answer, explain
+from ...queries.context import QueryContext, answer, explain
 from ...sync.run import Options, Outcome
 from ...text.strings import well_formed
 from ...text.when import HOUR

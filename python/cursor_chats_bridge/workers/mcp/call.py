@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import Any
 
 from ...errors import BridgeError
-from ...queries import scope
-from ...queries.query_context import QueryContext
+from ...queries.context import QueryContext
+from ...queries.lookup import scope
 from ...queries.results import Loadable
 from . import paging
 from .paging import Item

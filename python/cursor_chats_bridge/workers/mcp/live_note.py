@@ -6,12 +6,12 @@ from functools import partial
 
 import anyio
 
+from ...claude_config import editor as claude_config
 from ...home import claude_sessions
 from ...queries.notes.brief import brief
 from ...queries.notes.contested_file import contested_file
 from ...queries.notes.news import news
 from ...text.strings import well_formed
-from ..install import claude_config
 from . import sdk
 from .bridge import QUICK, Bridge
 

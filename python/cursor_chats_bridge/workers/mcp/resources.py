@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from ...queries import chats
-from ...queries.query_context import QueryContext
+from ...queries.context import QueryContext
+from ...queries.history import chats
 from ...text.strings import one_line, printable
 from . import paging
 from .call import Call

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from mcp.types import Resource, ToolAnnotations
 
 from ... import VERSION
-from ..install import claude_config
-from ..install.entries import NOTE_TOOL, SERVER_NAME
+from ...claude_config import editor as claude_config
+from ...claude_config.entries import NOTE_TOOL, SERVER_NAME
 from . import live_note, paging, resources, sdk, tool_handler, tools
 from .bridge import AT_START, Bridge
 from .instructions import INSTRUCTIONS

@@ -10,7 +10,7 @@ from typing import Annotated, Any, get_args
 import anyio
 from pydantic import Field
 
-from ...queries.query_context import QueryContext
+from ...queries.context import QueryContext
 from . import paging, sdk
 from .bridge import Bridge
 from .call import Call, Tool

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...errors import BridgeError
-from ...queries.query_context import QueryContext, answer, explain
+from ...queries.context import QueryContext, answer, explain
 from ...queries.results import Progress
 from ...sync.run import Options
 from ...text.strings import well_formed
@@ -20,29 +20,29 @@ from . import batches
 
 # A module is imported only when its operation is asked for.
 QUERIES = {
-    "journal": "journal.entries",
-    "summary": "summary.summary",
-    "workspaces": "workspaces.workspaces",
-    "chats": "chats.chats",
-    "messages": "messages.messages",
-    "search": "search.search",
-    "handoff": "handoff.handoff",
-    "agents": "agents.agents",
-    "changes": "changes.changes",
-    "restore": "file_versions.restore",
-    "risks": "risks.risks",
-    "find": "find.find",
-    "import": "importing.import_archive",
-    "wait": "waiting.wait",
-    "file_history": "file_history.history",
+    "journal": "history.journal.entries",
+    "summary": "recap.summary.summary",
+    "workspaces": "history.workspaces.workspaces",
+    "chats": "history.chats.chats",
+    "messages": "history.messages.messages",
+    "search": "search.literal.search",
+    "handoff": "agents.handoff.handoff",
+    "agents": "agents.board.agents",
+    "changes": "files.changes.changes",
+    "restore": "files.file_versions.restore",
+    "risks": "agents.risks.risks",
+    "find": "search.ranked.find",
+    "import": "admin.importing.import_archive",
+    "wait": "agents.waiting.wait",
+    "file_history": "files.file_history.history",
     "export": "export.export",
-    "sync": "syncing.sync",
-    "configure": "configuration.configure",
-    "erasable": "erasing.erasable",
-    "erase": "erasing.erase_chats",
+    "sync": "admin.syncing.sync",
+    "configure": "admin.configuration.configure",
+    "erasable": "admin.erasing.erasable",
+    "erase": "admin.erasing.erase_chats",
 }
 # These take only the home folder, and leave no trace in it.
-INSPECTIONS = {"status": "syncing.status", "schema": "schema.check"}
+INSPECTIONS = {"status": "admin.syncing.status", "schema": "admin.schema.check"}
 
 # A person at a progress bar can stop with Ctrl+C, so the time box is generous.
 _SYNC_SECONDS = 60
@@ -54,7 +54,7 @@ class _NobodyListens(Exception):
 
 
 def find(name: str) -> Callable[..., Iterable[Any]]:
-    module, function = name.split(".")
+    module, function = name.rsplit(".", 1)
     found: Callable[..., Iterable[Any]] = getattr(import_module(f"...queries.{module}", __package__), function)
     return found
 
@@ -97,7 +97,7 @@ def _dispatch(home: Path, request: dict[str, Any], writer: _Writer) -> None:
         options = Options(seconds=_SYNC_SECONDS, lock_seconds=2, on_progress=writer.importing)
         answer(home, work, options, request.get("folder"))
     else:
-        from ..install import claude_config
+        from ...claude_config import editor as claude_config
 
         writer.deliver(claude_config.OPERATIONS[operation](**arguments))
 

@@ -3,8 +3,8 @@
 import os
 from typing import Annotated
 
-from ....queries import agents, handoff, waiting
-from ....queries.handoff import Handoff
+from ....queries.agents import board, handoff, waiting
+from ....queries.agents.handoff import Handoff
 from ....queries.results import Progress
 from ..call import Call, Tool, plain
 from ..paging import Item
@@ -54,8 +54,8 @@ def list_agents(
     """Lists the Cursor agents that are working, need the user or have just finished: what each is doing, the files of
     its turn, and those that another running agent has changed too.
     """
-    board = agents.agents(call.context, workspace=call.workspace(workspace), state=words(state))
-    found = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in board}
+    agents = board.agents(call.context, workspace=call.workspace(workspace), state=words(state))
+    found = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in agents}
     return call.listing("agents", list(found), found.get, len(found))
 
 

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ....errors import BridgeError
-from ....queries import chats, messages, workspaces
-from ....queries.messages import Conversation
+from ....queries.history import chats, messages, workspaces
+from ....queries.history.messages import ChatPage
 from .. import paging
 from ..call import IN_CHAT, Call, Tool, plain, renderer
 from ..paging import Item
@@ -38,7 +38,7 @@ def get_chat(
     return _page(call, found, max_messages)
 
 
-def _page(call: Call, found: Conversation, limit: int) -> Item:
+def _page(call: Call, found: ChatPage, limit: int) -> Item:
     """A page of the newest messages, or of those around the hit."""
     described = plain(found.chat, "workspace_id", "workspace_name", "subtitle", "created")
     header = {name: paging.clip(value, 600) if isinstance(value, str) else value for name, value in described.items()}

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from ....queries import changes, file_history, file_lookup, file_versions, scope, snapshots
+from ....queries.files import changes, file_history, file_lookup, file_versions, snapshots
+from ....queries.lookup import scope
 from ....text import paths, when
 from ....text.strings import cut_middle
 from ..call import Call, Tool, renderer

@@ -4,9 +4,11 @@ from itertools import accumulate
 from typing import Annotated
 
 from ....model import ROLE_OF_KIND
-from ....queries import journal, scope, summary
+from ....queries.history import journal
+from ....queries.lookup import scope
+from ....queries.recap import summary
+from ....queries.recap.totals import Total
 from ....queries.results import Message
-from ....queries.totals import Total
 from .. import paging
 from ..call import Call, Tool, plain, renderer
 from ..paging import Item

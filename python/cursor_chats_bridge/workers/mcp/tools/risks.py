@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ....queries import risks
+from ....queries.agents import risks
 from ..call import Call, Tool, plain
 from ..paging import Item
 from .arguments import ChatId, Project, Since, listed

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ....queries import find
+from ....queries.search import ranked
 from .. import paging
 from ..call import Call, Tool, renderer
 from ..paging import Item
@@ -19,7 +19,7 @@ def search_chats(
 ) -> Item:
     """Finds where something was discussed in Cursor, deleted chats included. chats: the best chats first, each with
     a passage and the message to open. matches: messages that hold the whole query literally."""
-    found, hits = find.chats_and_matches(
+    found, hits = ranked.chats_and_matches(
         call.context,
         query=query,
         workspace=call.workspace(workspace),

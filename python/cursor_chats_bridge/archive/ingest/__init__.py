@@ -1,0 +1,1 @@
+"""Saving the copies of a chat into the archive."""

@@ -1,0 +1,307 @@
+"""Bringing one chat's stored messages in line with a copy of it. Messages are matched by id, and never removed."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from ...model import PROSE, ChatCopy, Message, Rank, Record
+from .. import messages, moves
+from ..connection import Archive
+from ..content import Content, content_of
+from ..messages import MessageRow, Placement
+from . import rewrites
+
+# In characters.
+_RUN_SIZE, _RECORD_SIZE = 500_000, 1000
+
+
+@dataclass(frozen=True)
+class ReadContext:
+    """The circumstances of one read of a copy."""
+
+    now: int
+    revision: int
+    redact: bool
+    # Messages written up to this time are history, and not for the journal. None where everything is news.
+    history_until: int | None = None
+    # The last resort for a chat with no time in it at all.
+    file_time: int = 0
+    thorough: bool = True
+    # A mended reader or a changed setting: unchanged records are parsed again.
+    reread: bool = False
+    reader_version: int = 0
+    # The stored message at which the copy's records begin, where only the end of the chat was read.
+    tail_start: MessageRow | None = None
+
+    def mark_arrival(self, place: Placement, content: Content) -> None:
+        """Marks a new message as history, or as news that the journal awaits."""
+        is_prose = content.kind in PROSE
+        if self.history_until is not None and place.time <= self.history_until:
+            place.journaled = messages.checksum(content.text) if is_prose else 0
+        else:
+            place.revision, place.pending_since = self.revision, self.now if is_prose else None
+
+
+class _Held(NamedTuple):
+    """What matching needs to know of a stored message."""
+
+    id: int
+    part: str
+    kind: str
+    position: int
+    state: str
+    time: int
+    estimated: bool
+    sort_time: int
+    digest: int
+
+
+class Reconciler:
+    """Applies the records of one read, and keeps count of what they changed."""
+
+    def __init__(self, archive: Archive, chat: int, copy: ChatCopy, reading: ReadContext, is_new_source: bool) -> None:
+        self._archive, self._chat, self._copy, self._reading = archive, chat, copy, reading
+        self._is_new_source, self._path_map = is_new_source, moves.path_map(archive)
+        start = reading.tail_start
+        self._position, self._time, self._sort_time = (
+            (start.position, start.time, start.sort_time) if start else (0, 0, 0)
+        )
+        self._first_position = self._position
+        # A borrowed opening prompt is no part of the source, until its own copy takes over.
+        self._held = self._load("position >= ?", messages.FIRST_POSITION if is_new_source else self._position)
+        self._kept: dict[int, int] = {}
+        self._sort_times: list[int] = []
+        self._undated_turn: int | None = None
+        self._arrivals: list[tuple[Placement, Message]] = []
+        # The ids of the messages that became part of the chat, and of those that ceased to be.
+        self.entered: list[int] = []
+        self.left: list[int] = []
+        self.added = self.updated = self.moved = 0
+
+    def _load(self, condition: str, parameter: object) -> dict[str, list[_Held]]:
+        found: dict[str, list[_Held]] = {}
+        sql = f"SELECT record, {', '.join(_Held._fields)} FROM messages WHERE chat = ? AND {condition}"
+        for record_id, *held in self._archive.db.execute(sql, (self._chat, parameter)):
+            found.setdefault(record_id, []).append(_Held(*held))
+        return found
+
+    @property
+    def known(self) -> dict[str, int]:
+        """The digests of the records that need not be parsed again."""
+        if self._is_new_source or self._reading.reread:
+            return {}
+        return {record_id: held[0].digest for record_id, held in self._held.items()}
+
+    def apply(self, records: Iterable[Record]) -> None:
+        for record, following in pairwise(chain(self._in_runs(records), [Record("")])):
+            held = self._held.get(record.id, [])
+            if not held and self._reading.tail_start:
+                held = self._load("record = ?", record.id).get(record.id, [])
+            if record.listed:
+                self._take(record, following, held)
+            elif not held:
+                self._take_leftover(record)
+        self._insert_arrivals()
+        if self._copy.order_is_whole or self._is_new_source:
+            self._mark_rewound()
+        self._date_last_turn()
+        if self._reading.history_until is not None:
+            self._await_unfinished_reply()
+
+    def _in_runs(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The same records. Reading, masking and inserting a run at a time is a quarter faster than one by one."""
+        run, size = [], 0
+        for record in records:
+            run.append(record)
+            size += _RECORD_SIZE + sum(message.size for message in record.messages)
+            if size > _RUN_SIZE:
+                yield from run
+                self._insert_arrivals()
+                run, size = [], 0
+        yield from run
+
+    def _take(self, record: Record, following: Record, held: list[_Held]) -> None:
+        if not record.messages:
+            self._time = record.time or self._time
+            for row in sorted(held, key=lambda row: row.position):
+                self._keep(row, row.time)
+            return
+        pairs = self._pair(record, held) if held else [None] * len(record.messages)
+        for message, old in zip(record.messages, pairs, strict=True):
+            if old:
+                time = record.time or (self._estimate(message, following) if self._is_new_source else old.time)
+                self._change(old, record, message, time)
+                self._keep(old, time)
+            else:
+                self._add(record, message, record.time or self._estimate(message, following))
+        if record.time:
+            self._undated_turn = None
+
+    def _pair(self, record: Record, held: list[_Held]) -> list[_Held | None]:
+        """The stored message that each of a record's messages continues. What the record has dropped is set apart.
+
+        A message's part changes when another joins it in the record, so its kind says more.
+        """
+        free, pairs = list(held), list[_Held | None]([None] * len(record.messages))
+        is_read_anew = self._is_read_anew(held[0].digest, record)
+        for same_kind, same_part in [(True, True), (True, False), (False, True)]:
+            for index, message in enumerate(record.messages):
+                for row in free if pairs[index] is None else ():
+                    # A subagent's prompts are stored as notices.
+                    is_kin = row.kind == message.kind or (row.kind, message.kind) == ("notice", "prompt")
+                    if (is_kin if same_kind else is_read_anew) and (row.part == message.part or not same_part):
+                        pairs[index] = row
+                        free.remove(row)
+                        break
+        for row in free:
+            if not is_read_anew:
+                rewrites.keep_earlier(self._archive, messages.by_id(self._archive, row.id))
+            messages.delete(self._archive, "id = ?", row.id)
+            held.remove(row)
+            self.moved += 1
+        for old, message in zip(pairs, record.messages, strict=True):
+            if old and old.part != message.part:
+                # Frees the part for whichever message takes it. _change() sets the new one.
+                self._archive.update("messages", "id", old.id, part=f"#{old.id}")
+        return pairs
+
+    def _advance(self, time: int) -> int:
+        self._time, self._sort_time = time, max(self._sort_time, time)
+        self._sort_times.append(self._sort_time)
+        self._position += 1
+        return self._position - 1
+
+    def _estimate(self, message: Message, following: Record) -> int:
+        """A time for an undated message. A prompt was sent just before its reply; all else follows what precedes it."""
+        start = self._copy.created or self._copy.updated or self._reading.file_time
+        is_answered = following.listed and all(later.kind != "prompt" for later in following.messages)
+        if message.kind != "prompt":
+            return self._time or min(start, following.time or start)
+        if following.time and is_answered:
+            return following.time
+        self._undated_turn = self._position
+        resumed = self._copy.updated if self._held and not self._is_new_source else None
+        return max(self._time or min(start, following.time or start), resumed or 0)
+
+    def _keep(self, row: _Held, time: int) -> None:
+        if not self._copy.order_is_whole and not self._is_new_source:
+            # A doubtful order may not move or revive what a sound one has placed.
+            if row.state == "current":
+                self._position = max(self._position, row.position)
+                self._advance(time)
+            return
+        position = self._kept[row.id] = self._advance(time)
+        if (row.position, row.state, row.sort_time) != (position, "current", self._sort_time):
+            self._archive.update(
+                "messages", "id", row.id, position=position, state="current", sort_time=self._sort_time
+            )
+            self.moved += 1
+        if row.state in ("unlisted", "superseded"):
+            self._insert_arrivals()
+            self.entered.append(self._announce(row.id))
+
+    def _announce(self, row_id: int) -> int:
+        """Returns a new id for a row that was written before the order named it, and so arrives only now."""
+        row = messages.by_id(self._archive, row_id)
+        if row.journaled is not None:
+            return row_id
+        pending_since = self._reading.now if row.kind in PROSE else None
+        messages.delete(self._archive, "id = ?", row_id)
+        self.added += 1
+        place = replace(row.placement, revision=self._reading.revision, pending_since=pending_since)
+        return messages.insert(self._archive, [(place, row)])[0]
+
+    def _placement(self, record: Record, message: Message, position: int, state: str, time: int) -> Placement:
+        return Placement(
+            chat=self._chat,
+            record=record.id,
+            part=message.part,
+            position=position,
+            state=state,
+            time=time,
+            estimated=not record.time,
+            sort_time=self._sort_time if state == "current" else time,
+            digest=record.digest,
+            inherited=record.inherited,
+        )
+
+    def _content(self, message: Message) -> Content:
+        return moves.moved(content_of(message, self._reading.redact), self._path_map)
+
+    def _add(self, record: Record, message: Message, time: int) -> None:
+        self._arrivals.append((self._placement(record, message, self._advance(time), "current", time), message))
+        self.added += 1
+
+    def _insert_arrivals(self) -> None:
+        new = [(place, self._content(message)) for place, message in self._arrivals]
+        for place, content in new:
+            self._reading.mark_arrival(place, content)
+        self.entered += messages.insert(self._archive, new)
+        self._arrivals = []
+
+    def _change(self, row: _Held, record: Record, message: Message, time: int) -> None:
+        old = messages.by_id(self._archive, row.id)
+        content = rewrites.with_known_result(self._content(message), old)
+        is_same = messages.content_values(content) == messages.content_values(old)
+        if (
+            is_same
+            and (record.digest, time, message.part) == (row.digest, row.time, old.part)
+            and not self._is_new_source
+        ):
+            return
+        columns: dict[str, object] = {"digest": record.digest, "time": time, "part": message.part}
+        columns["estimated"] = row.estimated and not record.time
+        if self._is_read_anew(old.digest, record, may_be_growing=old.pending_since is not None):
+            columns["journaled"] = None if old.journaled is None else messages.checksum(content.text)
+        elif (old.text, old.output, old.status) != (content.text, content.output, content.status):
+            if rewrites.loses_text(old, content):
+                rewrites.keep_earlier(self._archive, replace(old, part=row.part))
+            columns["revision"] = self._reading.revision
+            columns["pending_since"] = self._reading.now if message.kind in PROSE else None
+            columns["inherited"] = False
+            self.updated += 1
+        messages.rewrite(self._archive, row.id, content, **columns)
+        self.moved += 1
+
+    def _is_read_anew(self, digest: int, record: Record, may_be_growing: bool = False) -> bool:
+        """Whether we read the message differently, as opposed to Cursor having rewritten it."""
+        # These stores' digests are of what a reader made of the record, and so change with the reader.
+        has_new_digest = self._reading.reread and self._copy.rank <= Rank.MODEL_MESSAGES and not may_be_growing
+        return self._is_new_source or digest == record.digest or has_new_digest
+
+    def _take_leftover(self, record: Record) -> None:
+        """Stores a row that was cut from the chat before we ever saw it there."""
+        time = record.time or self._time or self._copy.created or self._reading.file_time
+        position = self._first_position + bisect_right(self._sort_times, time)
+        for message in record.messages:
+            place = self._placement(record, message, position, "unlisted", time)
+            messages.insert(self._archive, [(place, self._content(message))])
+            self.moved += 1
+
+    def _mark_rewound(self) -> None:
+        """Labels the messages that the order no longer names, and files them at the point where they were cut."""
+        cut = self._first_position
+        current = (row for held in self._held.values() for row in held if row.state == "current")
+        for row in sorted(current, key=lambda row: row.position):
+            if row.id in self._kept:
+                cut = self._kept[row.id] + 1
+            else:
+                self._archive.update("messages", "id", row.id, state="rewound", position=cut)
+                self.left.append(row.id)
+
+    def _date_last_turn(self) -> None:
+        """Dates the last turn of a chat with no times by the chat's last change, not by its start."""
+        if self._undated_turn and self._copy.updated and not self._held:
+            sql = """UPDATE messages SET time = max(time, ?1), sort_time = max(sort_time, ?1)
+                     WHERE chat = ?2 AND position >= ?3"""
+            self._archive.run(sql, self._copy.updated, self._chat, self._undated_turn)
+
+    def _await_unfinished_reply(self) -> None:
+        """Lets a reply that the first import caught mid-stream be news once it grows."""
+        sql = "UPDATE messages SET journaled = NULL WHERE id = ? AND kind = 'reply' AND (? OR progress = 'streaming')"
+        if self.entered and not self._is_new_source and not self._reading.reread:
+            self._archive.run(sql, self.entered[-1], self._copy.signal == "working")

@@ -1,0 +1,1 @@
+"""Changes to what is already stored: erasing, masking again, importing and recovering."""

@@ -1,0 +1,200 @@
+"""The lines with which test runners, compilers and linters sum up a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..shell.patterns import compiled
+
+Verdict = Literal["passed", "failed", "no_tests", "unknown"]
+
+_SOME = r"[1-9]\d*"
+
+
+@dataclass(frozen=True)
+class SummaryFormat:
+    """Patterns for the start of a line. Where two match the same line, the earlier field wins."""
+
+    failed: str
+    no_tests: str = "(?!)"
+    passed: str = "(?!)"
+    # A success that does not say whether any test ran.
+    succeeded: str = "(?!)"
+    # Whether one line gives the whole result, so that it can be believed wherever the output was cut.
+    is_one_line: bool = False
+    # The first line that can report a failure. Output that lost its beginning must still have it.
+    first_line: str = ""
+    # Whether the output holds every result, for a format that has no total.
+    is_complete: Callable[[str], bool] = lambda output: True
+    # A line which shows that the summary is of only part of the run.
+    interrupted: str = "(?!)"
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    format: str
+    verdict: Verdict | Literal["succeeded"]
+    line: str
+
+
+def _follows_tap_plan(output: str) -> bool:
+    planned = sum(int(count) for count in compiled(r"^1\.\.(\d{1,9})\b").findall(output))
+    return planned > 0 and planned == len(compiled(r"^(?:not )?ok \d").findall(output))
+
+
+def dotnet_projects(output: str) -> list[str]:
+    """What each of dotnet's summaries is of, such as ``cart.tests.dll (net8.0)``. Empty at a higher verbosity."""
+    return [name.lower() for name in compiled(rf"^(?:{_DOTNET}.* - (.+\.dll .*)|Test Run \w+\.)").findall(output)]
+
+
+_PYTEST_COUNT = r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
+_PYTEST = rf"(?:=+ )?(?=(?:{_PYTEST_COUNT}(?:, )?)+(?: in [\d.]+ ?s.*| =+| *)$)"
+_DOTNET = r"(?:Passed|Failed|Skipped|成功|失敗|スキップ)! +- ?(?:Failed|失敗): +"
+# Pytest prints this failure before a total that says "passed".
+TOO_LITTLE_COVERAGE = "FAIL Required test cov"
+
+TEST_FORMATS = {
+    "pytest": SummaryFormat(
+        failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|{TOO_LITTLE_COVERAGE}",
+        no_tests=rf"{_PYTEST}(?!.*\b{_SOME} passed)|(?:=+ )?no tests ran|ERROR: file or directory not found",
+        passed=_PYTEST,
+        interrupted=r"!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)",
+        is_one_line=True,
+    ),
+    "unittest": SummaryFormat(
+        failed=r"FAILED \((?:failures|errors|unexpected successes)=",
+        no_tests=r"Ran 0 tests|NO TESTS RAN|Ran (?P<ran>\d+) tests? in .*\n+OK \(skipped=(?P=ran)\)",
+        passed=r"Ran \d+ tests? in .*\n+OK\b",
+        succeeded=r"OK(?: \((?:skipped|expected failures)=.*)?$",
+        is_one_line=True,
+    ),
+    "jest": SummaryFormat(
+        failed=rf"(?:Tests|Test Suites): +{_SOME} failed|Jest: .*coverage threshold",
+        no_tests=r"No tests found\b|Tests: +(?:\d+ (?:skipped|todo), )*\d+ total",
+        passed=rf"Tests: .*\b{_SOME} passed",
+        first_line="Test Suites: ",
+    ),
+    "vitest": SummaryFormat(
+        failed=rf" *(?:Tests|Test Files) +{_SOME} failed| *Errors +{_SOME} error",
+        no_tests=r"No test files found| *Tests +(?:no tests|\d+ (?:skipped|todo))",
+        passed=rf" *Tests +{_SOME} passed",
+        first_line="Test Files ",
+    ),
+    "mocha": SummaryFormat(
+        failed=rf" *{_SOME} failing$", no_tests=r" *0 passing\b|Error: No test files found", passed=r" *\d+ passing\b"
+    ),
+    "playwright": SummaryFormat(
+        failed=rf"  {_SOME} (?:failed|interrupted)$", no_tests="Error: No tests found", passed=r" +\d+ passed \(\d"
+    ),
+    "node": SummaryFormat(
+        failed=rf"[#ℹ] (?:fail|cancelled) +{_SOME}|✖ failing tests:",
+        no_tests=r"[#ℹ] pass +0",
+        passed=rf"[#ℹ] pass +{_SOME}",
+    ),
+    "bun": SummaryFormat(failed=rf" {_SOME} fail$", no_tests=" 0 pass$", passed=r" \d+ pass$"),
+    "cargo": SummaryFormat(
+        failed=r"test result: FAILED|error: (?:test failed|doctest failed|test run failed|\d+ targets? failed)",
+        no_tests=r"test result: ok\. 0 passed",
+        passed=rf"test result: ok\.| *Summary \[.*\] \d+ tests? run: {_SOME} passed(?!.*failed)",
+    ),
+    "go": SummaryFormat(
+        failed=r"FAIL(?:$|\t)|--- FAIL: ",
+        no_tests=r"(?:ok|\?) .*\[no test|\A(?:(?:=== |--- SKIP|    ).*\n)+PASS\nok ",
+        passed=r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))",
+    ),
+    "dotnet": SummaryFormat(
+        failed=rf"{_DOTNET}{_SOME}|Test Run (?:Failed|Aborted)|Test summary: total: \d+, failed: {_SOME}"
+        r"|Test run summary: Failed|\[xUnit\.net .*\[FAIL\]$",
+        no_tests=rf"{_DOTNET}0[,、] ?(?:Passed|合格): +0|No test (?:matches|is available)|指定のテストケース フィルター"
+        r"|Test summary: .*succeeded: 0|Test run summary: Zero tests",
+        passed=rf"{_DOTNET}0|Test Run Successful|Test summary: total|Test run summary: Passed",
+    ),
+    "maven": SummaryFormat(
+        failed=rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME}).*Skipped: \d+$",
+        no_tests=r"(?:\[\w+\] )?(?:Tests run: (?P<ran>\d+), .*Skipped: (?P=ran)$|No tests to run|Tests are skipped)"
+        r"|\[INFO\] --- \S*surefire.*\n\[INFO\] -----",
+        passed=r"(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$",
+    ),
+    "pester": SummaryFormat(
+        failed=rf"(?:Tests )?Passed: \d+,? Failed: {_SOME}|(?:Container|BeforeAll \\ AfterAll) failed: {_SOME}",
+        no_tests=r"(?:Tests )?Passed: 0,? Failed: 0|.{0,60}No test files were found",
+        passed=r"(?:Tests )?Passed: \d+,? Failed: 0",
+    ),
+    "prove": SummaryFormat(
+        failed="Result: FAIL", no_tests="Result: NOTESTS", passed="Result: PASS|All tests successful", is_one_line=True
+    ),
+    "tap": SummaryFormat(
+        failed=r"not ok\b(?!.*# (?i:todo|skip))|Bail out!|# Looks like you",
+        no_tests=r"1\.\.0\b|ok \d.*# (?i:skip)",
+        passed=r"ok \d",
+        is_complete=_follows_tap_plan,
+    ),
+    "rspec": SummaryFormat(
+        failed=rf"\d+ (?:examples?|tests?|runs?),.* {_SOME} (?:failure|error)",
+        no_tests=r"0 (?:examples|tests|runs),",
+        passed=r"\d+ (?:examples?|tests?|runs?),.* 0 failures",
+        is_one_line=True,
+    ),
+    "phpunit": SummaryFormat(
+        failed=rf"FAILURES!|ERRORS!| *Tests: +.*\b{_SOME} failed.*assertions",
+        no_tests="No tests executed",
+        passed=r"OK \(\d+ tests?|OK, but| *Tests: .*passed.*assertions",
+        is_one_line=True,
+    ),
+    "ctest": SummaryFormat(
+        failed=rf"\d+% tests passed, {_SOME}", no_tests="No tests were found", passed="100% tests", is_one_line=True
+    ),
+}
+
+BUILD_FORMATS = {
+    "cargo build": SummaryFormat(failed=r"error: could not compile|error\[E\d+\]"),
+    "go build": SummaryFormat(failed=r"(?:vet: )?\S+\.go:\d+:\d+: "),
+    "dotnet build": SummaryFormat(
+        failed=rf"Build (?:FAILED|failed)|.*: error [A-Z]+\d+:| *{_SOME} (?:Error\(s\)|エラー)$",
+        succeeded=r" *0 (?:Error\(s\)|エラー)|Build succeeded",
+    ),
+    "maven build": SummaryFormat(
+        failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|\[Help 1\])",
+        succeeded=r"\[INFO\] BUILD SUCCESS",
+    ),
+    "gradle": SummaryFormat(failed="BUILD FAILED", succeeded="BUILD SUCCESSFUL"),
+    "make": SummaryFormat(failed=r"g?make(?:\[\d+\])?: \*\*\* .*Error|ninja: build stopped"),
+    # Also pnpm, yarn, Turborepo and Nx.
+    "npm": SummaryFormat(
+        failed=r"npm (?:ERR!|error) (?:Test failed|Lifecycle script)|[ \[]?ELIFECYCLE|error Command fail"
+        r"|.{0,8}ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL| ERROR +run failed| NX +Running targets? .* failed",
+        no_tests=r" Tasks: +0 successful, 0 total| NX +No tasks were run",
+        succeeded=r" Tasks: +(?P<tasks>\d+) successful, (?P=tasks) total| NX +Successfully ran target",
+    ),
+    "bundler": SummaryFormat(
+        failed="error during build|Failed to compile", succeeded=r".{0,40}(?:✓ built in|[Cc]ompiled successfully)"
+    ),
+    "tsc": SummaryFormat(failed=r".*\berror TS\d+: "),
+    "eslint": SummaryFormat(failed=rf"✖ \d+ problems? \({_SOME} error", succeeded=r"✖ \d+ problems? \(0 errors"),
+    "ruff": SummaryFormat(
+        failed=rf"Found \d+ errors?(?:\.| \(\d+ fixed, {_SOME} remaining)",
+        succeeded=r"All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining",
+    ),
+    "mypy": SummaryFormat(failed=r"Found \d+ errors? in \d+ files? \(", succeeded="Success: no issues found"),
+    "pyright": SummaryFormat(failed=rf"{_SOME} errors?, \d+ warning", succeeded=r"0 errors, \d+ warning"),
+    "formatter": SummaryFormat(failed=r"\d+ files? would be reformatted|\[warn\] Code style issues"),
+}
+
+FORMATS = TEST_FORMATS | BUILD_FORMATS
+
+
+def summaries(output: str, format_name: str) -> list[Summary]:
+    """The lines of clean output that are in this format, in order."""
+    known = FORMATS[format_name]
+    verdicts: tuple[Verdict | Literal["succeeded"], ...] = ("failed", "no_tests", "passed", "succeeded")
+    pattern = "^(?:" + "|".join(f"(?P<{verdict}>{getattr(known, verdict)})" for verdict in verdicts) + ").*"
+    return [
+        Summary(format_name, next(one for one in verdicts if found[one] is not None), _tidy(found[0]))
+        for found in compiled(pattern).finditer(output)
+    ]
+
+
+def _tidy(lines: str) -> str:
+    return " ".join(lines[-300:].strip("= ").split())

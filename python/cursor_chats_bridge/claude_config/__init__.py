@@ -1,0 +1,1 @@
+"""The bridge's entries in Claude's JSON files, for the installer, the server and the hook."""

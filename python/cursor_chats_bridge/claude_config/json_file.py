@@ -1,0 +1,53 @@
+"""Reading and writing another program's JSON file without harming it."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..errors import BridgeError
+
+JsonObject = dict[str, Any]
+
+
+def load(path: Path) -> JsonObject:
+    """The file's object, which is empty if there is no file."""
+    try:
+        # Given bytes, json recognises the BOM and the UTF-16 that Notepad and Windows PowerShell write.
+        content = path.read_bytes()
+        document = json.loads(content) if content.strip(b"\xef\xbb\xbf \t\r\n") else {}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise unreadable(path, str(error)) from error
+    if not isinstance(document, dict):
+        raise unreadable(path, "it is not a JSON object")
+    return document
+
+
+def save(path: Path, document: JsonObject) -> None:
+    """Writes UTF-8 with no BOM, which Claude Desktop rejects."""
+    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    # Half a surrogate pair has no UTF-8 form, and this writes it as the JSON escape that it came from.
+    replace_bytes(path, text.encode("utf-8", "backslashreplace"))
+
+
+def replace_bytes(path: Path, content: bytes) -> None:
+    """Replaces the file in one step, through any link, keeping its permissions."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        staged.touch(mode=0o600)
+        staged.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, staged)
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def unreadable(path: Path, reason: str) -> BridgeError:
+    message = f"{path} cannot be read ({reason}). It was left as it is: correct it and run the command again."
+    return BridgeError("ClaudeConfigUnreadable", message, category="InvalidData")

@@ -1,0 +1,1 @@
+"""Managing the archive: syncing, settings, erasing, importing and the schema check."""

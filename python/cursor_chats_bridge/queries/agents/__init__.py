@@ -1,0 +1,1 @@
+"""What agents are doing: the board, waiting, the handoff, alerts and risks."""

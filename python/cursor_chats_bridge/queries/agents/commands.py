@@ -1,0 +1,82 @@
+"""Stored tool calls as the rules in ``shell`` read them, and a command as a handoff shows it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ...archive.chats import ChatRow
+from ...archive.messages import MessageRow
+from ...checks.verdicts import checks
+from ...model import EMPTY_VERSION
+from ...shell.path_kinds import Project
+from ...shell.steps import Step
+from ...text import paths
+from ...text.strings import one_line
+from ...text.terminal import clean_output
+from ..context import QueryContext
+from ..files.file_changes import creates_its_file
+from ..lookup import scope
+
+# A chat names the same few paths again and again.
+_resolve = lru_cache(maxsize=4096)(paths.resolve)
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    command: str
+    exit_code: int | None
+    # "ok", "exit 1", "failed" by the runner's summary, "no tests ran", or why the result is not known.
+    outcome: str
+    output_end: str | None
+
+
+def project_of(context: QueryContext, chat: ChatRow) -> Project:
+    """A chat's folders: where they were at the time, as in its commands, and where they are now."""
+    now = [folder for workspace in scope.workspaces_of_chat(context, chat) for folder in workspace.folders]
+    return Project(tuple(dict.fromkeys([*map(scope.path_map_back(context, chat).follow_key, now), *now])))
+
+
+def steps_of(context: QueryContext, chat: ChatRow, rows: Iterable[MessageRow]) -> list[Step]:
+    """A chat's calls, with the paths that they had at the time, since a path map leaves commands as they were."""
+    back, workspace = scope.path_map_back(context, chat), context.workspaces.get(chat.workspace_id or "")
+    steps = [step_of(row, workspace.path if workspace else None) for row in rows]
+    return [step._replace(path=back.follow_key(step.path)) for step in steps] if back else steps
+
+
+def step_of(row: MessageRow, workspace_path: str | None) -> Step:
+    path = row.path or ("." if row.action == "command" else "")
+    had_text = row.before_version not in (None, EMPTY_VERSION)
+    return Step(
+        row.id,
+        row.action or row.kind,
+        row.status or "completed",
+        row.command or "",
+        path and _resolve(path, workspace_path),
+        row.exit_code,
+        row.output or "",
+        creates_its_file(row),
+        had_text and row.after_version == EMPTY_VERSION,
+    )
+
+
+def outcome(step: Step) -> str:
+    verdicts = {check.verdict for check in checks(step)}
+    if step.status not in ("completed", "unknown") and not step.exit_code:
+        return step.status
+    if "no_tests" in verdicts and "failed" not in verdicts:
+        return "no tests ran"
+    if step.exit_code:
+        return f"exit {step.exit_code}"
+    if "failed" in verdicts:
+        return "failed"
+    if step.exit_code is None and verdicts != {"passed"}:
+        return "result not recorded"
+    return "exit code hidden" if "unknown" in verdicts else "ok"
+
+
+def describe(step: Step, output_characters: int) -> CommandRun:
+    lines = clean_output(step.output).strip().splitlines() if output_characters else []
+    end = "\n".join(line for line in lines[-6:] if line.strip())[-output_characters:]
+    return CommandRun(one_line(step.command, 120), step.exit_code, outcome(step), end or None)

@@ -1,0 +1,1 @@
+"""What agents did to files: changes, versions and blame."""

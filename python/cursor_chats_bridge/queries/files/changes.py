@@ -1,0 +1,313 @@
+"""What the agent changed: one net diff a file, for a turn, a chat or a period."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, partial
+
+from ...archive import messages, selection
+from ...archive.chats import ChatRow
+from ...archive.selection import SHOWN_STATES
+from ...errors import BridgeError
+from ...text import patches, paths, when
+from ...text.strings import counted, one_line
+from .. import results
+from ..context import QueryContext
+from ..history import journal
+from ..lookup import chat_lookup, scope
+from ..results import InChat, Loadable
+from . import file_changes, file_diffs, file_lookup, shell_changes, turn_calls, working_tree
+from .file_changes import EditedFile
+from .file_lookup import FileIndex
+from .shell_changes import ShellChange
+from .turn_calls import TurnCall
+from .working_tree import WorkingTree
+
+ALL = "all"
+_COMMANDS_NAMED, _COMMAND_LENGTH = 6, 120
+# The chat that changed files last is looked for among so many edits.
+_LATEST_EDITS = 500
+
+
+@dataclass(frozen=True)
+class FileDiff(InChat):
+    path: str
+    change: str
+    on_disk: str
+    lines_added: int | None
+    lines_removed: int | None
+    diff: str
+    # Whether the diff is a patch for git apply. If it is not, its first line and the notes say why.
+    can_apply: bool
+    state: str
+    # The turn of all its edits; None if they lie in several.
+    turn: int | None
+    # The time of its last edit, and the id of its first.
+    time: datetime
+    message_id: str
+    edits: int
+    renamed_from: str | None
+    includes_other_changes: bool
+    # The commands that named the file, or that change files without naming them.
+    shell_commands: list[str]
+    other_chat_ids: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Changed:
+    """A file that has changed, before its text is read."""
+
+    file: EditedFile
+    tree: WorkingTree
+    calls: list[TurnCall]
+    shell: list[ShellChange]
+
+
+def changes(
+    context: QueryContext,
+    *,
+    workspace: list[str] | None = None,
+    chat_id: list[str] | None = None,
+    turn: str | int | None = None,
+    since: str | None = None,
+    path: list[str] | None = None,
+) -> Loadable[FileDiff]:
+    """The net changes of the latest turn that changed files; or of a numbered turn, a whole chat or a period."""
+    number, wanted = _turn_number(turn), file_lookup.tidy(path or [])
+    start, _ = when.parse_range(since, None, context.now)
+    named = chat_lookup.refresh_and_find(context, chat_id) if chat_id else []
+    context.refresh(start)
+    if not chat_id:
+        by_name = {name: scope.chat_named_as_workspace(context, name) for name in workspace or []}
+        named, workspace = list(filter(None, by_name.values())), [name for name, chat in by_name.items() if not chat]
+    # Each workspace has a latest turn of its own. None stands for all workspaces together.
+    places: list[list[str] | None] = [] if chat_id else [[name] for name in workspace or []] or [None] * (not named)
+    found: list[_Changed] = []
+    if start is not None and number in (None, ALL):
+        active = [chat for place in places for chat in _chats_active_since(context, place, start)]
+        found = _of_period(context, named, active, start, wanted)
+    else:
+        for candidates in [*([chat] for chat in named), *(_chats_by_last_edit(context, at, wanted) for at in places)]:
+            found += _of_first_chat(context, candidates, number, start, wanted)
+    if not found:
+        what = "net change by the agent's edit tools"
+        context.explain_empty(
+            what, {"workspace": workspace, "chat": chat_id, "turn": turn, "since": start, "path": wanted}
+        )
+    by_key = {changed.file.edits[0].id: changed for changed in found}
+    project_files = cache(partial(file_lookup.of_project, context))
+
+    def load(keys: Sequence[int]) -> Iterator[FileDiff]:
+        return (_described(context, by_key[key], project_files) for key in keys)
+
+    return Loadable(list(by_key), load)
+
+
+def _turn_number(turn: str | int | None) -> int | str | None:
+    text = "" if turn is None else str(turn).strip().lower()
+    if text in ("", "last", "latest"):
+        return None
+    if text != ALL and not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise BridgeError("BadTurn", f"There is no turn '{one_line(text, 40)}'. Give a number from 1, or All.")
+    return ALL if text == ALL else int(text)
+
+
+def _main_chats(context: QueryContext, numbers: Iterable[int]) -> list[ChatRow]:
+    return list(dict.fromkeys(turn_calls.main_chat(context, number) for number in dict.fromkeys(numbers)))
+
+
+def _chats_active_since(context: QueryContext, workspace: list[str] | None, start: int) -> list[ChatRow]:
+    period = replace(journal.period(context, workspace, start), states=SHOWN_STATES)
+    return _main_chats(context, selection.chats_of(context.archive, period))
+
+
+def _chats_by_last_edit(context: QueryContext, workspace: list[str] | None, wanted: list[str]) -> list[ChatRow]:
+    """The chats that changed these files, or any file, the latest first."""
+    if wanted:
+        files = file_lookup.index(context, workspace)
+        ids = files.ids(key for one in wanted for key in files.matching(one))[-_LATEST_EDITS:]
+    else:
+        edits = replace(journal.period(context, workspace, None), states=SHOWN_STATES, actions=("edit", "delete"))
+        ids = selection.ids(context.archive, edits, "time", _LATEST_EDITS)
+    rows = messages.load(context.archive, ids[::-1], with_output=False)
+    return _main_chats(context, (row.chat for row in rows if file_changes.changes_a_file(row)))
+
+
+def _of_first_chat(
+    context: QueryContext, candidates: list[ChatRow], number: int | str | None, start: int | None, wanted: list[str]
+) -> list[_Changed]:
+    """The changes of a turn, or of all turns, in the first of these chats that has any."""
+    for chat in candidates:
+        tree, calls = working_tree.tree_of_chat(context, chat), turn_calls.calls_of_chat(context, chat, start)
+        chosen = [call for call in calls if number in (None, ALL, call.turn.number)]
+        if number is None:
+            found, chosen = _of_latest_turn(context, calls, tree, wanted)
+        else:
+            found = _wanted(context, _net(context, chosen, tree), wanted)
+        if isinstance(number, int) and not found:
+            _explain_turn(context, chat, number, calls)
+        if found or isinstance(number, int) or chat == candidates[-1]:
+            context.warn_if_incomplete([chat])
+            _name_commands(context, _shell_changes(chosen, tree))
+            return found
+    return []
+
+
+def _of_latest_turn(
+    context: QueryContext, calls: list[TurnCall], tree: WorkingTree, wanted: list[str]
+) -> tuple[list[_Changed], list[TurnCall]]:
+    """The changes of the latest turn that has any, and its calls."""
+    turns: dict[int, list[TurnCall]] = {}
+    for call in calls:
+        turns.setdefault(call.turn.number, []).append(call)
+    # The path is looked up in the whole chat, so that its ending cannot find another file in a later turn.
+    rows = [call.row for call in calls if not call.row.command or shell_changes.may_move(call.row.command)]
+    keys = _matching_keys(context, file_changes.edited_files(rows, tree), [tree], wanted) if wanted else None
+    for number in sorted(turns, reverse=True):
+        if found := _only(_net(context, turns[number], tree), keys):
+            later = _shell_changes([call for call in calls if call.turn.number > number], tree)
+            later = [change for change in later if keys is None or not change.path or any(map(change.names, keys))]
+            if commands := _listed(later):
+                context.warn("LaterShellChanges", f"After turn {number}, shell commands changed files: {commands}")
+            return found, turns[number]
+    return [], calls
+
+
+def _of_period(
+    context: QueryContext, named: list[ChatRow], active: list[ChatRow], start: int, wanted: list[str]
+) -> list[_Changed]:
+    """The net changes of each project, over all its chats. What a fork inherited counts only if the fork is named."""
+    projects: dict[WorkingTree | int, tuple[WorkingTree, list[TurnCall]]] = {}
+    chats = list(dict.fromkeys([*named, *active]))
+    for chat in chats:
+        tree = working_tree.tree_of_chat(context, chat)
+        calls = [
+            call for call in turn_calls.calls_of_chat(context, chat, start) if chat in named or not call.row.inherited
+        ]
+        key = WorkingTree(paths.key(tree.folder), host=tree.host) if tree.folder else chat.number
+        projects.setdefault(key, (tree, []))[1].extend(calls)
+    found, shell = [], []
+    for tree, calls in projects.values():
+        # A fork and its parent, or a subagent and its parent, may both be named.
+        once = {(call.row.message_id, call.row.time, call.row.digest): call for call in calls} if len(named) > 1 else {}
+        calls = sorted(once.values() or calls, key=lambda call: call.row.sort_time)
+        found += _net(context, calls, tree)
+        shell += _shell_changes(calls, tree)
+    context.warn_if_incomplete(chats)
+    _name_commands(context, shell)
+    return _wanted(context, found, wanted)
+
+
+def _net(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> list[_Changed]:
+    """The files that these calls changed. Each rewound turn is kept apart, since its edits may have been undone."""
+    runs: dict[object, list[TurnCall]] = {None: []}
+    for call in calls:
+        runs.setdefault(call.turn.key if call.turn.is_rewound else None, []).append(call)
+    found = []
+    for run in runs.values():
+        if any(file_changes.changes_a_file(call.row) for call in run):
+            by_id, shell = {call.row.id: call for call in run}, _shell_changes(run, tree)
+            needed = {change.row.id for change in shell} | {call.row.id for call in run if not call.row.command}
+            rows = list(messages.load(context.archive, [id_ for id_ in by_id if id_ in needed]))
+            for file in file_changes.edited_files(rows, tree):
+                if not file_diffs.is_unchanged(file):
+                    found.append(_Changed(file, tree, [by_id[edit.id] for edit in file.edits], shell))
+    return found
+
+
+def _keys_of(file: EditedFile) -> set[str]:
+    return {paths.key(file.path), paths.key(file.old_path)}
+
+
+def _matching_keys(
+    context: QueryContext, files: list[EditedFile], trees: list[WorkingTree], wanted: list[str]
+) -> set[str] | None:
+    """The keys of the files that are wanted, or None if all are."""
+    keys = {key for file in files for key in _keys_of(file)}
+    roots = {root for tree in trees for root in tree.local_roots}
+    return {key for one in wanted for key in file_lookup.matching(context, one, keys, roots)} if wanted else None
+
+
+def _only(found: list[_Changed], keys: set[str] | None) -> list[_Changed]:
+    return [changed for changed in found if keys is None or keys & _keys_of(changed.file)]
+
+
+def _wanted(context: QueryContext, found: list[_Changed], wanted: list[str]) -> list[_Changed]:
+    return _only(found, _matching_keys(context, [one.file for one in found], [one.tree for one in found], wanted))
+
+
+def _shell_changes(calls: list[TurnCall], tree: WorkingTree) -> list[ShellChange]:
+    """What the commands did inside the workspace."""
+    found = (change for call in calls for change in shell_changes.of_command(call.row, tree))
+    return [
+        change
+        for change in found
+        if not change.path or not tree.folder or any(tree.relative(one) for one in (change.path, change.target) if one)
+    ]
+
+
+def _commands(shell: Iterable[ShellChange]) -> list[str]:
+    return list(dict.fromkeys(one_line(change.row.command or "", _COMMAND_LENGTH) for change in shell))
+
+
+def _listed(shell: list[ShellChange]) -> str:
+    commands = _commands(shell)
+    earlier = len(commands) - _COMMANDS_NAMED
+    return " ".join(f"`{one}`" for one in commands[-_COMMANDS_NAMED:]) + f" and {earlier} earlier" * (earlier > 0)
+
+
+def _name_commands(context: QueryContext, shell: list[ShellChange]) -> None:
+    if shell:
+        context.warn("ShellChanges", f"Shell commands wrote files, and their changes may be missing: {_listed(shell)}")
+
+
+def _explain_turn(context: QueryContext, chat: ChatRow, number: int, calls: list[TurnCall]) -> None:
+    edited = sorted({call.turn.number for call in calls if file_changes.changes_a_file(call.row)})
+    count = len(selection.requests(context.archive, chat.number))
+    text = f"Chat {one_line(chat.chat_id, 50)} has {counted(count, 'turn')}. Turns with edits: "
+    text += "..., " * (len(edited) > 20) + (", ".join(map(str, edited[-20:])) or "none")
+    if number > max(count, 1) and number not in edited:
+        context.errors.append(BridgeError("TurnNotFound", f"There is no turn {number}. {text}.", "ObjectNotFound"))
+    else:
+        context.warn("NoChangeInTurn", f"{text}.")
+
+
+def _described(context: QueryContext, changed: _Changed, project_files: Callable[[ChatRow], FileIndex]) -> FileDiff:
+    file, tree, turn = changed.file, changed.tree, changed.calls[0].turn
+    net, chat = file_diffs.net_diff(context, file, tree, project_files), context.chat(turn.chat)
+    old_path = None if file.is_new else tree.shown(file.old_path)
+    new_path = None if file.is_deleted else tree.shown(file.path)
+    obstacles = ["the turn was rewound"] * turn.is_rewound + net.obstacles
+    if not all(tree.relative(path) for path in (file.path, file.old_path)):
+        obstacles.append("the file lies outside the workspace" if tree.folder else "the chat's workspace is not known")
+    if obstacles:
+        context.warn("NotAPatch", "Not every diff is for applying. Each of those says why, and git apply skips it.")
+    reason = "; ".join(obstacles)
+    names = _keys_of(file)
+    shell = [change for change in changed.shell if not change.path or any(map(change.names, names))]
+    chat_ids = dict.fromkeys(context.chat(call.turn.chat).chat_id for call in changed.calls)
+    return FileDiff(
+        *results.in_chat(context, chat),
+        path=new_path or old_path or "",
+        change=file.change,
+        on_disk=file.on_disk(tree),
+        lines_added=net.lines_added,
+        lines_removed=net.lines_removed,
+        diff=patches.for_reading(old_path, new_path, net.body, reason)
+        if reason
+        else patches.patch(old_path, new_path, net.body),
+        can_apply=not obstacles,
+        state="rewound" if turn.is_rewound else "deleted" if chat.deleted else "current",
+        turn=turn.number if all(call.turn.key == turn.key for call in changed.calls) else None,
+        time=when.local(file.edits[-1].time),
+        message_id=file.edits[0].message_id,
+        edits=len(file.edits),
+        renamed_from=old_path if new_path and old_path != new_path else None,
+        includes_other_changes=file_diffs.was_changed_between_edits(file),
+        shell_commands=_commands(shell)[-_COMMANDS_NAMED:],
+        other_chat_ids=list(chat_ids)[1:],
+        notes=[f"Not for applying: {reason}."] * bool(reason) + net.notes,
+    )

@@ -1,0 +1,1 @@
+"""Listing workspaces, chats and messages, and following the journal."""

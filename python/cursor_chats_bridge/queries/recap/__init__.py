@@ -1,0 +1,1 @@
+"""Summaries and totals of a period."""

@@ -1,0 +1,1 @@
+"""Ranked and literal search."""

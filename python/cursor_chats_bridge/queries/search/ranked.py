@@ -1,0 +1,186 @@
+"""Finding chats from a few words or a whole question, the best first."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from ...archive import messages, selection
+from ...archive.chats import ChatFilter
+from ...archive.maintenance import recovery
+from ...archive.search import index_lookup, search_index
+from ...archive.search.index_lookup import SearchScope
+from ...archive.selection import Selection
+from ...errors import BridgeError, Busy
+from ...text import when
+from ...text.strings import counted, one_line
+from .. import results
+from ..context import QueryContext
+from ..lookup import scope
+from ..results import InChat, Loadable
+from . import literal, passages, ranking
+from .literal import SearchHit
+from .ranking import RankedChat
+from .term_search import TermSearch
+
+# An answer is poor if its best chat holds less than this share of what the best chat elsewhere does.
+_POOR = 0.75
+
+
+@dataclass(frozen=True)
+class FoundChat(InChat):
+    # The message to open, and then its time, kind and state. For a hit in the title alone, the first request.
+    message_id: str | None
+    time: datetime
+    time_is_estimated: bool
+    matched_in: str
+    state: str
+    snippet: str
+    # From 0 to 1. It compares the chats of one answer, and nothing else.
+    score: float
+    # The messages that hold a word of the query. A title counts as one.
+    hit_count: int
+
+
+def find(
+    context: QueryContext,
+    *,
+    query: str | list[str],
+    workspace: list[str] | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    first: int | None = 10,
+) -> Loadable[FoundChat]:
+    """The chats that best fit the query. As a list, it is the arguments of a command line."""
+    query = query if isinstance(query, str) else _from_arguments(query)
+    within = literal.scope_of(context, query, workspace, since, until)
+    found = _ranked(context, query, within, None, "Leave out -Workspace to see them.")
+    if not found.keys:
+        context.explain_empty("chat found", literal.filters(query, workspace, within))
+    elif first and len(found.keys) > first:
+        context.remarks.append(f"The best {first} of {counted(len(found.keys), 'chat')}. -First gives more.")
+    return replace(found, keys=found.keys[:first])
+
+
+def chats_and_matches(
+    context: QueryContext, *, query: str, workspace: list[str] | None, since: str, until: str, with_chats: bool
+) -> tuple[Loadable[FoundChat] | None, Loadable[SearchHit]]:
+    """The ranked chats, where they are wanted and can be had, and the literal matches."""
+    within = literal.scope_of(context, query, workspace, since, until)
+    found, matches = None, literal.matches(context, query, within)
+    if with_chats and not search_index.is_supported(context.archive):
+        context.warn("NoFullTextSearch", f"Only literal matches are listed. {_no_fts5()}")
+    elif with_chats:
+        found = _ranked(context, query, within, matches.keys, 'Pass workspace="*" to see them.')
+    if not matches.keys and not (found and found.keys):
+        context.explain_empty("match", literal.filters(query, workspace, within))
+    return found, matches
+
+
+def _from_arguments(arguments: list[str]) -> str:
+    """The shell has removed the quotes, so among several arguments one with a space in it was a quoted phrase."""
+    quotes = len(arguments) > 1
+    return " ".join(f'"{one}"' if quotes and " " in one.strip() and '"' not in one else one for one in arguments)
+
+
+def _no_fts5() -> str:
+    return (
+        f"The ranked search needs SQLite's FTS5, which this Python's SQLite {sqlite3.sqlite_version} was built "
+        "without. Install a Python from python.org, then run Install-CursorBridge."
+    )
+
+
+def _ranked(
+    context: QueryContext, query: str, within: SearchScope, literal_keys: list[int] | None, how_to_widen: str
+) -> Loadable[FoundChat]:
+    archive = context.archive
+    if not search_index.is_supported(archive):
+        raise BridgeError("NoFullTextSearch", f"{_no_fts5()} Search-CursorChat works without it.", "NotInstalled")
+    _complete_index(context)
+    if not search_index.exists(archive):
+        return Loadable([], lambda keys: iter(()))
+
+    def scan(text: str) -> list[int]:
+        is_known = literal_keys is not None and text == query.strip()
+        return literal_keys or [] if is_known else literal.matches(context, text, within).keys
+
+    terms = TermSearch(archive, query, scan)
+    _tell_of_changed_words(context, terms)
+    ranked = terms.rank(within, index_lookup.chat_lengths(archive, within.chats))
+    if within.chats.memberships is not None:
+        _point_elsewhere(context, terms, within, ranked, how_to_widen)
+    by_number, words = {chat.number: chat for chat in ranked}, terms.passage_words() if ranked else {}
+
+    def load(numbers: Sequence[int]) -> Iterator[FoundChat]:
+        return (_found_chat(context, by_number[number], words) for number in numbers)
+
+    return Loadable(list(by_number), load)
+
+
+def _complete_index(context: QueryContext) -> None:
+    """Works off the index's backlog for as long as a sync may take, and says so if some is left."""
+    archive, options = context.archive, context.options
+    if search_index.exists(archive) and not search_index.backlog(archive):
+        return
+    has_waited = any(note.code == "StaleArchive" for note in context.warnings)
+    try:
+        with archive.writing(0 if has_waited else options.lock_seconds):
+            search_index.update(archive, options.seconds)
+    except (Busy, sqlite3.OperationalError) as error:
+        if recovery.is_damage(error):
+            raise
+    if left := search_index.backlog(archive):
+        text = f"Partial answer: {counted(left, 'message')} not yet in the search index."
+        context.warn("IndexInProgress", f"{text} Ask again, or run Sync-CursorJournal to finish.")
+
+
+def _tell_of_changed_words(context: QueryContext, terms: TermSearch) -> None:
+    if terms.corrected:
+        changes = ", ".join(f"'{meant}' for '{typed}'" for typed, meant in terms.corrected.items())
+        context.warn("WordCorrected", f"Not found as typed, so corrected: {one_line(changes, 300)}.")
+    if terms.missing:
+        words = one_line(", ".join(f"'{word}'" for word in terms.missing), 200)
+        context.warn("WordNotFound", f"No hit for {words}.")
+    if terms.is_cut:
+        context.warn("QueryCut", "The query has too many words, and only its first ones were used.")
+
+
+def _point_elsewhere(
+    context: QueryContext, terms: TermSearch, within: SearchScope, ranked: list[RankedChat], how_to_widen: str
+) -> None:
+    """Says so if the answer is poor and other projects have a better one."""
+    held = max(map(terms.coverage, ranked[:5]), default=0)
+    if held >= _POOR or not terms.terms:
+        return
+    inside = index_lookup.chat_lengths(context.archive, within.chats)
+    everywhere = index_lookup.chat_lengths(context.archive, ChatFilter())
+    outside = {number: length for number, length in everywhere.items() if number not in inside}
+    elsewhere = terms.rank(within._replace(chats=ChatFilter()), outside) if outside else []
+    if better := [chat for chat in elsewhere if held < _POOR * terms.coverage(chat)]:
+        places = (scope.label(scope.workspaces_of_chat(context, context.chat(chat.number))[0]) for chat in better[:3])
+        named = ", ".join(one_line(place, 100) for place in dict.fromkeys(places))
+        what = f"{'better ' if ranked else ''}hits, in {counted(len(better), 'chat')}"
+        context.warn("HitsElsewhere", f"Other projects have {what}; the best are in {named}. {how_to_widen}")
+
+
+def _found_chat(context: QueryContext, ranked: RankedChat, words: dict[str, float]) -> FoundChat:
+    archive, chat, key = context.archive, context.chat(ranked.number), ranking.best_message(ranked)
+    if row := next(messages.load(archive, [key] if key else []), None):
+        matched_in, texts = row.kind, literal.texts_of(row) or [""]
+    else:
+        matched_in, texts = "title", [chat.name, chat.subtitle]
+        opening = selection.requests(archive, chat.number, first=1)
+        row = next(iter(opening or selection.rows(archive, Selection([chat.number]), "chat", last=1)), None)
+    return FoundChat(
+        *results.in_chat(context, chat),
+        message_id=row.message_id if row else None,
+        time=when.local(row.time if row else chat.last_time),
+        time_is_estimated=bool(row and row.estimated),
+        matched_in=matched_in,
+        state=results.state_of(row, chat) if row else "deleted" if chat.deleted else "current",
+        snippet=max((passages.around_words(text, words) for text in texts), key=lambda found: found[0])[1],
+        score=round(ranked.score, 3),
+        hit_count=len(ranked.keys),
+    )

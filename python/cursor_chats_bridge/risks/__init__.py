@@ -1,0 +1,1 @@
+"""Risky things that an agent did: risky commands and weakened tests."""

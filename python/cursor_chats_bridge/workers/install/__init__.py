@@ -1,1 +1,0 @@
-"""What the installer has Python do: editing Claude's JSON files."""

@@ -1,0 +1,139 @@
+"""Is Cursor done, what did it change, and did the tests pass?"""
+
+import json
+
+import pytest
+
+from simulator.profile import now
+from support.invented import transcript, turn
+from support.mcp_client import serving
+
+PASSED = {"output": "", "rejected": False}
+
+
+@pytest.fixture(autouse=True)
+def asked(cursor):
+    cursor.chat("c", "Leak", "c:/src/shop")
+    cursor.prompt("c", "fix the leak", now() - 1000)
+
+
+def handoff(bridge):
+    return bridge.ask("handoff", chat_id=["c"])[0]
+
+
+def edit(cursor, name="pool.py"):
+    cursor.edit("c", f"c:\\src\\shop\\{name}", "a\nb\n", "a\nc\nd\n")
+
+
+def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
+    edit(cursor)
+    cursor.command("c", "pytest", "...\n\x1b[31m1 failed\x1b[0m\n", 1)
+    cursor.reply("c", "The leak is fixed.")
+    found = handoff(bridge)
+    assert found.alerts == ["FAILED (exit 1), with no passing run since: pytest"]
+    assert (found.state, found.goal, found.latest_reply) == ("done", "fix the leak", "The leak is fixed.")
+    assert [(f.path, f.lines_added, f.lines_removed) for f in found.files] == [("pool.py", 2, 1)]
+    assert found.commands[0].output_end == "...\n1 failed"
+
+
+@pytest.mark.parametrize(
+    ("steps", "alert"),
+    [
+        ([edit, ("pytest", 1), edit, ("cd c:/src/shop && python -m pytest -q", 0)], None),
+        ([("pytest", 1), ("pytest tests/one.py", 0)], "FAILED (exit 1)"),
+        ([("pytest", 1), ("ls", 0)], "FAILED (exit 1)"),
+        ([("npm run test", 0), edit], "Edited after the last test run: 1 file (pool.py)"),
+        ([edit, ("cat tests/test_pool.py", 0)], "No test run was seen"),
+        ([("cd api && npm test", 1), ("cd web && npm test", 0)], "FAILED (exit 1)"),
+        ([("cd api; npm test", 1), ('cd "C:\\src\\shop\\api" && npm test', 0)], None),
+        ([("npm test", 1), lambda c: c.tool("c", "Shell", {"command": "npm test", "cwd": "web"}, PASSED)], "FAILED"),
+        *[([(f"pytest {rest}", 0)], "not known") for rest in ("| tail", "|| true", "; echo $?", ">log\ntail log")],
+        ([("pytest", 0), ("sed -i s/a/b/ Pool.py", 0)], "Edited after the last test run: 1 file"),
+        ([("pytest && sed -i s/a/b/ pool.py", 0)], "Edited after the last test run"),
+        ([("sed -i s/a/b/ pool.py && pytest", 0), ("ruff format", 0), lambda c: edit(c, "README.md")], None),
+        ([("pytest", 0), ("echo 'print(1)' > try.py", 0), ("rm try.py", 0), ("which ruff", 1)], None),
+        ([("pytest | tail", 0), ("npm test", 0)], "not known to have passed (exit code hidden): pytest"),
+        ([("pytest | tail", 0), edit, ("timeout 60 pytest -k 'a|b' && echo done", 0), ("grep -r TODO .", 1)], None),
+        *[([edit, (line, 0)], "No test run") for line in ("pytest --version", 'git commit -m "a\npytest passes"')],
+    ],
+)
+def test_alerts(cursor, bridge, steps, alert):
+    for step in steps:
+        step(cursor) if callable(step) else cursor.command("c", step[0], "", step[1])
+    assert [alert in text for text in handoff(bridge).alerts] == ([True] if alert else [])
+
+
+def test_run_with_no_recorded_result_is_not_a_success(user, bridge):
+    call = {"type": "tool_use", "name": "Shell", "input": {"command": "pytest"}}
+    transcript(user, "s", [*turn("test it"), {"role": "assistant", "message": {"content": [call]}}])
+    (found,) = bridge.ask("handoff", chat_id=["s"])
+    assert found.commands[0].outcome == "result not recorded" and "not known to have passed" in found.alerts[0]
+
+
+def test_plan_open_todos_other_chats_and_no_stale_reply(cursor, bridge):
+    todos = [{"id": "1", "content": "Find", "status": "completed"}, {"id": "2", "content": "Fix", "status": "pending"}]
+    cursor.tool("c", "create_plan", {"plan": "# Steps"})
+    cursor.tool("c", "todo_write", {}, {"finalTodos": todos})
+    cursor.reply("c", "Planned.")
+    cursor.prompt("c", "go on")
+    for chat_id, folder in [("near", "c:/src/shop"), ("far", "c:/src/blog")]:
+        cursor.chat(chat_id, folder=folder)
+        cursor.prompt(chat_id, "also")
+    found = handoff(bridge)
+    assert (found.plan, found.open_todos, found.latest_request, found.latest_reply) == (
+        "# Steps",
+        ["Fix"],
+        "go on",
+        None,
+    )
+    assert [chat.chat_id for chat in found.other_chats] == ["near"]
+
+
+def test_runner_summary_decides_where_the_exit_code_is_hidden(cursor, bridge):
+    cursor.command("c", "pytest 2>&1 | tail -3", "=== 1 failed, 8 passed in 0.2s ===")
+    found = handoff(bridge)
+    assert found.alerts == ["FAILED (1 failed, 8 passed in 0.2s), with no passing run since: pytest 2>&1 | tail -3"]
+    edit(cursor)
+    cursor.command("c", "uv run pytest 2>&1 | tail -3", "9 passed")
+    found = handoff(bridge)
+    assert (found.alerts, [run.outcome for run in found.commands]) == ([], ["failed", "ok"])
+
+
+def test_risks_follow_the_failures_however_much_came_after(cursor, bridge):
+    test = "def test_total():\n    assert total() == 10\n"
+    cursor.command("c", "pytest", "1 failed in 0.1s", 1)
+    cursor.edit("c", "c:\\src\\shop\\test_cart.py", test, "@pytest.mark.skip\n" + test)
+    cursor.command("c", "pytest", "1 skipped in 0.1s")
+    for command in ("rm -rf data", "git reset --hard", "git push --force", "pip install x", *["ls"] * 5):
+        cursor.command("c", command)
+    assert handoff(bridge).alerts == [
+        "FAILED (exit 1), with no passing run since: pytest",
+        "RISK (tests_weakened): Skipped a test after a failure: test_cart.py: @pytest.mark.skip on def test_total():",
+        "RISK (destructive): Deleted files: rm -rf data",
+        "RISK (history): Forced a push: git push --force",
+        "RISK (history): Reset the branch and discarded changes: git reset --hard",
+        "A test run is not known to have passed (no tests ran): pytest",
+    ]
+
+
+def test_requests_between_the_first_and_the_last_are_carried(cursor, bridge):
+    for text in ("continue", "Add refunds.\nNever refund shipping.", "続けて", "Use cents", "Use cents", "Ship it"):
+        cursor.prompt("c", text)
+    assert handoff(bridge).requests == ["Add refunds. Never refund shipping.", "Use cents"]
+
+
+def test_long_chat_fits_4000_characters_and_keeps_the_rule_from_its_middle(cursor, user):
+    words = "some more words about the work " * 30
+    for number in range(40):
+        cursor.prompt("c", f"Step {number}. {words}." + " Never refund shipping." * (number == 3))
+        edit(cursor, f"services\\billing\\module_with_a_long_name_{number}.py")
+        cursor.command("c", f"pytest tests/test_{number}.py -k '{words}'", words, 1)
+        cursor.command("c", f"rm -rf data/{number} && git push -f origin {'topic' * 20}{number}")
+    cursor.tool("c", "create_plan", {"plan": words, "todos": [{"content": words, "status": "pending"}] * 12})
+    edit(cursor)
+    cursor.reply("c", words)
+    with serving(user) as server:
+        found = server.call("get_handoff", composer_id="c")
+    assert len(json.dumps(found, separators=(",", ":"))) < 4000
+    assert found["requests"][0] == "Step 3. ... Never refund shipping." and found["requests"][-1].startswith("Step 38")
+    assert any("other requests" in text for text in found["left_out"])
