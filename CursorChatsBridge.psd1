@@ -1,6 +1,6 @@
 @{
     RootModule           = 'CursorChatsBridge.psm1'
-    ModuleVersion        = '1.1.0'
+    ModuleVersion        = '2.0.0'
     GUID                 = '6f0c5b0e-7d43-4c1a-9a57-2b8e3f41d9c6'
     Author               = 'The CursorChatsBridge authors'
     Copyright            = '(c) 2026 The CursorChatsBridge authors. MIT License.'

@@ -1,3 +1,3 @@
 """The workers behind the CursorChatsBridge PowerShell module."""
 
-VERSION = "1.1.0"
+VERSION = "2.0.0"
