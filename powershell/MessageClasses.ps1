@@ -25,6 +25,7 @@ class BridgeMessage {
     [Nullable[long]] $InputTokens
     [Nullable[long]] $OutputTokens
     [string] $Arguments
+    [long] $Turn
 }
 
 class BridgeMessageBatch {

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar
 
 from ..archive import messages as stored_messages
@@ -14,6 +15,7 @@ from ..model import ROLE_OF_KIND
 from ..sync import turn_state
 from ..text import when
 from .context import QueryContext
+from .turns import TurnNumbers
 
 T = TypeVar("T")
 
@@ -96,6 +98,7 @@ class Message(InChat):
     input_tokens: int | None
     output_tokens: int | None
     arguments: str | None
+    turn: int
 
 
 def in_chat(context: QueryContext, chat: ChatRow) -> ChatLabel:
@@ -130,7 +133,12 @@ def state_of(message: MessageRow, chat: ChatRow) -> str:
     return "rewound" if message.state != "current" else "deleted" if chat.deleted else "current"
 
 
-def message_of(context: QueryContext, row: MessageRow) -> Message:
+def messages_of(context: QueryContext, rows: Iterable[MessageRow]) -> Iterator[Message]:
+    turns = cache(partial(TurnNumbers, context))
+    return (_message(context, row, turns(row.chat).of(row)) for row in rows)
+
+
+def _message(context: QueryContext, row: MessageRow, turn: int) -> Message:
     chat = context.chat(row.chat)
     return Message(
         *in_chat(context, chat),
@@ -152,8 +160,13 @@ def message_of(context: QueryContext, row: MessageRow) -> Message:
         input_tokens=row.input_tokens,
         output_tokens=row.output_tokens,
         arguments=row.arguments,
+        turn=turn,
     )
 
 
 def messages(context: QueryContext, ids: list[int]) -> Loadable[Message]:
-    return Loadable(ids, lambda keys: (message_of(context, row) for row in stored_messages.load(context.archive, keys)))
+    return Loadable(ids, lambda keys: messages_of(context, stored_messages.load(context.archive, keys)))
+
+
+def message_of(context: QueryContext, row: MessageRow) -> Message:
+    return next(messages_of(context, [row]))
