@@ -31,7 +31,7 @@ Describe 'The default view' {
     It 'of messages groups them by chat, and loses no word at <_> columns' -ForEach 80, 120 {
         $text = Format-Plain $messages $_
         [regex]::Matches($text, '(?m)^Fix the connection leak  \(c:\\src\\shop, 7c1e52a0\)$').Count | Should -Be 1
-        $text | Should -Match '(?m)^(\d\d-\d\d |\d{4}-\d\d-\d\d)?(\d\d:\d\d)? +assistant The leak is fixed\.$'
+        $text | Should -Match '(?m)^(\d\d-\d\d |\d{4}-\d\d-\d\d)?(\d\d:\d\d)? +\d assistant The leak is fixed\.$'
         foreach ($message in $messages) { ($text -replace '\s').Contains(($message.Text -replace '\s')) | Should -BeTrue -Because $message.Text }
     }
 
@@ -118,7 +118,9 @@ cursor.reply("b", "hi", simulator.profile.now() - 8000)
         "$warnings $failures" | Should -Not -Match $unsafe
     }
 
-    It 'stays as it was in the objects' {
-        $messages[-1].Text | Should -BeExactly (ConvertFrom-Escaped 'evil\u001b[2J\u0007\u009b\u202e\u0008$(throw)')
+    It 'is harmless in every property of the objects' {
+        $messages[-1].Text | Should -BeExactly (ConvertFrom-Escaped 'evil\ufffd[2J\ufffd\ufffd\ufffd\ufffd$(throw)')
+        $values = @($messages) + $handoff + $handoff.Commands + $handoff.Files | ForEach-Object { $_.PSObject.Properties.Value }
+        "$values" | Should -Not -Match $unsafe
     }
 }

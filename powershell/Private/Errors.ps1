@@ -13,10 +13,11 @@ function New-BridgeError {
 }
 
 function ConvertTo-BridgePrintable {
+    # For text that has not come through the worker, such as what the user typed or another program printed.
     [CmdletBinding()]
     [OutputType([string])]
     param([string] $Text)
-    ([pscustomobject]@{ PSTypeName = 'CursorChatsBridge.Item' }).ToPrintable($Text)
+    $Text -replace '\r\n', "`n" -replace '[\p{Cc}\u202A-\u202E\u2066-\u2069-[\n\t]]', [char]0xFFFD
 }
 
 function Import-BridgePreference {

@@ -86,11 +86,11 @@ function Write-BridgeReply {
     param([Parameter(Mandatory)] [psobject] $Reply, [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
     switch ($Reply.event) {
         'items' { ConvertFrom-BridgeBatch $Reply }
-        'verbose' { $Cmdlet.WriteVerbose((ConvertTo-BridgePrintable $Reply.text)) }
-        'warning' { $Cmdlet.WriteWarning((ConvertTo-BridgePrintable $Reply.text)) }
+        'verbose' { $Cmdlet.WriteVerbose($Reply.text) }
+        'warning' { $Cmdlet.WriteWarning($Reply.text) }
         'error' { $Cmdlet.WriteError((New-BridgeError $Reply.id $Reply.text $Reply.category)) }
         'progress' {
-            $record = [Management.Automation.ProgressRecord]::new(1, $Reply.activity, (ConvertTo-BridgePrintable $Reply.text))
+            $record = [Management.Automation.ProgressRecord]::new(1, $Reply.activity, $Reply.text)
             $record.PercentComplete = $Reply.percent
             if ($Reply.percent -ge 100) { $record.RecordType = 'Completed' }
             $Cmdlet.WriteProgress($record)

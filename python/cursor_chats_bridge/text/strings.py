@@ -5,7 +5,7 @@ import unicodedata
 
 # Latin, Greek and Cyrillic accents only: the Japanese voicing marks tell words apart.
 _ACCENTS = re.compile("[\u0300-\u036f]+")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # PowerShell takes the typographic single quotes for the plain one.
 POWERSHELL_QUOTE = "['\u2018-\u201b]"
 
@@ -29,7 +29,7 @@ def well_formed(text: str) -> str:
 
 def printable(text: str) -> str:
     """The text with U+FFFD for each character that could steer a terminal or reverse the reading order."""
-    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    return text if text.isprintable() else _CONTROLS.sub("\ufffd", text)
 
 
 def one_line(text: str, limit: int) -> str:

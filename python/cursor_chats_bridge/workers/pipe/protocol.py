@@ -15,7 +15,7 @@ from ...errors import BridgeError
 from ...queries.context import QueryContext, answer, explain
 from ...queries.results import Progress
 from ...sync.run import Options
-from ...text.strings import well_formed
+from ...text.strings import printable, well_formed
 from . import batches
 
 # A module is imported only when its operation is asked for.
@@ -59,15 +59,15 @@ class _NobodyListens(Exception):
 
 def find(name: str) -> Callable[..., Iterable[Any]]:
     module, function = name.rsplit(".", 1)
-    found: Callable[..., Iterable[Any]] = getattr(import_module(f"...queries.{module}", __package__), function)
-    return found
+    query: Callable[..., Iterable[Any]] = getattr(import_module(f"...queries.{module}", __package__), function)
+    return query
 
 
 def serve(home: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
     writer = _Writer(replies)
     with suppress(_NobodyListens):
         try:
-            _dispatch(home, _clean(json.loads(requests.read())), writer)
+            _dispatch(home, _with_strings(well_formed, json.loads(requests.read())), writer)
         except _NobodyListens:
             raise
         except Exception as error:
@@ -75,12 +75,13 @@ def serve(home: Path, requests: IO[bytes], replies: IO[bytes]) -> None:
         writer.send("end")
 
 
-def _clean(value: Any) -> Any:
+def _with_strings(change: Callable[[str], str], value: Any) -> Any:
+    """A JSON value with each of its strings changed."""
+    if isinstance(value, str):
+        return change(value)
     if isinstance(value, dict):
-        return {name: _clean(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_clean(item) for item in value]
-    return well_formed(value) if isinstance(value, str) else value
+        return {name: _with_strings(change, item) if item else item for name, item in value.items()}
+    return [_with_strings(change, item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _dispatch(home: Path, request: dict[str, Any], writer: _Writer) -> None:
@@ -117,9 +118,10 @@ class _Writer:
         self.has_sent_items = False
 
     def send(self, event: str, **fields: object) -> None:
-        """Writes one line, in ASCII so that no code page can garble it."""
+        """Writes one line, in ASCII so that no code page can garble it, and with no text that can steer a terminal."""
+        line = json.dumps({"event": event, **_with_strings(printable, fields)}, separators=(",", ":"))
         try:
-            self._stream.write(json.dumps({"event": event, **fields}, separators=(",", ":")).encode() + b"\n")
+            self._stream.write(line.encode() + b"\n")
             self._stream.flush()
         except OSError as error:
             # Windows reports a closed pipe as an invalid argument.
