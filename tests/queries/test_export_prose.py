@@ -84,8 +84,19 @@ def test_windows_path_in_a_reply_keeps_its_backslashes(path):
     assert f"<strong>Edit</strong> {path} now" in html_prose.render(f"**Edit** {path} now")
 
 
-def test_escapes_work_where_a_reply_has_no_bare_windows_path():
-    assert r"2 * 3 in C:\src or <code>a\b</code>" in html_prose.render(r"2 \* 3 in C:\\src or `a\b`")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mill/__init__.py and a __main__ guard",
+        "_private_ or *test*, *.py and *.pyi",
+        "src/**/*.py and docs/**/*.md or **/a/**",
+        "2*3*4 is 2**3 + 4**2",
+        "f(*args, **options) or g(**a) and h(**b)",
+        r"grep a\|b\(c\) 2 \* 3",
+    ],
+)
+def test_names_patterns_and_sums_stay_as_written(text):
+    assert f"<strong>See</strong> {text} now" in html_prose.render(f"**See** {text} now")
 
 
 @pytest.mark.parametrize("text", [TRACEBACK, "# note\nf(*a, **b)\n- x\n+ y\n---", "ls `\n  -Force `\n  -Name"])

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[^\W_]+")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 # Most messages have none of this outside their code spans, and are ten times faster without the parser.
-_MARKUP = re.compile(r"[`*\[\\~|<]|\b_|^(?:[\s#>]|[-+] |[-=]+ *$|\d+[.)] )(?<!\n)", re.MULTILINE)
+_MARKUP = re.compile(r"[`*\[~|<]|^(?:[\s#>]|[-+] |[-=]+ *$|\d+[.)] )(?<!\n)", re.MULTILINE)
 # How Cursor captions a quotation from a file.
 _LINES_OF_FILE = re.compile(r"^(\d+):(\d+):(.+)")
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, fence
@@ -13,12 +13,11 @@ from markdown_it.token import Token
 # Compilers underline code with tildes and carets. To CommonMark, such a line opens a code block.
 _UNDERLINE = re.compile(r"[~^]{3,}")
 _TILDE_FENCE = re.compile(r"~~~ ?[\w+#-]* *")
-_BOLD = re.compile(r"\*\*(?!\s)((?:[^*`\n]|`[^`\n]*`){1,300})(?<!\s)\*\*")
+# Both marks stand at the edge of a word, unlike those of 2**3, f(**a) or src/**/*.py. Japanese has no spaces.
+_BOLD = re.compile(
+    r"(?<![\w*/])\*\*(?![\s*/])((?:[^*`\n]|\*(?!\*)|`[^`\n]*`){1,300})(?<![\s/(])\*\*(?![\w*])", re.ASCII
+)
 _CODE_SPAN = re.compile(r"`[^`]+`")
-# Nobody escapes a letter, a digit, or a dot other than the one after a list's number.
-_PATH_SEPARATOR = re.compile(r"(?<!\\)\\[^\W_]|(?<![\\\d])\\\.")
-# With the marks that begin a name such as __init__.py or *.tmp.
-_BACKSLASH = re.compile(r"\\[_*]*")
 _SIGN_OF_MARKDOWN = re.compile(
     r"^#{2,4} \S|^\|? ?:?---+:? ?\||^1\. .*\n+2\. |(?<![\w/*])\*\*[^\s*/][^*\n]*(?<![\s(])\*\*", re.MULTILINE | re.ASCII
 )
@@ -62,9 +61,9 @@ def markup_token(html: str) -> Token:
 def is_inert(markdown: str) -> bool:
     """Whether a viewer that allows everything finds no HTML, image or script link in it, and no block left open."""
     for with_tables in (False, True) if "|" in markdown else (False,):
-        parser, found = _permissive_parser(with_tables), dict[str, object]()
-        blocks = parser.parse(f"{markdown}\n\n# End", found)
-        if found.get("references") or blocks[-1].type != "heading_close":
+        parser, environment = _permissive_parser(with_tables), dict[str, object]()
+        blocks = parser.parse(f"{markdown}\n\n# End", environment)
+        if environment.get("references") or blocks[-1].type != "heading_close":
             return False
         for token in (token for block in blocks for token in (block, *(block.children or ()))):
             # Past its limit of depth, the parser no longer looks.
@@ -85,13 +84,12 @@ def _permissive_parser(with_tables: bool) -> MarkdownIt:
 @cache
 def _chat_parser(code_only: bool) -> MarkdownIt:
     parser = MarkdownIt("zero" if code_only else "js-default", {"html": False, "breaks": True, "maxNesting": 30})
-    # A definition such as "[1]: text" would vanish from the page.
-    parser.enable("fence").disable(["reference", "entity"])
+    # These would eat text: a line "[1]: note", the backslashes of paths, and the marks of __init__.py or *.tmp.
+    parser.enable("fence").disable(["reference", "entity", "escape", "emphasis"])
     parser.block.ruler.at("fence", _fence, {"alt": ["paragraph", "blockquote", "list"]})
     if not code_only:
-        parser.inline.ruler.before("escape", "path_separator", _path_separator)
         parser.inline.ruler.before("strikethrough", "underline", _underline)
-        parser.inline.ruler.before("emphasis", "bold_without_spaces", _bold_without_spaces)
+        parser.inline.ruler.before("emphasis", "bold", _bold)
     return parser
 
 
@@ -101,39 +99,25 @@ def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return (not text.startswith("~") or bool(_TILDE_FENCE.fullmatch(text))) and fence(state, line, end, silent)
 
 
-def _path_separator(state: StateInline, silent: bool) -> bool:
-    """Keeps the backslashes of a paragraph that has a Windows path. CommonMark drops one before a dot, for instance."""
-    return _has_windows_path(state.src) and _take_as_text(_BACKSLASH, state, silent)
-
-
-@lru_cache(1)
-def _has_windows_path(paragraph: str) -> bool:
-    return bool(_PATH_SEPARATOR.search(_CODE_SPAN.sub("", paragraph)))
-
-
 def _underline(state: StateInline, silent: bool) -> bool:
-    return _take_as_text(_UNDERLINE, state, silent)
-
-
-def _take_as_text(pattern: re.Pattern[str], state: StateInline, silent: bool) -> bool:
-    """Whether the pattern matches here. What it matches is then plain text."""
-    if not (found := pattern.match(state.src, state.pos, state.posMax)):
+    """Takes a run of tildes and carets as text."""
+    if not (run := _UNDERLINE.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        state.pending += found[0]
-    state.pos = found.end()
+        state.pending += run[0]
+    state.pos = run.end()
     return True
 
 
-def _bold_without_spaces(state: StateInline, silent: bool) -> bool:
-    """Bold as in ``**「重要」**です``, which CommonMark refuses because no space stands beside the marks."""
-    found = None if silent else _BOLD.match(state.src, state.pos, state.posMax)
-    if not found or state.src[max(found.start() - 1, 0) : found.end() + 1].isascii():
+def _bold(state: StateInline, silent: bool) -> bool:
+    """The one kind of emphasis that cannot be mistaken for a name, a wildcard or a sum."""
+    bold = None if silent else _BOLD.match(state.src, state.pos, state.posMax)
+    if not bold:
         return False
     end = state.posMax
-    state.pos, state.posMax = found.span(1)
+    state.pos, state.posMax = bold.span(1)
     state.push("strong_open", "strong", 1)
     state.md.inline.tokenize(state)
     state.push("strong_close", "strong", -1)
-    state.pos, state.posMax = found.end(), end
+    state.pos, state.posMax = bold.end(), end
     return True
