@@ -10,6 +10,7 @@ import pytest
 
 from cursor_chats_bridge import local_folders
 from cursor_chats_bridge.errors import BridgeError
+from cursor_chats_bridge.queries.history.messages import active_chat_id
 from cursor_chats_bridge.queries.history.workspaces import workspaces
 from cursor_chats_bridge.queries.lookup import scope
 from cursor_chats_bridge.text import paths
@@ -309,3 +310,28 @@ def test_work_grows_no_faster_than_the_number_of_workspaces(user, cursor, bridge
         costs.append(first_sync + [count / numbers.stop for count in cost(workspaces)])
     assert len(bridge.ask("workspaces")) == 200
     assert all(large < small * 1.3 for small, large in zip(*costs, strict=True)), costs
+
+
+def test_a_folder_comes_before_its_worktrees(user, cursor, bridge):
+    main = user / "mill"
+    beside, inside = worktree(user / "mill-fix", main), worktree(main / ".worktrees" / "try", main)
+
+    def latest(folder):
+        return bridge.run(lambda context: (active_chat_id(context, workspace=[str(folder)]), context.warnings))
+
+    chat_in(cursor, "beside", beside)
+    for folder in (main, inside):
+        chat_id, (warning,) = latest(folder)
+        assert chat_id == "beside" and "mill-fix" in warning.text
+    chat_in(cursor, "main", main)
+    chat_in(cursor, "inside", inside)
+    assert latest(main) == latest(main / "src") == latest("mill") == ("main", [])
+    assert latest(beside) == latest("mill-fix") == ("beside", [])
+    assert latest(inside / "src") == ("inside", [])
+
+
+def test_the_index_of_an_export_has_one_project_for_both_paths(user, cursor, bridge, two_paths):
+    for chat_id, folder in zip("ab", two_paths, strict=True):
+        chat_in(cursor, chat_id, folder)
+    bridge.ask("export", chat_id=["a", "b"], path=str(user / "site"), format="html", index=True)
+    assert "in 1 project:" in (user / "site" / "index.html").read_text(encoding="utf-8")

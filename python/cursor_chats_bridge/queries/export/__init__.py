@@ -19,7 +19,7 @@ from .. import results
 from ..agents import handoff
 from ..context import QueryContext
 from ..history.messages import kinds_for, message_ids
-from ..lookup import chat_lookup
+from ..lookup import chat_lookup, checkouts
 from ..results import Chat, Loadable, Progress
 from . import file_writing, html_index, html_page, json_file, layout, markdown
 from .html_frame import INDEX_NAME
@@ -109,7 +109,14 @@ def _render(context: QueryContext, row: ChatRow, chat: Chat, choices: _Choices) 
     # Alerts quote commands, which is not wanted where tool calls are left out.
     alerts = handoff.alerts_of(context, row, chat.agent_state) if "tool" in kinds or not kinds else []
     document = Document(
-        chat, Loadable(ids, load), list(load(request_ids)), kinds, alerts, _prompts_by_day(context, row), choices.index
+        chat,
+        checkouts.main_workspace(context, row),
+        Loadable(ids, load),
+        list(load(request_ids)),
+        kinds,
+        alerts,
+        _prompts_by_day(context, row),
+        choices.index,
     )
     yield from html_page.render(document) if choices.format == "html" else markdown.render(document)
 

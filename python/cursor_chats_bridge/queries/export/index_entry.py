@@ -42,8 +42,8 @@ def meta_tag(document: Document) -> str:
     entry = IndexEntry(
         chat_id=chat.chat_id,
         title=chat.chat_name,
-        project=chat.workspace_name or "",
-        project_path=chat.workspace_path or "",
+        project=document.project.name if chat.workspace_name else "",
+        project_path=document.project.path or "",
         last_activity=chat.last_activity.isoformat(timespec="seconds"),
         branch=chat.branch or "",
         is_deleted=chat.state == "deleted",

@@ -10,6 +10,7 @@ from importlib import import_module
 from itertools import chain, groupby
 
 from ...archive.messages import MessageRow
+from ...model import Workspace
 from ...text import when
 from ...text.strings import printable
 from ...text.terminal import clean_output
@@ -26,6 +27,7 @@ class Document:
     """A chat, as far as it is exported."""
 
     chat: Chat
+    project: Workspace
     messages: Loadable[MessageRow]
     # Those of the messages that start a turn.
     requests: list[MessageRow]
@@ -85,7 +87,7 @@ def facts(document: Document) -> dict[str, str]:
         "incomplete: some of Cursor's records are missing or unreadable": chat.is_incomplete,
         "a subagent": chat.is_subagent,
     }
-    found = {
+    values = {
         "Project": chat.workspace_path or chat.workspace_name,
         "Branch": chat.branch,
         "Model": chat.model,
@@ -95,7 +97,7 @@ def facts(document: Document) -> dict[str, str]:
         "Shows": document.kinds and "only " + ", ".join(_PLURALS[kind] for kind in document.kinds),
         "Chat": chat.chat_id,
     }
-    return {name: label(value) for name, value in found.items() if value}
+    return {name: label(value) for name, value in values.items() if value}
 
 
 def turns(messages: Iterable[MessageRow]) -> Iterator[Section]:
@@ -118,7 +120,7 @@ def step_title(step: MessageRow) -> str:
     """The line that stands for a tool call or a thought while it is folded."""
     if step.kind == "thinking":
         return "Thinking"
-    return f"({step.status}) " * (step.status in ("running", "waiting")) + label(step.text)
+    return (f"({step.status}) " if step.status in ("running", "waiting") else "") + label(step.text)
 
 
 def is_prose(step: MessageRow) -> bool:

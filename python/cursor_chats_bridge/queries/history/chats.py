@@ -10,7 +10,7 @@ from ...text import when
 from ...text.strings import fold, one_line
 from .. import results
 from ..context import QueryContext
-from ..lookup import scope
+from ..lookup import checkouts, scope
 from ..results import Chat, Loadable
 
 
@@ -48,7 +48,9 @@ def _known_branches(context: QueryContext, chosen: ChatFilter, wanted: list[str]
     known.sort(key=lambda branch: not any(fold(name) in fold(branch) for name in wanted))
     if not known:
         return "Cursor recorded no branch for these chats."
-    return f"Branches with chats: {', '.join(one_line(branch, 60) for branch in known[:5])}{', ...' * (len(known) > 5)}"
+    return f"Branches with chats: {', '.join(one_line(branch, 60) for branch in known[:5])}" + (
+        ", ..." if len(known) > 5 else ""
+    )
 
 
 def _with_subagents(
@@ -66,7 +68,9 @@ def _with_subagents(
 
 def latest_chat(context: QueryContext, workspace: list[str] | None) -> ChatRow | None:
     """The active chat of these workspaces, or of all."""
-    found = stored.active(context.archive, scope.chats_in(context, workspace), context.now)
-    if not found:
+    chat = checkouts.own_folder_first(
+        context, workspace, lambda among: stored.active(context.archive, among, context.now)
+    )
+    if not chat:
         context.explain_empty("chats", {"workspace": workspace})
-    return found
+    return chat
