@@ -24,6 +24,12 @@ Describe 'Privacy' {
         (Get-CursorMessage 3f9b)[0].Text | Should -Match 'Demo0Demo0'
     }
 
+    It 'Set-CursorBridge -Notify is off until it is turned on' {
+        (Set-CursorBridge).Notify | Should -BeFalse
+        $null = Set-CursorBridge -Notify $true
+        (Set-CursorBridge).Notify | Should -BeTrue
+    }
+
     It 'Set-CursorBridge -ExcludeWorkspace keeps a project out until the list is emptied' {
         (Set-CursorBridge -ExcludeWorkspace shop).ExcludeWorkspace | Should -Be 'shop'
         (Get-CursorChat).ChatId | Should -BeLike 'a85d*'

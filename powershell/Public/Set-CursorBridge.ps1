@@ -12,6 +12,9 @@ function Set-CursorBridge {
     Projects to keep out: exact names, ids, or paths, which cover all folders under them.
     .PARAMETER Redact
     Whether secrets are masked before anything is stored. It is on unless turned off.
+    .PARAMETER Notify
+    Whether the background job shows a desktop notification when a Cursor agent ends its turn or needs you. It is off
+    unless turned on.
     .PARAMETER PathMap
     Folders that were moved or renamed, each with where it is now. Their chats and file paths follow. It adds to the
     earlier mappings; $null as the new folder takes one back.
@@ -30,6 +33,7 @@ function Set-CursorBridge {
         [AllowEmptyCollection()] [string[]] $CursorPath,
         [AllowEmptyCollection()] [string[]] $ExcludeWorkspace,
         [bool] $Redact,
+        [bool] $Notify,
         [ValidateNotNull()] [hashtable] $PathMap
     )
     Import-BridgePreference $PSCmdlet

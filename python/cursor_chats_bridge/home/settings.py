@@ -14,6 +14,7 @@ from ..text.path_map import PathMap
 from .atomic_write import replace_text
 
 _LISTS = ("cursor_paths", "remembered_paths", "exclude_workspaces")
+_SWITCHES = ("redact", "notify")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Settings:
     remembered_paths: tuple[str, ...] = ()
     exclude_workspaces: tuple[str, ...] = ()
     redact: bool = True
+    # Whether the background job shows desktop notifications.
+    notify: bool = False
     path_map: PathMap = field(default_factory=PathMap)
 
     def create_home(self) -> None:
@@ -50,10 +53,11 @@ def load(home: Path) -> Settings:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise _bad(home, f'"{name}" must be a list of strings')
         lists[name] = tuple(item.strip() for item in value if item.strip())
-    redact = stored.get("redact", True)
-    if not isinstance(redact, bool):
-        raise _bad(home, '"redact" must be true or false, without quotes')
-    return Settings(home, redact=redact, path_map=_path_map(home, stored.get("path_map") or {}), **lists)
+    switches = {name: stored[name] for name in _SWITCHES if name in stored}
+    for name, value in switches.items():
+        if not isinstance(value, bool):
+            raise _bad(home, f'"{name}" must be true or false, without quotes')
+    return Settings(home, path_map=_path_map(home, stored.get("path_map") or {}), **lists, **switches)
 
 
 def _path_map(home: Path, moves: object) -> PathMap:
@@ -84,7 +88,7 @@ def _read(home: Path) -> dict[str, Any]:
     if not isinstance(stored, dict):
         raise _bad(home, "it must hold one JSON object")
     # People also write the names as Set-CursorBridge spells them.
-    known = {_bare(name): name for name in (*_LISTS, "redact", "path_map")}
+    known = {_bare(name): name for name in (*_LISTS, *_SWITCHES, "path_map")}
     return {known.get(_bare(name)) or name: value for name, value in stored.items()}
 
 

@@ -22,6 +22,7 @@ class Settings:
     cursor_path: list[str]
     exclude_workspace: list[str]
     redact: bool
+    notify: bool
     # Pairs of old and new, since PowerShell cannot read JSON keys that differ only in letter case.
     path_map: list[tuple[str, str]]
 
@@ -32,11 +33,13 @@ def configure(
     cursor_path: list[str] | None = None,
     exclude_workspace: list[str] | None = None,
     redact: bool | None = None,
+    notify: bool | None = None,
     path_map: dict[str, str | None] | None = None,
     remember_locations: bool = False,
 ) -> list[Settings]:
     """Saves the settings that are given, and returns all that are now in force."""
-    changes: dict[str, object] = {} if redact is None else {"redact": redact}
+    switches = {"redact": redact, "notify": notify}
+    changes: dict[str, object] = {name: value for name, value in switches.items() if value is not None}
     if cursor_path is not None:
         changes["cursor_paths"] = [_cursor_folder(context, path) for path in cursor_path]
     if exclude_workspace is not None:
@@ -64,7 +67,7 @@ def configure(
         path_mapping.warn_of_likely_mistakes(context, moves, context.projects)
     path_mapping.warn_of_folders_in_use(context, moves)
     moved = list(now.path_map.moves.items())
-    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact, moved)]
+    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact, now.notify, moved)]
 
 
 def _warn_of_idle_exclusions(context: QueryContext, patterns: tuple[str, ...]) -> None:
