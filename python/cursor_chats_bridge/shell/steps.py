@@ -44,3 +44,5 @@ class Finding:
     reason: str
     # The command, the file or the line that shows it.
     subject: str
+    # Whether something excuses it, such as a clean-up or a retry. A routine finding is no alert.
+    is_routine: bool = False

@@ -30,6 +30,8 @@ def handler(bridge: Bridge, is_silent: bool) -> Callable[..., Awaitable[str]]:
             if "hook" in await anyio.to_thread.run_sync(claude_config.active_scopes, bridge.folder):
                 return ""
             session.told_at = 0
+        if event == "PostToolUseFailure":
+            return ""
         if event == "PostToolUse":
             text = await bridge.ask(partial(contested_file, session=session, path=path, reader=reader), QUICK)
         else:
@@ -38,7 +40,7 @@ def handler(bridge: Bridge, is_silent: bool) -> Callable[..., Awaitable[str]]:
         return well_formed(text)
 
     async def live_note(
-        request: sdk.Context, event: str = "", session: str = "", path: str = "", reader: str = ""
+        request: sdk.Context, event: str = "", session: str = "", path: str = "", reader: str = "", text: str = ""
     ) -> str:
         """Gives a hook's output, which is usually empty."""
         if "cursor" in sdk.client_name(request).lower():
