@@ -13,6 +13,8 @@ from ..text.strings import cut_middle, one_line
 
 Mask = Callable[[str], str]
 
+# In characters. Of a longer text, the start and the end are kept.
+MAX_COMMAND_OUTPUT = 2_000_000
 MAX_OUTPUT = 16_000
 _TOOL_LINE = 200
 
@@ -35,6 +37,8 @@ class Content:
     command: str | None = None
     todos: str | None = None
     output: str | None = None
+    # Whether the middle of the output was left out, so that it can prove no success.
+    output_is_cut: bool | None = None
     arguments: str | None = None
     before_version: str | None = None
     after_version: str | None = None
@@ -45,6 +49,8 @@ class Content:
     output_tokens: int | None = None
     # The names of the masking rules that found something.
     secrets: str | None = None
+    # Checksums of the masked values, by which they are masked elsewhere in the chat.
+    secret_hashes: str | None = None
     # The path as Cursor recorded it, where the user's path map has changed it.
     recorded_path: str | None = None
 
@@ -95,7 +101,9 @@ def content_of(message: Message, redact: bool) -> Content:
         _mask(content)
     if call:
         content.text = one_line(content.text, _TOOL_LINE)
-        content.output = content.output and cut_middle(content.output, MAX_OUTPUT)
+        limit = MAX_COMMAND_OUTPUT if call.action == "command" else MAX_OUTPUT
+        if content.output and (kept := cut_middle(content.output, limit)) != content.output:
+            content.output, content.output_is_cut = kept, True
         content.arguments = content.arguments and cut_middle(content.arguments, MAX_OUTPUT)
     return content
 

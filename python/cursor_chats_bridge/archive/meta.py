@@ -47,6 +47,8 @@ class Meta:
     # Work that is owed, and so survives a kill.
     needs_wipe = _Value[bool]("needs_wipe", False)
     needs_attribution = _Value[bool]("unsettled", False)
+    # The numbers of the chats whose journal lines may hold a secret that was recognised later, as JSON.
+    chats_to_remask = _Value[str]("remask", "[]")
 
     # The problems that poller.log has already, as JSON.
     logged_problems = _Value[str]("logged", "[]")

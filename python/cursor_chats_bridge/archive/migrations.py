@@ -197,8 +197,19 @@ CREATE TRIGGER chat_hidden_or_shown AFTER UPDATE OF excluded ON chats WHEN old.e
 END;
 """
 
+_FOURTH = """
+ALTER TABLE messages ADD COLUMN secret_hashes TEXT;
+ALTER TABLE messages ADD COLUMN output_is_cut INTEGER;
+CREATE INDEX messages_with_secrets ON messages (chat) WHERE secret_hashes IS NOT NULL;
+
+-- Earlier releases kept 16,000 characters of an output. What Cursor still holds is read again.
+UPDATE messages SET output_is_cut = 1 WHERE length(output) > 16000 AND instr(output, ' characters left out ...]');
+UPDATE copies SET reader = 0;
+UPDATE stores SET fingerprint = NULL, bookmark = NULL;
+"""
+
 # The columns are described beside the classes that hold their rows.
-STEPS = [_FIRST, _SECOND, _THIRD]
+STEPS = [_FIRST, _SECOND, _THIRD, _FOURTH]
 
 
 def version(db: sqlite3.Connection) -> int:
