@@ -97,7 +97,7 @@ Describe 'Uninstall-CursorBridge' {
     It 'deletes only its own files from a folder that holds others' {
         $env:CURSOR_BRIDGE_HOME = $scratch.Project
         $theirs = 'archive.db.mine', 'notes.txt', 'runtime/node/x.js'
-        $theirs + 'journal-000001.ndjson.gz', 'archive.db.damaged-1-wal', 'config.json.tmp', 'restored/shop/.env', 'claude-sessions/a.json' |
+        $theirs + 'journal-000001.ndjson.gz', 'archive.db.damaged-1-wal', 'config.json.tmp', 'import.tmp/archive.db', 'restored/shop/.env', 'claude-sessions/a.json' |
             ForEach-Object { Set-TestFile (Join-Path $scratch.Project $_) }
         Install-CursorBridge -Quiet -NoClaude -NoTask
         $null = Uninstall-CursorBridge -Force

@@ -31,12 +31,31 @@ function Get-BridgeHome {
     [IO.Path]::Combine((Get-BridgeUserFolder), '.claude', 'mcp', 'cursor-chats')
 }
 
+function Read-BridgeHomeName {
+    # The constants of home/names.py. The file is read as text, since an uninstall must work without Python.
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param()
+    $source = [IO.File]::ReadAllText([IO.Path]::Combine($script:ModuleRoot, 'python', 'cursor_chats_bridge', 'home', 'names.py'))
+    $names = @{}
+    foreach ($line in [regex]::Matches($source, '(?m)^([A-Z_]+) = "(.+?)"')) { $names[$line.Groups[1].Value] = $line.Groups[2].Value }
+    $names
+}
+
+function Get-BridgeHomePath {
+    # The path of the file that a constant of home/names.py names.
+    [CmdletBinding()]
+    [OutputType([string])]
+    param([Parameter(Mandatory)] [string] $Constant)
+    [IO.Path]::Combine((Get-BridgeHome), (Read-BridgeHomeName)[$Constant])
+}
+
 function Read-BridgeSnapshot {
-    # What the last sync left behind, or nothing. It needs no Python, so completion and the doctor can use it.
+    # The snapshot that the last sync wrote, or nothing. Tab completion and Get-CursorBridge read it without Python.
     [CmdletBinding()]
     [OutputType([psobject])]
     param()
-    $path = [IO.Path]::Combine((Get-BridgeHome), 'active_snapshot.json')
+    $path = Get-BridgeHomePath SNAPSHOT
     if (-not [IO.File]::Exists($path)) { return }
     try { ConvertFrom-Json -InputObject ([IO.File]::ReadAllText($path)) -ErrorAction Stop }
     catch { Write-Verbose "Could not read ${path}: $_" }

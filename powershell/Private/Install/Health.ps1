@@ -41,8 +41,8 @@ function Get-BridgeArchiveHealth {
     [CmdletBinding()]
     [OutputType([hashtable])]
     param([psobject] $Snapshot, [Collections.Generic.List[psobject]] $Problems)
-    $bytes = 0L
-    foreach ($file in Get-BridgeDataFile | Where-Object { $_.Name -in 'archive.db', 'archive.db-wal' }) { $bytes += $file.Length }
+    $bytes, $archive = 0L, (Get-BridgeHomePath ARCHIVE)
+    foreach ($file in [IO.FileInfo[]]($archive, "$archive-wal")) { if ($file.Exists) { $bytes += $file.Length } }
     try {
         $status = Invoke-BridgeOperation status -ErrorAction Stop -WarningAction SilentlyContinue
         foreach ($note in $status.Problems) { $Problems.Add($note) }
@@ -70,7 +70,7 @@ function Get-BridgePollerHealth {
     [OutputType([hashtable])]
     param([Parameter(Mandatory)] [hashtable] $Record, [psobject] $Snapshot, [Collections.Generic.List[psobject]] $Problems)
     $lastPoll = if ($Snapshot -and $Snapshot.PSObject.Properties['last_poll']) { $Snapshot.last_poll -as [datetime] }
-    $lastError = Get-Content -LiteralPath ([IO.Path]::Combine((Get-BridgeHome), 'poller.log')) -Tail 1 -Encoding UTF8 -ErrorAction Ignore
+    $lastError = Get-Content -LiteralPath (Get-BridgeHomePath LOG) -Tail 1 -Encoding UTF8 -ErrorAction Ignore
     $health = @{ Task = $null; LastPoll = $lastPoll; LastError = $(if ($lastError) { "$lastError" }) }
     try { $job = Get-BridgeJob $(if ($Record.Scheduler) { $Record.Scheduler } else { Get-BridgeScheduler }) | Select-Object -First 1 }
     catch {

@@ -1,17 +1,17 @@
-# CURSOR_BRIDGE_HOME may name a folder that holds other things, so only these names are ever deleted.
-$script:DataFilePattern = '^(archive\.db(\.damaged-\d+)?(-wal|-shm)?|journal(-\d{6})?\.ndjson(\.gz)?|active_snapshot\.json|' +
-'poller\.log(\.1)?|config\.json|sync\.lock)(\.tmp)?$'
-$script:DataFolderPattern = '^(claude-sessions|restored)$'
+# CURSOR_BRIDGE_HOME may name a folder that holds other things, so only names of our own are ever deleted.
 $script:RuntimeEntryPattern = '^(python(\.(new|old)(-\w+)?|\.txt)?|venv-\d+|settings-backups|install\.json)$'
 
 function Get-BridgeDataFile {
+    # The files and folders that home/names.py lists, with SQLite's side files and unfinished drafts.
     [CmdletBinding()]
     [OutputType([IO.FileSystemInfo])]
     param()
     $folder = [IO.DirectoryInfo]::new((Get-BridgeHome))
     if (-not $folder.Exists) { return }
-    $folder.GetFiles() | Where-Object { $_.Name -cmatch $script:DataFilePattern }
-    $folder.GetDirectories() | Where-Object { $_.Name -cmatch $script:DataFolderPattern }
+    $patterns = foreach ($name in (Read-BridgeHomeName).Values) { '', '-wal', '-shm', '-journal', '*.tmp', '*.tmp-*' | ForEach-Object { $name + $_ } }
+    foreach ($entry in $folder.GetFileSystemInfos()) {
+        if ($patterns | Where-Object { $entry.Name -clike $_ }) { $entry }
+    }
 }
 
 function Get-BridgeRuntimeEntry {

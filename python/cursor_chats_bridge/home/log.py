@@ -8,17 +8,18 @@ from pathlib import Path
 
 from ..model import Note
 from ..text import when
+from . import names
 
 MAX_BYTES = 256 * 1024
 
 
 def error(home: Path, problem: Note) -> None:
-    path = home / "poller.log"
+    path = home / names.LOG
     line = f"{when.utc_text(when.now())} {problem.code}: {' '.join(problem.text.split())}\n"
     # The log is the last resort, so there is nowhere to report that it failed.
     with suppress(OSError):
         if path.exists() and path.stat().st_size > MAX_BYTES:
-            path.replace(home / "poller.log.1")
+            path.replace(home / names.PREVIOUS_LOG)
         with path.open("a", encoding="utf-8", errors="replace") as file:
             file.write(line)
 
