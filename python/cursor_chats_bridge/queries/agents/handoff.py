@@ -20,6 +20,7 @@ from ..files.file_changes import FileChange, by_file, latest_file_changes
 from ..lookup import scope
 from ..results import Chat, InChat
 from . import alerts, board, commands, middle_requests, recent_steps
+from .alert import worded
 from .commands import CommandRun
 from .recent_steps import MAX_CALLS, MAX_REQUESTS
 
@@ -82,12 +83,12 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
     context.warn_if_incomplete([chat])
     archive, label, now = context.archive, results.in_chat(context, chat), context.clock()
     turn, weighed = turn_state.state_of_chat(archive, chat, now), recent_steps.steps_of_chat(context, chat)
-    every_call, requests, review = weighed.calls, weighed.requests, alerts.review(weighed, turn.state)
+    every_call, requests, raised = weighed.calls, weighed.requests, alerts.alerts_in(context, chat, weighed, turn.state)
     goal = selection.requests(archive, chat.number, first=1)
     calls = [call for call in every_call if call.state == "current"]
     whole = Handoff(
         *label,
-        alerts=review.alerts,
+        alerts=worded(raised),
         state=turn.state,
         evidence=turn.evidence(now),
         last_activity=when.local(chat.last_time),
@@ -99,13 +100,15 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
         files=latest_file_changes(context, chat, calls, _LIMITS[0].files),
         commands=[],
         other_chats=_other_chats(context, chat),
-        left_out=_not_weighed(every_call, requests, review),
+        left_out=_not_weighed(every_call, requests),
         requests=middle_requests.shortened([one.text for one in requests[:-1] if one.id != goal[0].id]),
     )
     runs = [step for step in weighed.current if step.command]
+    named = [alert.row.id for alert in raised if alert.row and alert.kind in ("failed", "doubt")]
+    suspects = [run for row_id in named for run in runs if run.id == row_id]
     file_count = len(by_file(calls, label.workspace_path))
     for limits in _LIMITS:
-        shortened = _shortened(whole, limits, runs, review.suspects, file_count)
+        shortened = _shortened(whole, limits, runs, suspects, file_count)
         if _size(shortened) <= MAX_CHARACTERS:
             break
     return shortened
@@ -113,7 +116,7 @@ def build(context: QueryContext, chat: ChatRow) -> Handoff:
 
 def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[str]:
     """The alerts of a chat whose agent is in this state, without the cost of the rest of its handoff."""
-    return alerts.review(recent_steps.steps_of_chat(context, chat), state).alerts
+    return worded(alerts.alerts_of(context, chat, state))
 
 
 def _latest_reply(context: QueryContext, chat: ChatRow) -> str | None:
@@ -122,10 +125,9 @@ def _latest_reply(context: QueryContext, chat: ChatRow) -> str | None:
     return next((message.text for message in said if message.kind == "reply"), None)
 
 
-def _not_weighed(calls: list[MessageRow], requests: list[MessageRow], review: alerts.Review) -> list[str]:
+def _not_weighed(calls: list[MessageRow], requests: list[MessageRow]) -> list[str]:
     rewound = [call.action for call in calls if call.state != "current"]
     counts = {
-        "earlier unresolved failure": review.failures_left_out,
         "rewound edit": rewound.count("edit") + rewound.count("delete"),
         "rewound command": rewound.count("command"),
     }
