@@ -31,6 +31,8 @@ function Use-ToolPython {
     }
     Invoke-Tool $python (@('-m', 'pip', 'install', '--quiet', '--disable-pip-version-check') + $Requirement)
     $env:CURSOR_BRIDGE_PYTHON = $python
+    # The venv also holds programs that the tests run by name, such as uv.
+    $env:PATH = (Split-Path -Parent $python) + [IO.Path]::PathSeparator + $env:PATH
 }
 
 function Get-ToolModule {

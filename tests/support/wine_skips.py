@@ -7,6 +7,7 @@ REASON_BY_MARKER = {
     "needs_claude": "the Wine lane has no Claude Code for Windows",
     "needs_browser": "the Wine lane has no Chromium for Windows",
     "needs_uv": "the Wine lane has no uv.exe",
+    "needs_powershell": "under Wine, PowerShell runs only in a terminal",
 }
 
 
