@@ -3,6 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-use_conda_tools mcp
+use_powershell
+use_python 3.11 'mcp>=1.28'
 # No exec: Python would inherit this shell's past children, and report the installer's peak memory as the import's.
 python "$project_root/scripts/benchmark.py" "$@"

@@ -3,5 +3,6 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-use_conda_tools
+use_powershell
+use_python "$oldest_python"
 exec pwsh -NoProfile -NonInteractive -File "$project_root/scripts/demo.ps1" "$@"

@@ -3,8 +3,5 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-prefix=$project_root/.tools/python-$1
-ensure_conda_packages "$prefix" "python=$1" click markdown-it-py 'mcp>=1.28' uv "${pytest_packages[@]}"
-shift
-export PATH="$prefix/bin:$PATH" CURSOR_BRIDGE_PYTHON="$prefix/bin/python"
-exec bash "$project_root/scripts/unprivileged.sh" "$CURSOR_BRIDGE_PYTHON" "$@"
+use_python "$1" 'mcp>=1.28' uv "${pytest_packages[@]}"
+exec bash "$project_root/scripts/unprivileged.sh" "$CURSOR_BRIDGE_PYTHON" "${@:2}"

@@ -2,26 +2,30 @@
 .SYNOPSIS
 Sets up the tools in .tools/ and runs ruff, mypy, PSScriptAnalyzer and both test suites.
 .PARAMETER Only
-Runs only these checks, separated by commas: ruff, mypy, analyzer, pytest, pester, pytest-3.10, pytest-3.14,
+Runs only these checks, separated by commas: ruff, mypy, analyzer, pytest, pester, pytest-3.14,
 wine-pytest, wine-pester. "wine" stands for the last two.
 .PARAMETER Filter
 Runs only the Pester files whose names contain this, and the pytest tests that it selects as an expression of -k.
 .PARAMETER AllPythons
-Also runs pytest on Python 3.10 and 3.14 from conda-forge, on Linux or macOS.
+Also runs the tests marked "platform" on Python 3.14 from conda-forge, on Linux or macOS.
 .PARAMETER Wine
-Also runs pytest and the Windows tests with Windows builds of PowerShell and Python, on x86-64 Linux.
+Also runs those tests, and Pester's for Windows, with Windows builds of PowerShell and Python, on x86-64 Linux.
+.PARAMETER Full
+Runs the whole of pytest on Python 3.14 and under Wine, where -AllPythons or -Wine asks for them.
 .EXAMPLE
 ./scripts/test.ps1 -Only pester -Filter Install
 #>
 [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSAvoidUsingWriteHost', '', Justification = 'Its output is for a person.')]
 [CmdletBinding()]
-param([string[]] $Only, [string] $Filter, [switch] $AllPythons, [switch] $Wine)
+param([string[]] $Only, [string] $Filter, [switch] $AllPythons, [switch] $Wine, [switch] $Full)
 
 Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 . (Join-Path $PSScriptRoot 'Tools.ps1')
+. (Join-Path $PSScriptRoot 'ParallelPester.ps1')
 
-$pytest = @('-m', 'pytest', '-q', '-n', 'auto') + @(if ($Filter) { '-k', $Filter })
+$pytest = @('-m', 'pytest', '-q', '-n', 'auto', '--dist', 'worksteal') + @(if ($Filter) { '-k', $Filter })
+$platformOnly = @(if (-not $Full) { '-m', 'platform' })
 $pesterFiles = "*$Filter*.Tests.ps1"
 
 # A check throws to fail. The analyzer alone may instead return why it did not run, unless it was asked for by name.
@@ -50,45 +54,39 @@ $checks = [ordered]@{
     }
     pester        = {
         Use-ToolClaude
-        Import-Module (Get-ToolPester)
+        $manifests = @(Get-ToolPester)
         # Packaging needs PSResourceGet, which only PowerShell 7 ships.
-        if ($PSVersionTable.PSEdition -eq 'Desktop') { Import-Module (Get-ToolModule Microsoft.PowerShell.PSResourceGet 1.1.1) }
-        $files = @(Get-ChildItem -LiteralPath Pester -Filter $pesterFiles | ForEach-Object { $_.FullName })
-        if (-not $files) { throw 'No test file matches.' }
-        # The tests meet the module with a user's settings, not this script's.
-        Set-StrictMode -Off
-        $ErrorActionPreference = 'Continue'
-        $run = Invoke-Pester -Path $files -PassThru
-        if ($run.Result -ne 'Passed' -or -not $run.PassedCount) { throw "$($run.PassedCount) passed, $($run.FailedCount) failed." }
+        if ($PSVersionTable.PSEdition -eq 'Desktop') { $manifests += Get-ToolModule Microsoft.PowerShell.PSResourceGet 1.1.1 }
+        Invoke-PesterInParallel -Path @(Get-ChildItem -LiteralPath Pester -Filter $pesterFiles | ForEach-Object { $_.FullName }) -Module $manifests
     }
-    'pytest-3.10' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.10') + $pytest) }
-    'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest) }
-    'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + @('-p', 'support.wine_skips')) }
+    'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest + $platformOnly) }
+    'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + $platformOnly + @('-p', 'support.wine_skips')) }
     'wine-pester' = { Invoke-Tool bash 'scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles }
 }
 
 # powershell -File passes a list as one string.
 $names = @(if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'analyzer', 'pytest', 'pester' })
-if ($AllPythons) { $names += 'pytest-3.10', 'pytest-3.14' }
+if ($AllPythons) { $names += 'pytest-3.14' }
 if ($Wine -or 'wine' -in $names) { $names += 'wine-pytest', 'wine-pester' }
 $names = @($names -ne 'wine' | Select-Object -Unique)
 foreach ($name in $names) {
     if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }
 }
 
-$callersPython = $env:CURSOR_BRIDGE_PYTHON
+$callersPython, $callersPath = $env:CURSOR_BRIDGE_PYTHON, $env:PATH
 Push-Location -LiteralPath $ProjectRoot
 try {
     Use-ToolPython '-r', 'python/requirements.txt', 'uv', 'hatchling', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
+        $clock = [Diagnostics.Stopwatch]::StartNew()
         $outcome = try { @(& $checks[$name]; 'passed')[0] } catch { "FAILED: $_" }
-        '{0,-13}{1}' -f $name, $outcome
+        '{0,-13}{1,4:N0} s  {2}' -f $name, $clock.Elapsed.TotalSeconds, $outcome
     }
 }
 finally {
     Pop-Location
-    $env:CURSOR_BRIDGE_PYTHON = $callersPython
+    $env:CURSOR_BRIDGE_PYTHON, $env:PATH = $callersPython, $callersPath
 }
 Write-Host "`n== summary`n$($outcomes -join "`n")"
 exit [int][bool]($outcomes -cmatch 'FAILED')

@@ -3,7 +3,8 @@
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 
-packages=(mcp uv ruff mypy "${pytest_packages[@]}")
+packages=('mcp>=1.28' uv ruff mypy "${pytest_packages[@]}")
 command -v npm >/dev/null || packages+=(nodejs)
-use_conda_tools "${packages[@]}"
+use_powershell
+use_python "$oldest_python" "${packages[@]}"
 exec pwsh -NoProfile -NonInteractive -File "$project_root/scripts/test.ps1" "$@"

@@ -2,6 +2,8 @@
 
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# The oldest Python that is supported, on which the demo and the whole of the tests run.
+oldest_python=3.10
 # What pytest needs on every Python. mcp asks pip for cryptography, which conda-forge's mcp leaves out.
 pytest_packages=(cryptography pip hatchling pytest pytest-xdist)
 
@@ -28,9 +30,14 @@ ensure_conda_packages() {
     printf '%s\n' "$@" >>"$installed"
 }
 
-# use_conda_tools [PACKAGE...]: puts pwsh, a Python with click and markdown-it-py, and these packages in reach of what runs next.
-use_conda_tools() {
-    local prefix=$project_root/.tools/conda
-    ensure_conda_packages "$prefix" powershell python=3.11 click markdown-it-py "$@" || return
+# use_python VERSION [PACKAGE...]: makes that Python, with click, markdown-it-py and these packages, the one that runs next.
+use_python() {
+    local prefix=$project_root/.tools/python-$1
+    ensure_conda_packages "$prefix" "python=$1" click markdown-it-py "${@:2}" || return
     export PATH="$prefix/bin:$PATH" CURSOR_BRIDGE_PYTHON="$prefix/bin/python"
+}
+
+use_powershell() {
+    ensure_conda_packages "$project_root/.tools/powershell" powershell || return
+    export PATH="$project_root/.tools/powershell/bin:$PATH"
 }

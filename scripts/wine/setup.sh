@@ -22,9 +22,10 @@ ensure_windows_tools() {
         python-multipart pywin32 sse-starlette uvicorn)
     ensure_conda_packages "$windows" --platform=win-64 powershell python=3.14 click colorama markdown-it-py \
         "${pytest_packages[@]}" "${needed_by_mcp[@]}"
-    (use_conda_tools mcp)
-    rm -rf "$packages"/mcp "$packages"/mcp-*
-    cp -R "$project_root"/.tools/conda/lib/python3.11/site-packages/mcp{,-*.dist-info} "$packages/"
+    if [ ! -d "$packages/mcp" ]; then
+        (use_python "$oldest_python" 'mcp>=1.28')
+        cp -R "$project_root/.tools/python-$oldest_python/lib/python$oldest_python"/site-packages/mcp{,-*.dist-info} "$packages/"
+    fi
     # Linked from Linux, pure-Python packages land where Windows Python does not look.
     if [ -d "$windows/lib/python3.14/site-packages" ]; then
         cp -R "$windows/lib/python3.14/site-packages/." "$packages/"
