@@ -16,7 +16,8 @@ from ...errors import BridgeError
 from ...text import when
 from ...text.strings import counted
 from .. import results
-from ..agents import handoff
+from ..agents.alert import worded
+from ..agents.alerts import alerts_of
 from ..context import QueryContext
 from ..history.messages import kinds_for, message_ids
 from ..lookup import chat_lookup, checkouts
@@ -107,7 +108,7 @@ def _render(context: QueryContext, row: ChatRow, chat: Chat, choices: _Choices) 
         message_ids(context, row, ["prompt"], choices.include_rewound) if "prompt" in kinds or not kinds else []
     )
     # Alerts quote commands, which is not wanted where tool calls are left out.
-    alerts = handoff.alerts_of(context, row, chat.agent_state) if "tool" in kinds or not kinds else []
+    alerts = worded(alerts_of(context, row, chat.agent_state)) if "tool" in kinds or not kinds else []
     document = Document(
         chat,
         checkouts.main_workspace(context, row),
