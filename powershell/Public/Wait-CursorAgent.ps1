@@ -14,6 +14,13 @@ function Wait-CursorAgent {
     How long to wait: seconds, a span such as 5m, or a TimeSpan. The default is 10 minutes.
     .PARAMETER All
     Waits for every working agent, not only the first, and gives a handoff for each.
+    .PARAMETER Prompt
+    Text that a prompt holds, such as the mark from Send-CursorPrompt. Waits for that chat to begin, and then to end.
+    If it has not begun by the timeout, there is a warning and no handoff.
+    .EXAMPLE
+    Send-CursorPrompt 'Add a test for empty carts' | Wait-CursorAgent -Timeout 30m
+
+    Hands work to Cursor, and gives the handoff of the chat that takes it.
     .EXAMPLE
     if ((Wait-CursorAgent . -Timeout 20m).State -eq 'done') { git diff }
 
@@ -25,12 +32,18 @@ function Wait-CursorAgent {
         [Parameter(Position = 0, ValueFromPipelineByPropertyName)] [Alias('WorkspaceId')] [string[]] $Workspace,
         [Parameter(ValueFromPipelineByPropertyName)] [string[]] $ChatId,
         [object] $Timeout,
-        [switch] $All
+        [switch] $All,
+        [Parameter(ValueFromPipelineByPropertyName)] [string[]] $Prompt
     )
-    begin { $gathered = @{ Workspace = [Collections.Generic.List[string]]::new(); ChatId = [Collections.Generic.List[string]]::new() } }
+    begin {
+        $gathered = @{}
+        foreach ($name in 'Workspace', 'ChatId', 'Prompt') { $gathered[$name] = [Collections.Generic.List[string]]::new() }
+    }
     process {
-        if ($ChatId) { $gathered.ChatId.AddRange($ChatId) }
-        elseif ($Workspace) { $gathered.Workspace.AddRange($Workspace) }
+        # A piped edit has the whole prompt of its turn beside its ChatId.
+        if ($ChatId) { return $gathered.ChatId.AddRange($ChatId) }
+        if ($Workspace) { $gathered.Workspace.AddRange($Workspace) }
+        if ($Prompt) { $gathered.Prompt.AddRange($Prompt) }
     }
     end { Invoke-BridgeQuery wait $PSBoundParameters -Gathered $gathered -Cmdlet $PSCmdlet }
 }

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...archive import chats
-from ...archive.chats import ChatRow
-from ...errors import Busy
+from ...archive import chats, messages, selection
+from ...archive.chats import ChatFilter, ChatRow
+from ...archive.selection import Selection
+from ...errors import BridgeError, Busy
 from ...sync import turn_state
 from ...text import when
+from ...text.strings import one_line
 from ..context import QueryContext
 from ..lookup import chat_lookup, scope
 from ..results import Progress
@@ -23,6 +25,28 @@ LOOK_SECONDS = 0.5
 _ACTIVITY = "Waiting for Cursor's agent"
 # Now and then every store is synced, to see the subagents and new chats that are kept in other files.
 _LOOKS_PER_SYNC = 60
+_LONGEST_PROMPT = 1000
+
+
+@dataclass(frozen=True)
+class _Timer:
+    """The time that a wait may take."""
+
+    seconds: float
+    started: float
+
+    @property
+    def seconds_spent(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.seconds - self.seconds_spent, 0)
+
+    def pause(self, context: QueryContext, status: str) -> Iterator[Progress]:
+        """Reports the progress, and then sleeps until the next look."""
+        yield Progress(_ACTIVITY, status, min(self.seconds_spent / self.seconds, 0.99))
+        context.sleep(min(LOOK_SECONDS, self.seconds_left))
 
 
 @dataclass
@@ -39,7 +63,7 @@ class _Group:
     def is_over(self, needs_all: bool) -> bool:
         return len(self.ended) >= (len(self.chat_ids) if needs_all else 1)
 
-    def admits(self, run: board.Run, started: int) -> bool:
+    def should_add(self, run: board.Run, started: int) -> bool:
         """Whether another agent has begun during the wait. Its turn may be over by the time that it is seen."""
         chat = run.chat
         has_new_turn = chat.prompts > self.prompts.get(chat.chat_id, 0) and chat.last_time > started - when.MINUTE
@@ -51,18 +75,19 @@ def wait(
     *,
     workspace: list[str] | None = None,
     chat_id: list[str] | None = None,
+    prompt: list[str] | None = None,
     timeout: str = "10m",
     all: bool = False,
 ) -> Iterator[Handoff | Progress]:
     """The handoffs of the agents waited for. While it waits, it yields the share of the time that is used up."""
-    seconds, started = when.parse_span(timeout) / when.SECOND, time.monotonic()
-    groups, looks = _groups(context, workspace, chat_id), 0
+    timer = _Timer(when.parse_span(timeout) / when.SECOND, time.monotonic())
+    if prompt:
+        begun = yield from _wait_for_prompts(context, prompt, workspace, timer)
+        chat_id = [*(chat_id or []), *begun]
+    groups, looks = _groups(context, workspace, chat_id) if chat_id or not prompt else [], 0
     _note_endings(context, groups)
-    while open_groups := [group for group in groups if not group.is_over(all)]:
-        if (spent := time.monotonic() - started) >= seconds:
-            break
-        yield Progress(_ACTIVITY, "Still working", spent / seconds)
-        context.sleep(min(LOOK_SECONDS, seconds - spent))
+    while (open_groups := [group for group in groups if not group.is_over(all)]) and timer.seconds_left:
+        yield from timer.pause(context, "Still working")
         looks += 1
         context.with_recovery(partial(_look, context, open_groups, looks % _LOOKS_PER_SYNC == 0))
         if any(group.is_over(all) for group in open_groups):
@@ -70,13 +95,46 @@ def wait(
             context.with_recovery(partial(_look, context, open_groups, True))
     yield Progress(_ACTIVITY, "Done", 1)
     context.refresh(again=looks > 0)
-    ids = [one for group in groups for one in (group.chat_ids if all else (group.ended or group.chat_ids)[:1])]
+    ids = [id_ for group in groups for id_ in (group.chat_ids if all else (group.ended or group.chat_ids)[:1])]
     for chat in chat_lookup.find_chats(context, ids):
-        found = handoff.build(context, chat)
-        if found.state == "working":
-            waited = time.monotonic() - started
-            context.warn("StillWorking", f"The agent is still working after {waited:.0f} s. Wait again to go on.")
-        yield found
+        result = handoff.build(context, chat)
+        if result.state == "working":
+            text = f"The agent is still working after {timer.seconds_spent:.0f} s. Wait again to go on."
+            context.warn("StillWorking", text)
+        yield result
+
+
+def _wait_for_prompts(
+    context: QueryContext, texts: list[str], workspace: list[str] | None, timer: _Timer
+) -> Generator[Progress, None, list[str]]:
+    """Waits until each text is in a prompt, and returns the ids of those chats in the order of the texts."""
+    chat_ids: dict[str, str | None] = dict.fromkeys(text.strip() for text in texts)
+    if "" in chat_ids or max(map(len, chat_ids)) > _LONGEST_PROMPT:
+        raise BridgeError("BadPrompt", f"Give 1 to {_LONGEST_PROMPT:,} characters of the prompt to wait for.")
+    context.refresh()
+    searched_at = None
+    while True:
+        if searched_at != (searched_at := selection.high_water_mark(context.archive)):
+            chat_ids = {text: id_ or _chat_with_prompt(context, text, workspace) for text, id_ in chat_ids.items()}
+        if None not in chat_ids.values() or not timer.seconds_left:
+            break
+        yield from timer.pause(context, "The prompt has not been sent yet")
+        # The chat can begin in any store, so all are synced.
+        with suppress(Busy):
+            context.sync(lock_seconds=LOOK_SECONDS)
+    if missing := ", ".join(f"'{one_line(text, 40)}'" for text, id_ in chat_ids.items() if not id_):
+        text = f"No prompt holds {missing} after {timer.seconds_spent:.0f} s. Send it in Cursor, and wait again."
+        context.warn("NotStarted", text)
+    return list(filter(None, chat_ids.values()))
+
+
+def _chat_with_prompt(context: QueryContext, text: str, workspace: list[str] | None) -> str | None:
+    """The id of the chat with the latest prompt that holds the text."""
+    prompts = Selection(ChatFilter(with_subagents=False), ("prompt",), ("current",), with_inherited=False)
+    rows = messages.load(context.archive, selection.containing(context.archive, prompts, text), with_output=False)
+    # The workspace is looked up only for a match, since it may have no chat before that.
+    matches = (context.chat(row.chat) for row in rows)
+    return next((chat.chat_id for chat in matches if scope.chats_in(context, workspace).covers(chat)), None)
 
 
 def _groups(context: QueryContext, workspace: list[str] | None, chat_id: list[str] | None) -> list[_Group]:
@@ -99,7 +157,7 @@ def _runs(context: QueryContext, workspace: str) -> list[board.Run]:
 
 
 def _look(context: QueryContext, groups: list[_Group], everywhere: bool) -> None:
-    """Looks once, which costs a stat of the chats' files unless they have changed."""
+    """Syncs the awaited chats and updates the groups. It costs a stat of their files, unless those have changed."""
     watched = [
         member.chat_id
         for chat in _chats_of(context, groups)
@@ -113,7 +171,7 @@ def _look(context: QueryContext, groups: list[_Group], everywhere: bool) -> None
         for group in groups:
             if group.workspace is not None:
                 runs = _runs(context, group.workspace)
-                group.chat_ids += [run.chat.chat_id for run in runs if group.admits(run, context.now)]
+                group.chat_ids += [run.chat.chat_id for run in runs if group.should_add(run, context.now)]
         _note_endings(context, groups)
 
 
