@@ -84,10 +84,12 @@ class Message:
     attachments: list[str] = field(default_factory=list)
     input_tokens: int | None = None
     output_tokens: int | None = None
+    # Text from a terminal that the user added to a prompt.
+    terminal_text: str | None = None
 
     @property
     def size(self) -> int:
-        return len(self.text) + len(self.tool.output or "" if self.tool else "")
+        return len(self.text) + len((self.tool.output if self.tool else self.terminal_text) or "")
 
 
 @dataclass(slots=True)
@@ -101,7 +103,11 @@ class Record:
     gap: Gap = ""
     # False for a leftover that the chat's order no longer names.
     listed: bool = True
+    # Whether a fork or a side chat copied it from its parent.
     inherited: bool = False
+    # Whether it comes from a copy other than the chat's source.
+    borrowed: bool = False
+    time_is_estimated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +139,7 @@ class Mention:
     chat_id: str
     name: str = ""
     archived: bool = False
+    # A side chat has a parent and is no subagent.
     parent_id: str | None = None
     is_subagent: bool = False
     links: list[Link] = field(default_factory=list)
