@@ -35,7 +35,7 @@ def test_nothing_is_deployed_where_nothing_was_installed(tmp_path):
     assert not (tmp_path / "home").exists()
 
 
-@pytest.mark.parametrize("version", [VERSION, "1.10.0", "10.0.0"])
+@pytest.mark.parametrize("version", [VERSION, "2.10.0", "10.0.0"])
 def test_workers_as_new_or_newer_are_left_alone(tmp_path, version):
     before = contents(deploy(tmp_path, version))
     assert deployment.keep_current(tmp_path) is None

@@ -155,8 +155,9 @@ def live_note_hooks(server: str = SERVER_NAME) -> JsonObject:
         return [{"type": "mcp_tool", "server": server, "tool": NOTE_TOOL, "timeout": _NOTE_SECONDS, "input": fields}]
 
     return {
-        "UserPromptSubmit": [{"hooks": call()}],
+        "UserPromptSubmit": [{"hooks": call(text="${prompt}")}],
         "PostToolUse": [{"matcher": "Read", "hooks": call(path="${tool_input.file_path}", reader="${agent_id}")}],
+        "PostToolUseFailure": [{"matcher": "Bash|PowerShell", "hooks": call(text="${error}", reader="${agent_id}")}],
         "SessionStart": [{"matcher": "compact", "hooks": call()}],
     }
 

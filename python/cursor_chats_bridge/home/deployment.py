@@ -1,7 +1,6 @@
-"""Keeps the deployed workers as new as the code that opens the archive.
+"""Deploys the workers: the copy of this package in ``runtime/python``, which the scheduled task and Claude run.
 
-The poller and Claude run a copy of this package in ``runtime/python``. A newer package migrates the archive, which an
-older copy then refuses, so the copy is replaced first.
+The installer deploys them. So does any newer package before it migrates the archive, which an older copy would refuse.
 """
 
 from __future__ import annotations
@@ -19,24 +18,60 @@ from ..model import Note
 
 _PACKAGE = Path(__file__).parent.parent
 _LAUNCHER = "run_worker.py"
-_RENAME_ATTEMPTS, _RENAME_PAUSE_SECONDS = 5, 0.1
+_RENAME_ATTEMPTS, _RENAME_PAUSE_SECONDS = 8, 0.25
+
+
+def code_stamp() -> tuple[int, int] | None:
+    """A value that changes when the running package is replaced on disk. None once it has been deleted."""
+    try:
+        status = (_PACKAGE / "__init__.py").stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def deploy(workers: Path, backup: Path | None = None, only_if_outdated: bool = False) -> None:
+    """Makes a folder a copy of this package. The earlier copy is moved to ``backup``, or else deleted.
+
+    The new copy is made beside the old and then swapped in, so that no process meets half of each.
+    """
+    import shutil
+
+    # The installer's cleanup knows these names.
+    staged, retired = (workers.with_name(f"python.{age}-{os.urandom(4).hex()}") for age in ("new", "old"))
+    try:
+        _copy_package(staged, workers)
+        # Another process may have deployed during the copy.
+        if only_if_outdated and not _is_outdated(workers):
+            return
+        with suppress(FileNotFoundError):
+            _rename(workers, backup or retired)
+        try:
+            _rename(staged, workers)
+        except OSError:
+            with suppress(OSError):
+                (backup or retired).rename(workers)
+            raise
+    finally:
+        for folder in (staged, retired):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def keep_current(home: Path) -> Note | None:
     """Replaces deployed workers that are older than this package. Returns a note if the user has something to do."""
     workers = home / "runtime" / "python"
-    failure = None
+    cause = ""
     try:
         if not _is_outdated(workers):
             return None
-        _redeploy(workers)
+        deploy(workers, only_if_outdated=True)
     except OSError as error:
-        failure = error
+        cause = f" ({reason(error)})"
     with suppress(OSError):
         # Another process may have got there first.
         if not _is_outdated(workers):
             return _reinstall_note(workers)
-    text = f"The workers in {workers} could not be upgraded to {VERSION}{f' ({reason(failure)})' if failure else ''}"
+    text = f"The workers in {workers} could not be upgraded to {VERSION}{cause}"
     return Note("WorkersOutdated", f"{text}, so polling and Claude's tools may have stopped. Run Install-CursorBridge.")
 
 
@@ -46,38 +81,15 @@ def _is_outdated(workers: Path) -> bool:
     except (FileNotFoundError, NotADirectoryError):
         # An install without workers is an upgrade that was killed between its two renames.
         return workers.with_name("install.json").exists()
-    found = re.search(r'^VERSION = "(.+)"', source, re.MULTILINE)
-    return not found or _release(found[1]) < _release(VERSION)
+    deployed = re.search(r'^VERSION = "(.+)"', source, re.MULTILINE)
+    return not deployed or _version_numbers(deployed[1]) < _version_numbers(VERSION)
 
 
-def _release(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
-def _redeploy(workers: Path) -> None:
-    """Copies beside the old workers and then swaps, so that a poll never meets half of each."""
-    import shutil
-
-    # The installer's cleanup knows these names.
-    staged, retired = (workers.with_name(f"python.{age}-{os.urandom(4).hex()}") for age in ("new", "old"))
-    try:
-        _copy_workers(staged, workers)
-        if not _is_outdated(workers):
-            return
-        with suppress(FileNotFoundError):
-            _rename(workers, retired)
-        try:
-            _rename(staged, workers)
-        except OSError:
-            with suppress(OSError):
-                retired.rename(workers)
-            raise
-    finally:
-        for folder in (staged, retired):
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def _copy_workers(staged: Path, workers: Path) -> None:
+def _copy_package(staged: Path, workers: Path) -> None:
     # A package that pip installed has no launcher beside it, and the deployed one starts any release.
     launcher_folder = _PACKAGE.parent if _PACKAGE.with_name(_LAUNCHER).exists() else workers
     files = {Path(name): launcher_folder / name for name in (_LAUNCHER, "requirements.txt")}
@@ -92,7 +104,7 @@ def _copy_workers(staged: Path, workers: Path) -> None:
 
 
 def _rename(folder: Path, target: Path) -> None:
-    """Windows refuses while a virus scanner has a file in the folder open, so this tries a few times."""
+    """Renames a folder, with retries: Windows refuses while a virus scanner has a file in it open."""
     for _ in range(_RENAME_ATTEMPTS - 1):
         with suppress(PermissionError):
             folder.rename(target)
@@ -102,7 +114,7 @@ def _rename(folder: Path, target: Path) -> None:
 
 
 def _reinstall_note(workers: Path) -> Note | None:
-    """What is left to do if Claude was connected: its settings and a running server are still the old release's."""
+    """A reminder to reinstall, if Claude is connected: its settings and a running server are the old release's."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         if json.loads(workers.with_name("install.json").read_bytes())["Registrations"]:
             text = f"The workers were upgraded to {VERSION}. Run Install-CursorBridge to upgrade Claude's settings"
