@@ -159,23 +159,23 @@ def _split_date(text: str, today: date) -> tuple[date | None, str]:
         if text.startswith(word):
             return today - timedelta(back), text[len(word) :].strip().removeprefix("at ")
     for pattern in _DATES:
-        if found := re.match(pattern + r"(?:t|,? |$|(?<=日))", text):
-            return _date(found.groupdict()), text[found.end() :]
-    if found := re.fullmatch(_WEEKDAY, text):
-        back = (today.weekday() - _WEEKDAY_NUMBERS[found["name"]]) % 7
-        return today - timedelta(back or (7 if found["last"] else 0)), found["clock"]
+        if match := re.match(pattern + r"(?:t|,? |$|(?<=日))", text):
+            return _date(match.groupdict()), text[match.end() :]
+    if match := re.fullmatch(_WEEKDAY, text):
+        back = (today.weekday() - _WEEKDAY_NUMBERS[match["name"]]) % 7
+        return today - timedelta(back or (7 if match["last"] else 0)), match["clock"]
     return None, text
 
 
 def _calendar_period(text: str, today: date) -> tuple[date, date] | None:
     """The first and the last day of this or last week or month. A week starts on Monday."""
-    found = re.fullmatch(r"(this|last)[ _-]?(week|month)", _JAPANESE_PERIODS.get(text, text))
-    if not found:
+    match = re.fullmatch(r"(this|last)[ _-]?(week|month)", _JAPANESE_PERIODS.get(text, text))
+    if not match:
         return None
-    if found[2] == "week":
-        monday = today - timedelta(today.weekday() + (7 if found[1] == "last" else 0))
+    if match[2] == "week":
+        monday = today - timedelta(today.weekday() + (7 if match[1] == "last" else 0))
         return monday, monday + timedelta(6)
-    first = (today - timedelta(today.day if found[1] == "last" else 0)).replace(day=1)
+    first = (today - timedelta(today.day if match[1] == "last" else 0)).replace(day=1)
     return first, (first + timedelta(31)).replace(day=1) - timedelta(1)
 
 
@@ -193,20 +193,20 @@ def _date(parts: dict[str, str]) -> date:
 
 def _on(day: date, clock: str) -> list[int]:
     """The instants at which a clock showed this on that day: two in the hour that daylight saving repeats."""
-    found = re.fullmatch(_CLOCK, clock)
-    if not found or not (found["minute"] or found["half"] or found["kanji"]):
+    match = re.fullmatch(_CLOCK, clock)
+    if not match or not (match["minute"] or match["half"] or match["kanji"]):
         raise ValueError("not a time of day")
-    hour = int(found["hour"])
-    if found["half"]:
+    hour = int(match["hour"])
+    if match["half"]:
         if not 1 <= hour <= 12:
             raise ValueError("not a 12-hour time")
-        hour = hour % 12 + (12 if found["half"] == "p" else 0)
+        hour = hour % 12 + (12 if match["half"] == "p" else 0)
     zone = None
-    if found["utc"] or found["sign"]:
-        offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
-        zone = timezone(-offset if found["sign"] == "-" else offset)
-    moment = datetime(day.year, day.month, day.day, hour, int(found["minute"] or 0), int(found["second"] or 0), 0, zone)
+    if match["utc"] or match["sign"]:
+        offset = timedelta(hours=int(match["hours"] or 0), minutes=int(match["minutes"] or 0))
+        zone = timezone(-offset if match["sign"] == "-" else offset)
+    moment = datetime(day.year, day.month, day.day, hour, int(match["minute"] or 0), int(match["second"] or 0), 0, zone)
     if day.year < 1971:
         return [0]
-    milliseconds = int((found["fraction"] or "").ljust(3, "0")[:3])
+    milliseconds = int((match["fraction"] or "").ljust(3, "0")[:3])
     return [round(moment.replace(fold=fold).timestamp()) * 1000 + milliseconds for fold in (0, 1)]

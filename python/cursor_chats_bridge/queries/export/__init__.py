@@ -125,7 +125,9 @@ def _render(context: QueryContext, row: ChatRow, chat: Chat, choices: _Choices) 
 def _prompts_by_day(context: QueryContext, chat: ChatRow) -> dict[str, int]:
     """How many prompts were typed on each day. Those that a fork inherited count in the chat they came from."""
     own = (
-        one for one in selection.requests(context.archive, chat.number) if one.kind == "prompt" and not one.inherited
+        request
+        for request in selection.requests(context.archive, chat.number)
+        if request.kind == "prompt" and not request.inherited
     )
     return dict(Counter(when.local(prompt.time).date().isoformat() for prompt in own))
 

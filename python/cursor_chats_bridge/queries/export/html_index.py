@@ -82,7 +82,7 @@ def _row(page: IndexedPage) -> str:
     entry = page.entry
     flags = {"deleted": entry.is_deleted, "subagent": entry.is_subagent}
     badges = "".join(f' <span class="badge">{name}</span>' for name, applies in flags.items() if applies)
-    notes = " · ".join(filter(None, [_text(entry.branch), counted(entry.prompts, "prompt") * bool(entry.prompts)]))
+    notes = " · ".join(filter(None, [_text(entry.branch), counted(entry.prompts, "prompt") if entry.prompts else ""]))
     link = f'<a href="{quote(os.fsencode(page.file.name))}">{_text(entry.title) or "Untitled"}</a>'
     return f'<li><time>{entry.time:%Y-%m-%d}</time><span>{link}{badges}</span><span class="quiet">{notes}</span></li>\n'
 

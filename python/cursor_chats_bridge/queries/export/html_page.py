@@ -36,7 +36,7 @@ def render(document: Document) -> Iterator[str]:
 
 
 def _header(document: Document, title: str) -> str:
-    back = f'<a class="back" href="{html_frame.INDEX_NAME}">All chats</a>' * document.has_index
+    back = f'<a class="back" href="{html_frame.INDEX_NAME}">All chats</a>' if document.has_index else ""
     facts = "".join(
         f"<div><dt>{name}</dt><dd>{escape(text)}</dd></div>" for name, text in layout.facts(document).items()
     )
@@ -51,15 +51,14 @@ def _prompt_list(requests: list[MessageRow]) -> str:
         text = one_line(
             layout.prose(request.text[:1000]).replace("`", "") or ", ".join(request.attachment_names) or "(no text)", 90
         )
-        style = ' class="quiet"' * (request.state != "current" or is_continuation(request.text))
-        mark = "(rewound) " * (request.state != "current")
+        style = ' class="quiet"' if request.state != "current" or is_continuation(request.text) else ""
+        mark = "(rewound) " if request.state != "current" else ""
         items.append(f'<li{style}><a href="#prompt-{number}">{mark}{escape(layout.label(text))}</a></li>\n')
     if not items:
         return ""
     summary = f"<summary>{counted(len(items), 'prompt')}</summary>"
-    return (
-        f"<nav><details{' open' * (len(items) <= _OPEN_PROMPTS)}>{summary}<ol>\n{''.join(items)}</ol></details></nav>\n"
-    )
+    state = " open" if len(items) <= _OPEN_PROMPTS else ""
+    return f"<nav><details{state}>{summary}<ol>\n{''.join(items)}</ol></details></nav>\n"
 
 
 def _turn(turn: Section, number: int | None, chat: Chat) -> Iterator[str]:
@@ -67,8 +66,8 @@ def _turn(turn: Section, number: int | None, chat: Chat) -> Iterator[str]:
     anchor = f' id="prompt-{number}"' if number else ""
     other_model = turn.first.model if turn.first.model != chat.model else None
     notes = layout.label(" · ".join(filter(None, [layout.clock(turn.first), other_model])))
-    badge = ' <span class="badge">rewound</span>' * turn.is_rewound
-    yield f'<section class="{style}{" rewound" * turn.is_rewound}"{anchor}>'
+    badge = ' <span class="badge">rewound</span>' if turn.is_rewound else ""
+    yield f'<section class="{style}{" rewound" if turn.is_rewound else ""}"{anchor}>'
     yield f'<h2>{turn.speaker}{badge} <span class="quiet">{escape(notes)}</span></h2>\n'
     for is_said, group in groupby(turn.messages, lambda message: message.kind in layout.SPEAKERS):
         messages = list(group)
@@ -78,6 +77,8 @@ def _turn(turn: Section, number: int | None, chat: Chat) -> Iterator[str]:
 
 def _said(message: MessageRow) -> str:
     text = html_prose.render(message.text, is_prompt=message.kind == "prompt")
+    if message.output:
+        text += html_prose.preformatted(layout.step_body(message))
     attached = "".join(
         f'<li title="{escape(name)}">Attached: {escape(paths.last_part(name))}</li>'
         for name in map(layout.label, message.attachment_names)
@@ -95,7 +96,7 @@ def _steps(steps: list[MessageRow], project: str | None) -> Iterator[str]:
             "thought" if s.kind == "thinking" else _STEP_NOUNS.get(s.action or "", "other call") for s in steps
         )
         failures = sum(map(layout.has_failed, steps))
-        failed = f' · <span class="failed">{failures} failed</span>' * bool(failures)
+        failed = f' · <span class="failed">{failures} failed</span>' if failures else ""
         counts = ", ".join(counted(count, noun) for noun, count in nouns.items())
         yield f'<details class="steps"><summary>{counts}{failed}</summary>\n'
     yield from (_step(step, project) for step in steps)

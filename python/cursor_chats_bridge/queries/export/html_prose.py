@@ -48,7 +48,7 @@ def preformatted(text: str) -> str:
 
 
 def _as_typed(html: str) -> str:
-    return f'<p class="typed{" pasted" * layout.has_pasted_code(html)}" dir="auto">{html}</p>\n'
+    return f'<p class="typed{" pasted" if layout.has_pasted_code(html) else ""}" dir="auto">{html}</p>\n'
 
 
 def _with_code_spans(paragraph: str) -> str:

@@ -136,7 +136,7 @@ def has_failed(step: MessageRow) -> bool:
 
 
 def step_body(step: MessageRow) -> str:
-    """What a tool call was given and what it gave, or the text of a thought."""
+    """What a tool call was given and what it gave, the text of a thought, or the terminal text added to a prompt."""
     if step.kind == "thinking":
         return prose(step.text)
     output = step.output or ""

@@ -16,13 +16,15 @@ def render(document: Document) -> Iterator[str]:
     yield from (f"- **{name}:** {literal(value)}\n" for name, value in layout.facts(document).items())
     yield from (f"\n> **Alert:** {literal(alert)}\n" for alert in document.alerts)
     for turn in layout.turns(document.messages):
-        yield f"\n## {turn.speaker} · {layout.clock(turn.first)}{' · rewound' * turn.is_rewound}\n"
+        yield f"\n## {turn.speaker} · {layout.clock(turn.first)}{' · rewound' if turn.is_rewound else ''}\n"
         for message in turn.messages:
             yield f"\n{_said(message) if message.kind in layout.SPEAKERS else _step(message)}\n"
 
 
 def _said(message: MessageRow) -> str:
     text = markdown_prose.render(message.text, is_prompt=message.kind == "prompt")
+    if message.output:
+        text += "\n\n" + markdown_prose.fenced(layout.step_body(message))
     attached = ", ".join(map(literal, message.attachment_names))
     return f"{text}\n\nAttached: {attached}" if attached else text
 

@@ -64,8 +64,8 @@ def _defused(text: str, keep_line_ends: bool) -> str:
     return "\n".join(lines)
 
 
-def _escaped(found: re.Match[str]) -> str:
-    if found.lastgroup == "address":
+def _escaped(match: re.Match[str]) -> str:
+    if match.lastgroup == "address":
         # A viewer that links bare addresses takes a backslash or a backtick for part of one, and the tag for a tag.
-        return _IN_ADDRESS.sub(_escaped, found[0].replace("<", "&lt;").replace("`", "&#96;"))
-    return "".join(f"\\{character}" for character in found[0]) if found["live"] else found[0]
+        return _IN_ADDRESS.sub(_escaped, match[0].replace("<", "&lt;").replace("`", "&#96;"))
+    return "".join(f"\\{character}" for character in match[0]) if match["live"] else match[0]

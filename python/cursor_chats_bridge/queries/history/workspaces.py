@@ -29,17 +29,17 @@ class Workspace:
 def workspaces(context: QueryContext, *, name: list[str] | None = None) -> list[Workspace]:
     """The projects that have chats, the most recently active first."""
     context.refresh()
-    found = []
+    listed = []
     for project in scope.each_project(context, name, ChatFilter(with_subagents=False)):
         if active := chats.active(context.archive, project.chats, context.now):
             main, held = project.workspaces[0], chats.totals(context.archive, project.chats)
             described = (main.id, main.name, main.path, main.kind, main.host)
             last_activity, others = when.local(held.last_time), _other_paths(context, project)
-            found.append(Workspace(*described, held.chats, last_activity, active.chat_id, others))
-    if not found:
+            listed.append(Workspace(*described, held.chats, last_activity, active.chat_id, others))
+    if not listed:
         context.explain_empty("workspace has chats", {"name": name})
     future = when.local(context.now + when.CLOCK_TOLERANCE)
-    return sorted(found, key=lambda one: (one.last_activity <= future, one.last_activity), reverse=True)
+    return sorted(listed, key=lambda item: (item.last_activity <= future, item.last_activity), reverse=True)
 
 
 def _other_paths(context: QueryContext, project: scope.ProjectChats) -> list[str]:

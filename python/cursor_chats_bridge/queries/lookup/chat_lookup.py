@@ -18,22 +18,22 @@ _SHOWN_ID_LENGTH = 8
 def find_chat(context: QueryContext, wanted: str, *, for_erasing: bool = False) -> ChatRow:
     """The one chat that is meant. For erasing, excluded chats count and titles do not."""
     wanted = wanted.strip()
-    shown, found = one_line(wanted, 80), with_id(context, wanted, ChatFilter(with_excluded=for_erasing))
-    others = _titles_passed_over(context, wanted, found) if found and not for_erasing else []
+    shown, candidates = one_line(wanted, 80), with_id(context, wanted, ChatFilter(with_excluded=for_erasing))
+    others = _titles_passed_over(context, wanted, candidates) if candidates and not for_erasing else []
     also = f" It also fits {_titles(others)}." if others else ""
-    if len(found) > 1:
-        examples = ", ".join(one_line(chat.chat_id, 50) for chat in found[:5])
-        message = f"'{shown}' begins {len(found)} chat ids ({examples}).{also} Give more of it."
+    if len(candidates) > 1:
+        examples = ", ".join(one_line(chat.chat_id, 50) for chat in candidates[:5])
+        message = f"'{shown}' begins {len(candidates)} chat ids ({examples}).{also} Give more of it."
         raise BridgeError("AmbiguousChat", message)
     if also:
         context.warn("TakenForId", f"'{shown}' was taken for the start of an id.{also}")
     # The id of a chat that is hidden must not find another chat whose title quotes it.
-    why_absent = None if found else _why_absent(context, wanted)
-    found = found or ([] if for_erasing or why_absent else _with_title(context, wanted))
-    if len(found) > 1:
-        raise BridgeError("AmbiguousChat", f"'{shown}' fits {_titles(found)}. Give more of it, or an id.")
-    if found:
-        return found[0]
+    why_absent = None if candidates else _why_absent(context, wanted)
+    candidates = candidates or ([] if for_erasing or why_absent else _with_title(context, wanted))
+    if len(candidates) > 1:
+        raise BridgeError("AmbiguousChat", f"'{shown}' fits {_titles(candidates)}. Give more of it, or an id.")
+    if candidates:
+        return candidates[0]
     if not why_absent and re.fullmatch(r"[\d.]+(E\+\d+)?", wanted):
         why_absent = "in a list, PowerShell reads some ids as numbers. Put them in quotes."
     message = f"No chat with the id {'' if for_erasing else 'or title '}'{shown}': "
@@ -43,14 +43,14 @@ def find_chat(context: QueryContext, wanted: str, *, for_erasing: bool = False) 
 
 def find_chats(context: QueryContext, wanted: Iterable[str], *, for_erasing: bool = False) -> list[ChatRow]:
     """Each chat once, in the order given. One that is not found is an error beside the answer."""
-    found = {}
+    by_number = {}
     for name in dict.fromkeys(wanted):
         try:
             chat = find_chat(context, name, for_erasing=for_erasing)
-            found[chat.number] = chat
+            by_number[chat.number] = chat
         except BridgeError as error:
             context.errors.append(error)
-    return list(found.values())
+    return list(by_number.values())
 
 
 def refresh_and_find(context: QueryContext, wanted: list[str]) -> list[ChatRow]:
@@ -61,7 +61,11 @@ def refresh_and_find(context: QueryContext, wanted: list[str]) -> list[ChatRow]:
 
 def focus_on(context: QueryContext, wanted: list[str]) -> list[str]:
     """The ids that a few names mean before a sync."""
-    return [found[0].chat_id for name in wanted[:10] if len(found := with_id(context, name.strip(), ChatFilter())) == 1]
+    return [
+        candidates[0].chat_id
+        for name in wanted[:10]
+        if len(candidates := with_id(context, name.strip(), ChatFilter())) == 1
+    ]
 
 
 def with_id(context: QueryContext, wanted: str, chosen: ChatFilter) -> list[ChatRow]:
@@ -69,8 +73,8 @@ def with_id(context: QueryContext, wanted: str, chosen: ChatFilter) -> list[Chat
     exact = chats.by_id(context.archive, wanted)
     if exact and (chosen.with_excluded or not exact.excluded):
         return [exact]
-    found = chats.with_id_prefix(context.archive, chosen, wanted) if wanted else []
-    return [chat for chat in found if chat.chat_id.lower() == wanted.lower()] or found
+    candidates = chats.with_id_prefix(context.archive, chosen, wanted) if wanted else []
+    return [chat for chat in candidates if chat.chat_id.lower() == wanted.lower()] or candidates
 
 
 def _with_title(context: QueryContext, wanted: str) -> list[ChatRow]:
@@ -83,11 +87,11 @@ def _with_title(context: QueryContext, wanted: str) -> list[ChatRow]:
     return []
 
 
-def _titles_passed_over(context: QueryContext, wanted: str, found: list[ChatRow]) -> list[ChatRow]:
+def _titles_passed_over(context: QueryContext, wanted: str, candidates: list[ChatRow]) -> list[ChatRow]:
     """The other chats that a short word would have named by title, had it not begun the ids of those found."""
-    if len(wanted) >= _SHOWN_ID_LENGTH or found[0].chat_id == wanted:
+    if len(wanted) >= _SHOWN_ID_LENGTH or candidates[0].chat_id == wanted:
         return []
-    numbers = {chat.number for chat in found}
+    numbers = {chat.number for chat in candidates}
     return [chat for chat in _with_title(context, wanted) if chat.number not in numbers]
 
 
@@ -95,9 +99,11 @@ def _comparable(title: str) -> str:
     return " ".join(fold(title).split())
 
 
-def _titles(found: list[ChatRow]) -> str:
-    examples = "; ".join(f"{chat.chat_id[:_SHOWN_ID_LENGTH]} {one_line(chat.name, 50)}" for chat in found[:5])
-    return f"the titles of {len(found)} chats ({examples})" if len(found) > 1 else f"a chat's title ({examples})"
+def _titles(candidates: list[ChatRow]) -> str:
+    examples = "; ".join(f"{chat.chat_id[:_SHOWN_ID_LENGTH]} {one_line(chat.name, 50)}" for chat in candidates[:5])
+    return (
+        f"the titles of {len(candidates)} chats ({examples})" if len(candidates) > 1 else f"a chat's title ({examples})"
+    )
 
 
 def _why_absent(context: QueryContext, chat_id: str) -> str | None:

@@ -20,12 +20,12 @@ def linked_since(context: QueryContext, folder: str, used: list[Workspace]) -> l
     Only the recent ones are tried, and those whose name is in the folder's path.
     """
     wanted, local = spellings(context, folder), _local(used)
-    names = {fold(name) for one in wanted for name in one.split("/")}
+    names = {fold(name) for spelling in wanted for name in spelling.split("/")}
     namesakes = [pair for pair in local[_RECENT_WORKSPACES:] if fold(pair[0].name) in names]
     return [
         workspace
         for workspace, path in local[:_RECENT_WORKSPACES] + namesakes
-        if any(paths.contains(target, one) for target in local_folders.targets(path) for one in wanted)
+        if any(paths.contains(target, spelling) for target in local_folders.targets(path) for spelling in wanted)
     ]
 
 

@@ -102,20 +102,24 @@ def each_project(context: QueryContext, patterns: list[str] | None, among: ChatF
     """Each project that the patterns mean, once however many paths and ids it has."""
     wanted, key_of = resolve(context, patterns, among), context.projects.key
     keys = None if wanted is None else set(map(key_of, wanted))
-    found: dict[str, list[tuple[Workspace, str]]] = {}
+    by_project: dict[str, list[tuple[Workspace, str]]] = {}
     for membership in chats.memberships(context.archive, among):
         for workspace in _of_membership(context, membership):
-            found.setdefault(key_of(workspace), []).append((workspace, membership))
-    for key, pairs in found.items():
+            by_project.setdefault(key_of(workspace), []).append((workspace, membership))
+    for key, pairs in by_project.items():
         if keys is None or key in keys:
             members = sorted(dict(pairs), key=lambda workspace: not context.projects.is_main(workspace))
-            yield ProjectChats(members, replace(among, memberships=list(dict.fromkeys(one for _, one in pairs))))
+            yield ProjectChats(
+                members, replace(among, memberships=list(dict.fromkeys(membership for _, membership in pairs)))
+            )
 
 
 def in_use(context: QueryContext, among: ChatFilter = _VISIBLE) -> list[Workspace]:
     """The workspaces that have chats, the most recently active first."""
     memberships = chats.memberships(context.archive, among)
-    return list(dict.fromkeys(workspace for one in memberships for workspace in _of_membership(context, one)))
+    return list(
+        dict.fromkeys(workspace for membership in memberships for workspace in _of_membership(context, membership))
+    )
 
 
 def current_project(context: QueryContext) -> list[Workspace]:
@@ -144,19 +148,19 @@ def or_project(context: QueryContext, given: str, is_project_known: bool) -> lis
 
 def cleaned(patterns: list[str] | None) -> list[str]:
     """The patterns without quotes and repeats. None is left where they mean everywhere."""
-    found = list(dict.fromkeys(pattern.strip().strip('"') for pattern in patterns or []))
-    if EVERYWHERE in found:
+    distinct = list(dict.fromkeys(pattern.strip().strip('"') for pattern in patterns or []))
+    if EVERYWHERE in distinct:
         return []
-    if any(len(pattern) > MAX_LENGTH for pattern in found):
+    if any(len(pattern) > MAX_LENGTH for pattern in distinct):
         raise BridgeError("TooLong", f"A workspace is at most {MAX_LENGTH:,} characters. Give its name or path.")
-    return found
+    return distinct
 
 
 def resolve(context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE) -> list[Workspace] | None:
     """The workspaces that these patterns mean, or None for all. The answer says how each was understood."""
     if not (patterns := cleaned(patterns)):
         return None
-    used, found = in_use(context, among), []
+    used, workspaces = in_use(context, among), []
     with_chats = set(map(context.projects.key, used))
     for pattern in patterns:
         matched = match(context, pattern, used)
@@ -168,8 +172,8 @@ def resolve(context: QueryContext, patterns: list[str] | None, among: ChatFilter
             else:
                 moved_folders.warn_of_vanished_namesakes(context, folder, used, in_parents=not has_chats)
         explain(context, pattern, matched, used, context.projects.key)
-        found += matched.workspaces
-    return found
+        workspaces += matched.workspaces
+    return workspaces
 
 
 def explain(

@@ -35,7 +35,9 @@ def match(context: QueryContext, pattern: str, used: list[Workspace], exact: boo
     if named := [workspace for workspace in known if fold(pattern) in names(workspace)]:
         return Match(named, "is")
     part = "" if exact else fold(pattern).strip("*")
-    return Match([one for one in used if part and any(part in name for name in names(one))], "is part of")
+    return Match(
+        [candidate for candidate in used if part and any(part in name for name in names(candidate))], "is part of"
+    )
 
 
 def match_as_recorded(context: QueryContext, pattern: str, used: list[Workspace]) -> Match:
@@ -52,9 +54,11 @@ def match_as_recorded(context: QueryContext, pattern: str, used: list[Workspace]
         for spelling in (wanted, real):
             if same := _at(known, lambda workspace: workspace.folders, [spelling], normal):
                 return Match(same, "is")
-    # What one path keeps out, the same path erases.
-    is_excluded = wanted.lower() in (paths.key(one).lower() for one in context.settings.exclude_workspaces)
-    inside = [one for one in used if any(paths.contains(wanted.lower(), own.lower()) for own in one.folders)]
+    # An excluded path also matches the workspaces under it, so that they can be erased.
+    is_excluded = wanted.lower() in (paths.key(path).lower() for path in context.settings.exclude_workspaces)
+    inside = [
+        workspace for workspace in used if any(paths.contains(wanted.lower(), own.lower()) for own in workspace.folders)
+    ]
     return Match(inside if is_excluded else [], "contains")
 
 
@@ -70,8 +74,8 @@ def expand_path(pattern: str, folder: str | None) -> str:
 def spellings(context: QueryContext, folder: str) -> list[str]:
     """The present keys of a folder and of what it stands for, whether the disk says so now or did earlier."""
     own = paths.key(folder)
-    found = [own, *local_folders.targets(folder), *context.projects.targets.get(own, ())]
-    return list(dict.fromkeys(map(context.projects.path_map.follow_key, found)))
+    keys = [own, *local_folders.targets(folder), *context.projects.targets.get(own, ())]
+    return list(dict.fromkeys(map(context.projects.path_map.follow_key, keys)))
 
 
 def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: set[str], exact: bool) -> Match:
@@ -84,7 +88,7 @@ def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: 
         return Match([], "is")
     wanted = [spelling.lower() for spelling in wanted]
     folders = [(folder.lower(), workspace) for workspace in known for folder in own[workspace.id]]
-    around = [(len(one) - len(f), w) for f, w in folders for one in wanted if paths.contains(f, one)]
+    around = [(len(key) - len(f), w) for f, w in folders for key in wanted if paths.contains(f, key)]
     if around:
         nearest = min(distance for distance, _ in around)
         return Match([workspace for distance, workspace in around if distance == nearest], "lies in")
@@ -92,7 +96,7 @@ def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: 
     ending = "/" + paths.key(pattern).lower()
     if ends := [workspace for folder, workspace in folders if folder.endswith(ending)]:
         return Match(ends, "is the end of")
-    return Match([w for folder, w in folders if any(paths.contains(one, folder) for one in wanted)], "contains")
+    return Match([w for folder, w in folders if any(paths.contains(key, folder) for key in wanted)], "contains")
 
 
 def _at(
@@ -110,4 +114,4 @@ def _with_id(known: list[Workspace], pattern: str) -> list[Workspace]:
 
 
 def _names(workspace: Workspace, more_folders: Iterable[str] = ()) -> set[str]:
-    return {fold(workspace.name), *(fold(paths.last_part(one)) for one in (*workspace.folders, *more_folders))}
+    return {fold(workspace.name), *(fold(paths.last_part(folder)) for folder in (*workspace.folders, *more_folders))}

@@ -83,7 +83,9 @@ def _ask(
         context, results = answer(home, work, Options(seconds=60, lock_seconds=2), str(Path.cwd()))
     except Exception as error:
         raise click.ClickException(printable(well_formed(str(explain(home, error))))) from error
-    for line in [f"Warning: {note.text}" for note in context.warnings] + [f"Error: {one}" for one in context.errors]:
+    for line in [f"Warning: {note.text}" for note in context.warnings] + [
+        f"Error: {failure}" for failure in context.errors
+    ]:
         click.echo(printable(line), err=True)
     if not view:
         # ASCII, so that no code page can garble it.
@@ -92,7 +94,7 @@ def _ask(
     for result in results if view else ():
         if result.chat_id != shown:
             place = ", ".join(filter(None, [result.workspace_path, result.chat_id[:8]]))
-            click.echo("\n" * bool(shown) + printable(" ".join(f"{result.chat_name} ({place})".split())))
+            click.echo(("\n" if shown else "") + printable(" ".join(f"{result.chat_name} ({place})".split())))
             shown = result.chat_id
         click.echo(printable("\n".join(view(result))) if view else "")
     sys.exit(bool(context.errors))
@@ -104,27 +106,32 @@ def _row(label: str, text: str) -> str:
 
 def _message_lines(message: Message) -> Iterator[str]:
     speaker = message.role if message.kind in ("prompt", "reply") else message.kind
-    yield _row(f"{message.time:%Y-%m-%d %H:%M} {speaker:9}", "[rewound] " * (message.state == "rewound") + message.text)
+    yield _row(
+        f"{message.time:%Y-%m-%d %H:%M} {speaker:9}",
+        ("[rewound] " if message.state == "rewound" else "") + message.text,
+    )
 
 
 def _hit_lines(hit: SearchHit) -> Iterator[str]:
-    yield _row(f"{hit.time:%Y-%m-%d %H:%M} {hit.matched_in:8}", "[rewound] " * (hit.state == "rewound") + hit.snippet)
+    yield _row(
+        f"{hit.time:%Y-%m-%d %H:%M} {hit.matched_in:8}", ("[rewound] " if hit.state == "rewound" else "") + hit.snippet
+    )
 
 
-def _handoff_lines(found: Handoff) -> Iterator[str]:
+def _handoff_lines(handoff: Handoff) -> Iterator[str]:
     sections: dict[str, Iterable[str | None]] = {
-        "Alerts": found.alerts,
-        "State": [f"{found.state}: {found.evidence}"],
-        "Goal": [found.goal],
-        "Then": [f"- {request}" for request in found.requests],
-        "Request": [found.latest_request] if found.latest_request != found.goal else [],
-        "Reply": [found.latest_reply],
-        "Plan": [found.plan],
-        "To do": found.open_todos,
-        "Files": [file.path for file in found.files],
-        "Commands": [f"[{run.outcome}] {run.command}" for run in found.commands],
-        "Others": [f"{chat.chat_name} ({chat.agent_state})" for chat in found.other_chats],
-        "Left out": found.left_out,
+        "Alerts": handoff.alerts,
+        "State": [f"{handoff.state}: {handoff.evidence}"],
+        "Goal": [handoff.goal],
+        "Then": [f"- {request}" for request in handoff.requests],
+        "Request": [handoff.latest_request] if handoff.latest_request != handoff.goal else [],
+        "Reply": [handoff.latest_reply],
+        "Plan": [handoff.plan],
+        "To do": handoff.open_todos,
+        "Files": [file.path for file in handoff.files],
+        "Commands": [f"[{run.outcome}] {run.command}" for run in handoff.commands],
+        "Others": [f"{chat.chat_name} ({chat.agent_state})" for chat in handoff.other_chats],
+        "Left out": handoff.left_out,
     }
     for label, lines in sections.items():
         if text := "\n".join(filter(None, lines)):
