@@ -321,3 +321,8 @@ def test_claude_gets_a_long_diff_whole_over_pages(project, bridge):
         files = [file for page in server.pages("get_changes", turn=1) for file in page["files"]]
         assert server.call("get_changes", turn="all", path=".env")["files"][0]["can_apply"] is False
     assert "".join(file["diff"] for file in files) == "".join(bridge.ask("changes").of("diff"))
+
+
+def test_swapped_halves_of_a_long_file_keep_one_half():
+    lines = [f"line {number}" if number % 3 else "" for number in range(6000)]
+    assert len(matching_lines(lines, lines[3000:] + lines[:3000])) == 3000
