@@ -97,7 +97,17 @@ def changes(
         context.explain_empty(
             what, {"workspace": workspace, "chat": chat_id, "turn": turn, "since": start, "path": wanted}
         )
-    by_key = {changed.file.edits[0].id: changed for changed in found}
+    return _loadable(context, found)
+
+
+def of_calls(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> Loadable[FileDiff]:
+    """The net changes that these calls made."""
+    _name_commands(context, _shell_changes(calls, tree))
+    return _loadable(context, _net(context, calls, tree))
+
+
+def _loadable(context: QueryContext, files: list[_Changed]) -> Loadable[FileDiff]:
+    by_key = {changed.file.edits[0].id: changed for changed in files}
     project_files = cache(partial(file_lookup.of_project, context))
 
     def load(keys: Sequence[int]) -> Iterator[FileDiff]:

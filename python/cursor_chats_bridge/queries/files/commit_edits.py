@@ -32,7 +32,7 @@ def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[i
         return _before_recorded_commit(files, name, folders)
     found, others = [], []
     for file in commit.files:
-        edits = _edits_of(files, commit, file)
+        edits = edits_of(files, commit, file)
         found += [edit.id for edit in edits]
         others += [] if edits else [one_line(paths.relative(file.path, commit.root), 60)]
     if found and others:
@@ -43,7 +43,7 @@ def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[i
     return file_calls.in_order(context.archive, found)
 
 
-def _edits_of(files: FileIndex, commit: GitCommit, file: CommittedFile) -> list[MessageRow]:
+def edits_of(files: FileIndex, commit: GitCommit, file: CommittedFile) -> list[MessageRow]:
     context, keys = files.context, set[str]()
     for path in {file.path, file.old_path}:
         keys |= {paths.key(path), *file_lookup.in_other_checkouts(path, files.calls, files.local_roots)}

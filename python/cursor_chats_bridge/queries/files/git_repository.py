@@ -1,10 +1,11 @@
-"""Reading a commit with the user's git. Only commands that change nothing and run no hook are used."""
+"""Reading commits and merging texts with the user's git. No command used here changes a repository or runs a hook."""
 
 from __future__ import annotations
 
 import os
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,8 +39,8 @@ class GitCommit:
         """No bytes for no file, and None for one that is too large."""
         if not blob:
             return b""
-        size = _git(self.folder, "cat-file", "-s", blob)
-        return _git(self.folder, "cat-file", "blob", blob) if size and int(size) <= MAX_FILE_BYTES else None
+        size = git(self.folder, "cat-file", "-s", blob)
+        return git(self.folder, "cat-file", "blob", blob) if size and int(size) <= MAX_FILE_BYTES else None
 
 
 def check_name(name: str) -> str:
@@ -54,26 +55,43 @@ def check_name(name: str) -> str:
 
 def find_commit(folder: str, name: str) -> GitCommit | None:
     """The commit, compared with its first parent. None if the folder is in no repository, or that lacks the commit."""
-    listed = _git(folder, "rev-list", "--max-count=1", "--timestamp", "--parents", f"{name}^{{commit}}", "--")
-    top = listed and _git(folder, "rev-parse", "--show-toplevel")
+    listed = git(folder, "rev-list", "--max-count=1", "--timestamp", "--parents", f"{name}^{{commit}}", "--")
+    top = listed and git(folder, "rev-parse", "--show-toplevel")
     if not listed or not top:
         return None
     seconds, commit, *parents = listed.decode().split()
-    changed = _git(folder, "diff-tree", "-r", "-z", "-M", "--root", "--no-commit-id", *parents[:1], commit) or b""
-    root, files = top.decode(errors="replace").rstrip("\r\n"), []
-    for old_blob, blob, old_path, path in _CHANGED_FILE.findall(changed.decode(errors="replace")):
-        blobs = [one if one.strip("0") else None for one in (blob, old_blob)]
-        files.append(CommittedFile(f"{root}/{path}", f"{root}/{old_path or path}", *blobs))
+    changed = git(folder, "diff-tree", "-r", "-z", "-M", "--root", "--no-commit-id", *parents[:1], commit) or b""
+    root = top.decode(errors="replace").rstrip("\r\n")
     # Git drops the milliseconds.
-    return GitCommit(folder, root, int(seconds) * 1000 + 999, files)
+    return GitCommit(folder, root, int(seconds) * 1000 + 999, changed_files(root, changed))
 
 
-def _git(folder: str, *arguments: str) -> bytes | None:
+def changed_files(root: str, raw: bytes) -> list[CommittedFile]:
+    """The files in the output of a diff with ``--raw -z``."""
+    files = []
+    for old_blob, blob, old_path, path in _CHANGED_FILE.findall(raw.decode(errors="replace")):
+        blobs = [name if name.strip("0") else None for name in (blob, old_blob)]
+        files.append(CommittedFile(f"{root}/{path}", f"{root}/{old_path or path}", *blobs))
+    return files
+
+
+def merge(ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
+    """``ours`` with the changes that lead from ``base`` to ``theirs``, or None if they conflict."""
+    texts = {"ours": ours, "base": base, "theirs": theirs}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in texts.items():
+            Path(folder, name).write_bytes(content)
+        return git(folder, "merge-file", "--stdout", "--quiet", *texts)
+
+
+def git(folder: str, *arguments: str, input: bytes = b"") -> bytes | None:
     """What git prints, or None if it fails."""
+    if not (program := find_program()):
+        raise BridgeError("GitNotFound", "This needs git, which is not on the PATH. Install it.", "NotInstalled")
     environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-    command = [_program(), "-C", folder, "-c", "core.fsmonitor=false", *arguments]
+    command = [program, "-C", folder, "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS, env=environment)
+        done = subprocess.run(command, input=input, capture_output=True, timeout=_SECONDS, env=environment)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BridgeError("GitFailed", f"Could not run git: {reason(error)}.", "InvalidOperation") from error
     if b"safe.directory" in done.stderr:
@@ -82,11 +100,8 @@ def _git(folder: str, *arguments: str) -> bytes | None:
     return None if done.returncode else done.stdout
 
 
-def _program() -> str:
+def find_program() -> str | None:
+    """The full path of git, if it is on the PATH."""
     # On Windows, shutil.which and subprocess look in the current folder first, where an agent can put a git.exe.
     candidates = (Path(folder, "git.exe" if os.name == "nt" else "git") for folder in os.get_exec_path())
-    if found := next((file for file in candidates if file.is_absolute() and os.access(file, os.X_OK)), None):
-        return str(found)
-    raise BridgeError(
-        "GitNotFound", "Looking up a commit needs git, which is not on the PATH. Install it.", "NotInstalled"
-    )
+    return next((str(file) for file in candidates if file.is_absolute() and os.access(file, os.X_OK)), None)
