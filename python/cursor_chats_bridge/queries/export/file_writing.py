@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from ...errors import BridgeError, reason
+from ...home import atomic_write
 from ..results import Chat
 
 
@@ -23,16 +22,11 @@ def file_stem(chat: Chat) -> str:
 
 def write(file: Path, pieces: Iterable[str], *, overwrite: bool) -> None:
     """Writes the whole file or nothing, so that a full disk does not cost an earlier export."""
-    draft = file.with_name(f".export-{os.getpid()}.tmp")
     try:
         if not overwrite and file.exists():
             raise BridgeError("FileExists", f"{file} exists. Add -Force to overwrite it.", "ResourceExists")
         file.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", newline="\n") as output:
-            output.writelines(pieces)
-        draft.replace(file)
+        with atomic_write.replacing(file) as output:
+            output.writelines(piece.encode() for piece in pieces)
     except OSError as error:
         raise BridgeError("ExportFailed", f"Could not write {file}: {reason(error)}.", "WriteError") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()

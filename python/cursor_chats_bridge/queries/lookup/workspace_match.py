@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from ... import local_folders
 from ...model import Workspace
-from ...text import paths
+from ...text import paths, wsl
 from ...text.strings import fold
 from ..context import QueryContext
 
@@ -79,7 +79,7 @@ def spellings(context: QueryContext, folder: str) -> list[str]:
 
 
 def _by_path(context: QueryContext, pattern: str, known: list[Workspace], used: set[str], exact: bool) -> Match:
-    wanted = spellings(context, expand_path(pattern, context.folder))
+    wanted = spellings(context, wsl.to_windows(expand_path(pattern, context.folder), wsl.caller()))
     own = {workspace.id: context.projects.folders_of(workspace) for workspace in known}
     for normal in (str, str.lower):
         if same := _at(known, lambda workspace: own[workspace.id], wanted, normal):

@@ -102,9 +102,9 @@ def _dispatch(home: Path, request: dict[str, Any], writer: _Writer) -> None:
         options = Options(seconds=_SYNC_SECONDS, lock_seconds=2, on_progress=writer.importing)
         answer(home, work, options, request.get("folder"))
     else:
-        from ...claude_config import editor as claude_config
+        from . import installer
 
-        writer.deliver(claude_config.OPERATIONS[operation](**arguments))
+        writer.deliver(installer.OPERATIONS[operation](**arguments))
 
 
 class _Writer:
