@@ -7,7 +7,8 @@ import pytest
 
 from cursor_chats_bridge.archive.connection import Archive, writer_lock
 from cursor_chats_bridge.queries.context import QueryContext
-from cursor_chats_bridge.queries.history import follow, journal
+from cursor_chats_bridge.queries.history import journal
+from cursor_chats_bridge.sync import monitor
 from cursor_chats_bridge.text.when import MINUTE
 from simulator.profile import now
 
@@ -16,7 +17,8 @@ TOKEN = "ghp_" + "Zq7x9" * 8
 
 @pytest.fixture(autouse=True)
 def asked(cursor, bridge, monkeypatch):
-    monkeypatch.setattr(follow, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(monitor, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(monitor, "LONGEST_PAUSE_SECONDS", 0)
     bridge.sync()
     cursor.chat("c", "Leak", "c:/src/shop")
     cursor.prompt("c", "first")

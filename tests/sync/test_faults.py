@@ -27,8 +27,7 @@ KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
 RESTLESS_POLLER = f"""
 import sys
 sys.path.insert(0, {str(ROOT / "python")!r})
-from cursor_chats_bridge.archive import journal_file
-from cursor_chats_bridge.queries import query_context
+from cursor_chats_bridge.archive.journal import journal_file
 from cursor_chats_bridge.workers.cli import main
 journal_file.ROTATE_BYTES = 5000
 print(flush=True)

@@ -8,18 +8,25 @@ from dataclasses import replace
 from ...archive import messages, selection
 from ...archive.messages import MessageRow
 from ...archive.selection import Selection
-from ...sync import turn_state
+from ...sync import monitor, turn_state
 from ...text.when import MINUTE
 from .. import results
 from ..context import QueryContext
 from ..lookup import scope
 from ..results import Message
 
-LOOK_SECONDS = 1.0
-
 # The chat, record, kind and path of a message. Unlike its row's id, these outlast the loss of the archive.
 # A prompt that is edited and sent again may keep its record, so its text counts too.
 _Key = tuple[int, str, str, str | None, int]
+
+
+def looks(context: QueryContext) -> Iterator[bool]:
+    """Whether a sync is due, about once a second. The archive is open only while it is, and closed in each pause."""
+    for is_due in monitor.looks(context.archive.home):
+        if is_due or not context.archive.home.is_dir():
+            context.sleep(0)
+        yield is_due
+        context.archive.close()
 
 
 class Follower:
@@ -36,14 +43,16 @@ class Follower:
     def messages(self) -> Iterator[Message | None]:
         """The messages, without end unless the period has one. None marks a pause, in which the caller delivers."""
         context = self._context
-        while True:
-            while batch := context.with_recovery(self._take_settled):
-                yield from batch
+        for number, is_due in enumerate(looks(context)):
+            is_over = self._chosen.end and context.clock() > self._chosen.end
+            if is_due:
+                if number:
+                    context.with_recovery(self._look)
+                while batch := context.with_recovery(self._take_settled):
+                    yield from batch
             yield None
-            if self._chosen.end and context.clock() > self._chosen.end and not self._unshown:
+            if is_over and not self._unshown:
                 return
-            context.sleep(LOOK_SECONDS)
-            context.with_recovery(self._look)
 
     def _look(self) -> None:
         context, archive = self._context, self._context.archive
@@ -83,7 +92,7 @@ class Follower:
                     self._earliest = min(self._earliest, row.time)
         self._unshown = held + self._unshown
         self._shown.update(map(_key, taken))
-        return [results.message_of(context, row) for row in taken]
+        return list(results.messages_of(context, taken))
 
 
 def _key(row: MessageRow) -> _Key:

@@ -8,6 +8,7 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,8 +16,17 @@ from ... import VERSION
 from ...home import settings
 from . import hooks, questions
 
+# How long a run of the watcher may overstay before it counts as hung.
+_GRACE_SECONDS = 300
 
-@click.group(commands=[*questions.COMMANDS, hooks.brief])
+
+class _Program(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows click would expand wildcards and variables in every argument, quoted or not.
+        return super().main(*args, **{"windows_expand_args": False, **options})
+
+
+@click.group(cls=_Program, commands=[*questions.COMMANDS, hooks.brief])
 @click.option(
     "--home",
     metavar="FOLDER",
@@ -62,6 +72,29 @@ def sync(home: Path, full: bool) -> None:
     except Exception as error:
         click.echo(str(explain(home, error)), err=True)
         sys.exit(1)
+
+
+@main.command()
+@click.option("--seconds", type=click.IntRange(0, 7 * 86_400), default=600, show_default=True, help="How long to run.")
+@click.pass_obj
+def watch(home: Path, seconds: int) -> None:
+    """Keep the archive and the journal up to date, and raise notifications. A later run takes over from this one."""
+    import faulthandler
+
+    from ...queries.context import explain
+    from ..watcher.run import Watcher
+
+    # A process that lasts must collect its garbage.
+    gc.set_threshold(5_000)
+    with Path(os.devnull).open("wb") as nowhere:
+        # This timer ends the process whatever it is stuck in, and launchd has no time limit of its own.
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=nowhere)
+        try:
+            Watcher(home, seconds).run()
+        except OSError as error:
+            raise click.ClickException(str(explain(home, error))) from error
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
 
 @main.command()

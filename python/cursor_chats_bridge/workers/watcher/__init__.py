@@ -1,0 +1,1 @@
+"""The watcher: the scheduled process that keeps the archive current and raises notifications."""

@@ -1,0 +1,102 @@
+"""One run of the watcher. The scheduler starts the next one, and the newest run always wins.
+
+A run names itself in watcher.json, and ends as soon as that file is gone or names another run. That is how a later run
+takes over, and how an upgrade or an uninstall ends it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import suppress
+from math import inf
+from pathlib import Path
+
+from ...errors import Busy
+from ...home import settings
+from ...queries.context import QueryContext, answer, explain
+from ...sync import monitor
+from ...sync.run import Options
+from ...text import when
+
+FILE_NAME = "watcher.json"
+POLL_SECONDS = 300
+# A sync that has more than this to do leaves the rest to a poll, which follows at once.
+_SYNC_SECONDS = 5
+
+
+class _Replaced(Exception):
+    """This run has to give way."""
+
+
+class Watcher:
+    def __init__(self, home: Path, seconds: float) -> None:
+        self._home, self._record_path = home, home / FILE_NAME
+        self._end = time.monotonic() + seconds
+        record = {"run": os.urandom(8).hex(), "pid": os.getpid(), "started": when.utc_text(when.now())}
+        self._record = json.dumps(record).encode()
+        self._code_identity = _code_identity()
+        self._next_poll = 0.0
+        self._last_failure = ""
+
+    def run(self) -> None:
+        """Syncs whenever Cursor's files change, until the time is up or the run is replaced."""
+        settings.Settings(self._home).create_home()
+        self._record_path.write_bytes(self._record)
+        with suppress(_Replaced):
+            for is_due in monitor.looks(self._home):
+                self._give_way_if_replaced()
+                if is_due:
+                    self._sync()
+                if time.monotonic() >= self._end:
+                    break
+        if self._is_newest():
+            self._record_path.unlink(missing_ok=True)
+
+    def _is_newest(self) -> bool:
+        try:
+            return self._record_path.read_bytes() == self._record
+        except OSError:
+            return False
+
+    def _give_way_if_replaced(self, *progress: int) -> None:
+        # After an upgrade, a module that is imported late would be of another release than the rest.
+        if not self._is_newest() or _code_identity() != self._code_identity:
+            raise _Replaced
+
+    def _sync(self) -> None:
+        """Syncs once. A failure is logged when it appears, and the next sync tries again."""
+        is_poll = time.monotonic() >= self._next_poll
+        options = Options(
+            seconds=inf if is_poll else _SYNC_SECONDS,
+            lock_seconds=monitor.LOOK_SECONDS,
+            audit=is_poll,
+            is_poll=is_poll,
+            on_progress=self._give_way_if_replaced,
+        )
+        try:
+            answer(self._home, self._work, options)
+            self._last_failure = ""
+        except Busy:
+            pass
+        except _Replaced:
+            raise
+        except Exception as error:
+            if repr(error) != self._last_failure:
+                explain(self._home, error)
+            self._last_failure = repr(error)
+
+    def _work(self, context: QueryContext) -> None:
+        if context.sync().pending_chats:
+            self._next_poll = 0
+        elif context.options.is_poll:
+            self._next_poll = time.monotonic() + POLL_SECONDS
+
+
+def _code_identity() -> tuple[int, int] | None:
+    """A value that changes when this package is replaced or removed."""
+    with suppress(OSError):
+        status = Path(__file__).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
