@@ -20,9 +20,19 @@ for chat_id in ("refunds", "logging"):
         $board.State | Should -Be waiting, working
         $board[1].Overlaps | Should -Be 'cart.py'
         (Get-CursorAgent -State working | Get-CursorHandoff).ChatId | Should -Be refunds
-        $text = ($board | Out-String -Width 80) -replace '\x1b\[[0-9;]*m'
-        $text | Should -Match '(?m)^working +\dm\d\ds \[###\.\.\]  62% Refunds\uFFFD'
-        $text | Should -Match 'shop \| main \| gpt-5 \| refunds\s+> Running pytest\s+files: cart\.py\s+! shared'
+        $lines = ($board | Out-String -Width 80) -replace '\x1b\[[0-9;]*m' -split '\r?\n' -match '\S'
+        $lines | Should -HaveCount 4
+        $lines[2] | Should -Match '^waiting +\dm shop +Logging\uFFFD\[2J +Needs approval: git push'
+        $lines[3] | Should -Match '^working +\dm shop +Refunds\uFFFD\[2J +Shared with another agent: cart\.py'
+        $board[1] | Format-List | Out-String | Should -Match 'Running pytest'
+    }
+
+    It 'are emitted by -Wait when their state changes' {
+        $states = Get-CursorAgent -Wait -State waiting | ForEach-Object {
+            if ($_.Headline -match 'git push') { $null = Invoke-Cursor 'simulator.Turn(cursor, "logging", "again").request_approval("ls")' }
+            $_
+        } | Select-Object -First 2
+        $states.Headline | Should -Be 'Needs approval: git push', 'Needs approval: ls'
     }
 
     It 'are all waited for with -All, and found by their branch' {

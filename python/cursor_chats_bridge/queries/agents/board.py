@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
@@ -20,11 +21,14 @@ from ...text.strings import one_line
 from .. import results
 from ..context import QueryContext
 from ..files import file_changes
+from ..history import follow
 from ..history.chats import latest_chat
-from ..lookup import chat_lookup, scope
+from ..lookup import chat_lookup, checkouts, scope
 from ..results import InChat
+from .alert import Alert, worded
+from .alerts import alerts_of
 
-# How long an agent that has finished stays on the board.
+# How long an agent that has ended without an alert stays on the board.
 LATELY = when.HOUR
 
 _DOING = {"command": "Running", "edit": "Editing", "delete": "Deleting", "read": "Reading"}
@@ -32,8 +36,12 @@ _DOING = {"command": "Running", "edit": "Editing", "delete": "Deleting", "read":
 
 @dataclass(frozen=True)
 class Agent(InChat):
+    # The project, which a worktree shares with its main checkout.
     workspace_name: str | None
     state: str
+    # The one thing to know: what it asks of the user, or its first alert, or else its activity.
+    headline: str
+    alerts: list[str]
     evidence: str
     # What it is doing, what it needs, or how it ended; and since when.
     activity: str
@@ -57,37 +65,107 @@ class Run:
     chat: ChatRow
     turn: TurnState
 
+    def is_recent(self, now: int) -> bool:
+        return self.turn.is_live(now) or now - self.turn.last_sign < LATELY
 
-def agents(context: QueryContext, *, workspace: list[str] | None = None, state: list[str] | None = None) -> list[Agent]:
-    """The board: first the agents that need the user, then those at work, then those that have lately finished."""
-    states = [name.strip().lower() for name in state or ()]
+
+def agents(
+    context: QueryContext, *, workspace: list[str] | None = None, state: list[str] | None = None, wait: bool = False
+) -> list[Agent] | Iterator[Agent | None]:
+    """The board or, with ``wait``, the board and then each agent whose state changes."""
+    return _changes(context, workspace, _states(state)) if wait else board(context, workspace=workspace, state=state)
+
+
+def board(context: QueryContext, *, workspace: list[str] | None = None, state: list[str] | None = None) -> list[Agent]:
+    """First the agents that need the user, then those at work, then those that have ended."""
+    states = _states(state)
+    context.refresh()
+    chosen = scope.chats_in(context, workspace)
+    shown = describe(context, [run for run in all_runs(context, chosen) if run.turn.state in states])
+    if not shown:
+        what = "agent is working or waiting, or has finished in the last hour"
+        context.explain_empty("such agent" if state else what, {"workspace": workspace, "state": state})
+    return shown
+
+
+def _states(names: list[str] | None) -> list[str]:
+    """The states that were asked for, or all."""
+    states = [name.strip().lower() for name in names or get_args(State)]
     if unknown := [name for name in states if name not in get_args(State)]:
         raise BridgeError(
             "BadState", f"There is no state '{unknown[0][:40]}'. Choose from: {', '.join(get_args(State))}."
         )
-    context.refresh()
-    everywhere, chosen = recent_runs(context), scope.chats_in(context, workspace)
-    shown = [run for run in everywhere if chosen.covers(run.chat) and (not states or run.turn.state in states)]
-    if not shown:
-        what = "agent is working or waiting, or has finished in the last hour"
-        context.explain_empty("such agent" if states else what, {"workspace": workspace, "state": states})
+    return states
+
+
+def _changes(context: QueryContext, workspace: list[str] | None, states: list[str]) -> Iterator[Agent | None]:
+    """Each agent once for each state that it enters, without end. None marks a pause, in which the caller delivers."""
+    known: dict[int, str] = {}
+
+    def look() -> list[Agent]:
+        context.refresh(again=True)
+        runs = all_runs(context, scope.chats_in(context, workspace))
+        keys = {run.chat.number: state_key(context, run) for run in runs}
+        changed = [run for run in runs if keys[run.chat.number] != known.get(run.chat.number)]
+        shown = describe(context, [run for run in changed if run.turn.state in states])
+        known.update(keys)
+        return shown
+
+    for is_due in follow.looks(context):
+        if is_due:
+            yield from context.with_recovery(look)
+        yield None
+
+
+def state_key(context: QueryContext, run: Run) -> str:
+    """A value that differs for each turn, each state of it, and each thing for which it waits or at which it fails."""
+    request, turn = _latest_request(context, run.chat), run.turn
+    # A prompt that is edited and sent again may keep its id.
+    turn_key = f"{request.message_id} {request.time}" if request else ""
+    step = turn.current.message_id if turn.current and turn.state in ("waiting", "failed") else ""
+    return f"{turn.state} {turn_key} {step}"
+
+
+def describe(context: QueryContext, runs: list[Run]) -> list[Agent]:
+    """Those of these runs that belong on the board, in its order."""
+    if not runs:
+        return []
+    now = context.clock()
     # An agent in another window can be at the same file.
-    running = [run for run in everywhere if run.turn.is_busy]
-    files = {run.chat.number: turn_files(context, run.chat) for run in [*shown, *running]}
-    owners = Counter(key for run in running for key in _file_keys(context, run.chat, files[run.chat.number]))
-    shown.sort(key=lambda run: (run.turn.state != "waiting", run.turn.state != "working"))
-    return [_agent(context, run, files[run.chat.number], owners) for run in shown]
+    owners = Counter(
+        key
+        for run in recent_runs(context)
+        if run.turn.is_busy
+        for key in _file_keys(context, run.chat, turn_files(context, run.chat))
+    )
+    shown = []
+    for run in sorted(runs, key=lambda run: (run.turn.state != "waiting", run.turn.state != "working")):
+        alerts = alerts_of(context, run.chat, run.turn.state)
+        if run.is_recent(now) or run.turn.state == "failed" or of_latest_turn(context, run, alerts):
+            shown.append(_agent(context, run, alerts, owners))
+    return shown
+
+
+def of_latest_turn(context: QueryContext, run: Run, alerts: list[Alert]) -> list[Alert]:
+    """The alerts about steps that came after the user last wrote in the chat."""
+    request = _latest_request(context, run.chat)
+    return [alert for alert in alerts if alert.row and (not request or alert.row.sort_time >= request.sort_time)]
 
 
 def recent_runs(context: QueryContext, chosen: ChatFilter | None = None) -> list[Run]:
-    """The chats that belong on the board, the latest first. Subagents count as part of their parents."""
+    """The chats whose agent is working or waiting, or has lately ended, the latest first."""
+    return [run for run in all_runs(context, chosen) if run.is_recent(context.clock())]
+
+
+def all_runs(context: QueryContext, chosen: ChatFilter | None = None) -> list[Run]:
+    """The chats with a sign of life in the last 12 hours, the latest first. Subagents count as their parents."""
     now, roots = context.clock(), {}
     for chat in chats.touched_since(context.archive, now - LEFT_BEHIND):
         root = chats.root_of(context.archive, chat)
         if not (root.is_subagent or root.deleted or root.excluded) and (not chosen or chosen.covers(root)):
             roots[root.number] = root
     runs = [Run(chat, turn_state.state_of_chat(context.archive, chat, now)) for chat in roots.values()]
-    current = [run for run in runs if run.turn.is_live(now) or now - run.turn.last_sign < LATELY]
+    current = [run for run in runs if now - run.turn.last_sign < LEFT_BEHIND]
     return sorted(current, key=lambda run: (run.turn.last_sign, run.chat.last_time), reverse=True)
 
 
@@ -96,15 +174,21 @@ def chosen_chats(context: QueryContext, workspace: list[str] | None, chat_id: li
     if chat_id:
         return chat_lookup.refresh_and_find(context, chat_id)
     context.refresh()
-    found = (scope.chat_named_as_workspace(context, name) or foremost_chat(context, name) for name in workspace or [""])
-    return list({chat.number: chat for chat in found if chat}.values())
+    names = workspace or [""]
+    chosen = (scope.chat_named_as_workspace(context, name) or foremost_chat(context, name) for name in names)
+    return list({chat.number: chat for chat in chosen if chat}.values())
 
 
 def foremost_chat(context: QueryContext, workspace: str) -> ChatRow | None:
     """The latest agent of a workspace that is working or waiting, or else its active chat. Empty means everywhere."""
     names = [workspace] if workspace else None
-    busy = (run.chat for run in recent_runs(context, scope.chats_in(context, names)) if run.turn.is_busy)
-    return next(busy, None) or latest_chat(context, names)
+
+    def choose(chosen: ChatFilter) -> ChatRow | None:
+        busy = (run.chat for run in recent_runs(context, chosen) if run.turn.is_busy)
+        return next(busy, None) or chats.active(context.archive, chosen, context.now)
+
+    # Where there is none, latest_chat says why.
+    return checkouts.own_folder_first(context, names, choose) or latest_chat(context, names)
 
 
 def turn_files(context: QueryContext, chat: ChatRow) -> dict[str, list[MessageRow]]:
@@ -130,21 +214,23 @@ def _file_keys(context: QueryContext, chat: ChatRow, keys: Iterable[str]) -> lis
     return [(host if paths.is_absolute(key) else chat.chat_id, key) for key in keys]
 
 
-def _agent(
-    context: QueryContext, run: Run, edits: dict[str, list[MessageRow]], owners: Counter[tuple[str | None, str]]
-) -> Agent:
+def _agent(context: QueryContext, run: Run, alerts: list[Alert], owners: Counter[tuple[str | None, str]]) -> Agent:
     chat, turn, now = run.chat, run.turn, context.clock()
-    label, request = results.in_chat(context, chat), _latest_request(context, chat)
+    label, request, edits = results.in_chat(context, chat), _latest_request(context, chat), turn_files(context, chat)
     files = [paths.relative(calls[0].path or "", label.workspace_path) for calls in edits.values()]
-    others = [owners[key] - turn.is_busy for key in _file_keys(context, chat, edits)]
+    keys = _file_keys(context, chat, edits)
+    overlaps = [file for file, key in zip(files, keys, strict=True) if owners[key] > turn.is_busy]
     since = min(turn.current.time if turn.is_busy and turn.current else turn.last_sign, now)
-    workspace = context.workspaces.get(chat.workspace_id or "")
+    activity = _activity(turn, label.workspace_path)
+    headline = _headline(context, run, alerts, overlaps) or activity
     return Agent(
         *label,
-        workspace_name=workspace.name if workspace else None,
+        workspace_name=checkouts.main_workspace(context, chat).name if chat.workspace_id else None,
         state=turn.state,
+        headline=one_line(headline, 200),
+        alerts=worded(alerts),
         evidence=turn.evidence(now),
-        activity=one_line(_activity(turn, label.workspace_path), 200),
+        activity=one_line(headline if turn.state == "done" else activity, 200),
         since=when.local(since),
         seconds=(now - since) // when.SECOND,
         request=one_line(request.text, 200) if request else None,
@@ -154,8 +240,27 @@ def _agent(
         mode=chat.mode,
         context_percent=None if chat.context_percent is None else round(chat.context_percent, 1),
         files=files,
-        overlaps=[file for file, count in zip(files, others, strict=True) if count > 0],
+        overlaps=overlaps,
     )
+
+
+def _headline(context: QueryContext, run: Run, alerts: list[Alert], overlaps: list[str]) -> str | None:
+    """The one thing to know about an agent, where that is not its activity."""
+    turn = run.turn
+    if turn.state in ("waiting", "failed"):
+        return None
+    if turn.state == "working":
+        # Work that has not been tested yet is no news while the turn goes on.
+        alerts = [alert for alert in of_latest_turn(context, run, alerts) if alert.kind not in ("doubt", "untested")]
+    if alerts:
+        first = alerts[0]
+        # The full wording would push the command off the line.
+        return f"FAILED ({one_line(first.detail, 70)}): {first.subject}" if first.kind == "failed" else first.text
+    if overlaps and turn.state == "working":
+        return f"Shared with another agent: {', '.join(overlaps)}"
+    reply = turn.current.text if turn.state == "done" and turn.current and turn.current.kind == "reply" else ""
+    last_sentence = re.split(r"(?<=[.!])\s+|[。\n]", reply.rstrip()[-1000:])[-1]
+    return last_sentence if last_sentence.endswith(("?", "？")) else None
 
 
 def _activity(turn: TurnState, folder: str | None) -> str:

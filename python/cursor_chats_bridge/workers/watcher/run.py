@@ -1,12 +1,11 @@
 """One run of the watcher. The scheduler starts the next one, and the newest run always wins.
 
-A run names itself in watcher.json, and ends as soon as that file is gone or names another run. That is how a later run
+A run writes its process id to watcher.pid, and ends as soon as that file is gone or holds another. That is how a later run
 takes over, and how an upgrade or an uninstall ends it.
 """
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from contextlib import suppress
@@ -14,13 +13,13 @@ from math import inf
 from pathlib import Path
 
 from ...errors import Busy
-from ...home import settings
+from ...home import names, settings
+from ...queries.agents.notifications import Announcer
 from ...queries.context import QueryContext, answer, explain
 from ...sync import monitor
 from ...sync.run import Options
-from ...text import when
+from . import desktop
 
-FILE_NAME = "watcher.json"
 POLL_SECONDS = 300
 # A sync that has more than this to do leaves the rest to a poll, which follows at once.
 _SYNC_SECONDS = 5
@@ -32,18 +31,18 @@ class _Replaced(Exception):
 
 class Watcher:
     def __init__(self, home: Path, seconds: float) -> None:
-        self._home, self._record_path = home, home / FILE_NAME
+        self._home, self._pid_file = home, home / names.WATCHER_PID
         self._end = time.monotonic() + seconds
-        record = {"run": os.urandom(8).hex(), "pid": os.getpid(), "started": when.utc_text(when.now())}
-        self._record = json.dumps(record).encode()
+        self._pid = str(os.getpid()).encode()
         self._code_identity = _code_identity()
         self._next_poll = 0.0
         self._last_failure = ""
+        self._announcer = Announcer(desktop.notify)
 
     def run(self) -> None:
         """Syncs whenever Cursor's files change, until the time is up or the run is replaced."""
         settings.Settings(self._home).create_home()
-        self._record_path.write_bytes(self._record)
+        self._pid_file.write_bytes(self._pid)
         with suppress(_Replaced):
             for is_due in monitor.looks(self._home):
                 self._give_way_if_replaced()
@@ -52,11 +51,11 @@ class Watcher:
                 if time.monotonic() >= self._end:
                     break
         if self._is_newest():
-            self._record_path.unlink(missing_ok=True)
+            self._pid_file.unlink(missing_ok=True)
 
     def _is_newest(self) -> bool:
         try:
-            return self._record_path.read_bytes() == self._record
+            return self._pid_file.read_bytes() == self._pid
         except OSError:
             return False
 
@@ -92,6 +91,7 @@ class Watcher:
             self._next_poll = 0
         elif context.options.is_poll:
             self._next_poll = time.monotonic() + POLL_SECONDS
+        self._announcer.announce(context)
 
 
 def _code_identity() -> tuple[int, int] | None:

@@ -51,12 +51,12 @@ def wait_for_agent(
 def list_agents(
     call: Call, workspace: Project = "", state: Annotated[str, "working, waiting, done, stopped or failed."] = ""
 ) -> Item:
-    """Lists the Cursor agents that are working, need the user or have just finished: what each is doing, the files of
-    its turn, and those that another running agent has changed too.
+    """Lists the Cursor agents that are working, need the user or have lately ended: the one thing to know of each, its
+    alerts, the files of its turn, and those that another running agent has changed too.
     """
-    agents = board.agents(call.context, workspace=call.workspace(workspace), state=words(state))
-    found = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in agents}
-    return call.listing("agents", list(found), found.get, len(found))
+    agents = board.board(call.context, workspace=call.workspace(workspace), state=words(state))
+    items = {agent.chat_id: plain(agent, "workspace_id", "workspace_name") for agent in agents}
+    return call.listing("agents", list(items), items.get, len(items))
 
 
 def _default_wait(client: str) -> int:
