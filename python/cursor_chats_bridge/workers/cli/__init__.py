@@ -75,7 +75,7 @@ def sync(home: Path, full: bool) -> None:
 
 
 @main.command()
-@click.option("--seconds", type=click.IntRange(0, 7 * 86_400), default=300, show_default=True, help="How long to run.")
+@click.option("--seconds", type=click.IntRange(0, 7 * 86_400), default=600, show_default=True, help="How long to run.")
 @click.pass_obj
 def watch(home: Path, seconds: int) -> None:
     """Keep the archive and the journal up to date, and raise notifications. A later run takes over from this one."""

@@ -1,11 +1,12 @@
 """One run of the watcher. The scheduler starts the next one, and the newest run always wins.
 
-A run writes its process id to watcher.pid, and ends as soon as that file is gone or holds another. That is how a later run
+A run names itself in watcher.json, and ends as soon as that file is gone or names another run. That is how a later run
 takes over, and how an upgrade or an uninstall ends it.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ from ...queries.agents.notifications import Announcer
 from ...queries.context import QueryContext, answer, explain
 from ...sync import monitor
 from ...sync.run import Options
+from ...text import when
 from . import desktop
 
 POLL_SECONDS = 300
@@ -31,9 +33,9 @@ class _Replaced(Exception):
 
 class Watcher:
     def __init__(self, home: Path, seconds: float) -> None:
-        self._home, self._pid_file = home, home / names.WATCHER_PID
+        self._home, self._record_file = home, home / names.WATCHER_STATE
         self._end = time.monotonic() + seconds
-        self._pid = str(os.getpid()).encode()
+        self._record = json.dumps({"pid": os.getpid(), "started": when.utc_text(when.now())}).encode()
         self._code_identity = _code_identity()
         self._next_poll = 0.0
         self._last_failure = ""
@@ -42,7 +44,7 @@ class Watcher:
     def run(self) -> None:
         """Syncs whenever Cursor's files change, until the time is up or the run is replaced."""
         settings.Settings(self._home).create_home()
-        self._pid_file.write_bytes(self._pid)
+        self._record_file.write_bytes(self._record)
         with suppress(_Replaced):
             for is_due in monitor.looks(self._home):
                 self._give_way_if_replaced()
@@ -51,11 +53,11 @@ class Watcher:
                 if time.monotonic() >= self._end:
                     break
         if self._is_newest():
-            self._pid_file.unlink(missing_ok=True)
+            self._record_file.unlink(missing_ok=True)
 
     def _is_newest(self) -> bool:
         try:
-            return self._pid_file.read_bytes() == self._pid
+            return self._record_file.read_bytes() == self._record
         except OSError:
             return False
 

@@ -20,8 +20,8 @@ def get_handoff(call: Call, workspace: Project = "", composer_id: ChatId = "") -
     that is working or waiting, or else the latest chat.
     """
     chat_id = call.pinned_earlier("chats") or listed(composer_id)
-    found = handoff.handoff(call.context, workspace=None if chat_id else call.workspace(workspace), chat_id=chat_id)
-    return _reply(call, found, as_list=False)
+    where = None if chat_id else call.workspace(workspace)
+    return _reply(call, handoff.handoff(call.context, workspace=where, chat_id=chat_id), as_list=False)
 
 
 def wait_for_agent(
@@ -30,22 +30,28 @@ def wait_for_agent(
     composer_id: ChatId = "",
     timeout_seconds: Annotated[int, range(LONGEST_WAIT + 1)] = _BY_CALLER,
     all: Annotated[bool, "Waits for every working agent, and gives a list, handoffs."] = False,
+    prompt: Annotated[str, "Waits for the chat whose prompt holds this."] = "",
 ) -> Item:
     """Waits until the first working Cursor agent ends its turn or needs the user, then gives its handoff. Returns at
     once if nothing is running, and with the state "working" at the timeout, which is best left out.
     """
     if waited_for := call.pinned_earlier("chats"):
         return _reply(call, handoff.handoff(call.context, chat_id=waited_for), as_list=all)
-    chat_id, found = listed(composer_id), []
+    chat_id, handoffs = listed(composer_id), []
     if timeout_seconds == _BY_CALLER:
         timeout_seconds = _default_wait(call.client)
-    where = None if chat_id else call.workspace(workspace)
-    for step in waiting.wait(call.context, workspace=where, chat_id=chat_id, timeout=f"{timeout_seconds}s", all=all):
+    # A prompt that was sent by a link opens in whichever window has the focus.
+    where = None if chat_id or (prompt.strip() and not workspace.strip()) else call.workspace(workspace)
+    timeout = f"{timeout_seconds}s"
+    steps = waiting.wait(
+        call.context, workspace=where, chat_id=chat_id, timeout=timeout, all=all, prompt=listed(prompt)
+    )
+    for step in steps:
         if isinstance(step, Progress):
             call.on_progress(step.share * timeout_seconds, timeout_seconds)
         else:
-            found.append(step)
-    return _reply(call, found, as_list=all)
+            handoffs.append(step)
+    return _reply(call, handoffs, as_list=all)
 
 
 def list_agents(
@@ -68,15 +74,15 @@ def _default_wait(client: str) -> int:
     return 50 if client == "claude-ai" else 120
 
 
-def _reply(call: Call, found: list[Handoff], as_list: bool) -> Item:
-    items = {one.chat_id: _item(one) for one in found}
+def _reply(call: Call, handoffs: list[Handoff], as_list: bool) -> Item:
+    items = {summary.chat_id: _item(summary) for summary in handoffs}
     ids = call.pin("chats", list(items))
     return call.listing("handoffs" if as_list else None, ids, items.get, len(ids))
 
 
-def _item(found: Handoff) -> Item:
-    item = plain(found, "workspace_id", *(["latest_request"] if found.latest_request == found.goal else []))
-    if found.other_chats:
+def _item(summary: Handoff) -> Item:
+    item = plain(summary, "workspace_id", *(["latest_request"] if summary.latest_request == summary.goal else []))
+    if summary.other_chats:
         shown = ("composer_id", "composer_name", "last_activity")
         item["other_chats"] = [
             {name: chat.get(name) for name in shown} | {"state": chat["agent_state"]} for chat in item["other_chats"]
