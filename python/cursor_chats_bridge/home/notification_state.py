@@ -1,4 +1,4 @@
-"""notifications.json: what has been announced on the desktop, and whether the notifier works."""
+"""watcher.json: what has been announced on the desktop, and whether the notifier works."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class NotificationState:
 def load(home: Path) -> NotificationState | None:
     """The state, or None if the file is missing or damaged."""
     try:
-        stored = json.loads((home / names.NOTIFICATIONS).read_bytes())
+        stored = json.loads((home / names.WATCHER_STATE).read_bytes())
         events = {event: int(seen) for event, seen in stored["events"].items()}
         return NotificationState(int(stored["since"]), events, stored["failure"])
     except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
@@ -32,11 +32,11 @@ def load(home: Path) -> NotificationState | None:
 
 
 def save(home: Path, state: NotificationState) -> None:
-    replace_text(home / names.NOTIFICATIONS, json.dumps(vars(state)) + "\n")
+    replace_text(home / names.WATCHER_STATE, json.dumps(vars(state)) + "\n")
 
 
 def remove(home: Path) -> None:
-    (home / names.NOTIFICATIONS).unlink(missing_ok=True)
+    (home / names.WATCHER_STATE).unlink(missing_ok=True)
 
 
 def problems(home: Path) -> list[Note]:

@@ -51,6 +51,7 @@ def main(context: click.Context, home: str | None) -> None:
 @click.pass_obj
 def sync(home: Path, full: bool) -> None:
     """Bring the archive and the journal up to date. This is the poller."""
+    from ... import local_folders
     from ...errors import Busy
     from ...queries.context import QueryContext, answer, explain
     from ...sync.run import Options
@@ -65,6 +66,7 @@ def sync(home: Path, full: bool) -> None:
             f"{counted(new, 'new message')}, {outcome.updated_messages} updated, {counted(lines, 'journal line')}."
         )
 
+    local_folders.avoid_protected_folders()
     try:
         answer(home, poll, Options(lock_seconds=30, full=full, audit=True, is_poll=True))
     except Busy as error:
@@ -75,15 +77,17 @@ def sync(home: Path, full: bool) -> None:
 
 
 @main.command()
-@click.option("--seconds", type=click.IntRange(0, 7 * 86_400), default=600, show_default=True, help="How long to run.")
+@click.option("--seconds", type=click.IntRange(0, 7 * 86_400), default=300, show_default=True, help="How long to run.")
 @click.pass_obj
 def watch(home: Path, seconds: int) -> None:
     """Keep the archive and the journal up to date, and raise notifications. A later run takes over from this one."""
     import faulthandler
 
+    from ... import local_folders
     from ...queries.context import explain
     from ..watcher.run import Watcher
 
+    local_folders.avoid_protected_folders()
     # A process that lasts must collect its garbage.
     gc.set_threshold(5_000)
     with Path(os.devnull).open("wb") as nowhere:

@@ -1,12 +1,11 @@
 """One run of the watcher. The scheduler starts the next one, and the newest run always wins.
 
-A run names itself in watcher.json, and ends as soon as that file is gone or names another run. That is how a later run
-takes over, and how an upgrade or an uninstall ends it.
+A run writes its process id to watcher.pid, and ends as soon as that file is gone or holds another. That is how a later
+run takes over, and how an upgrade or an uninstall ends it.
 """
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from contextlib import suppress
@@ -14,12 +13,11 @@ from math import inf
 from pathlib import Path
 
 from ...errors import Busy
-from ...home import names, settings
+from ...home import deployment, names, settings
 from ...queries.agents.notifications import Announcer
 from ...queries.context import QueryContext, answer, explain
 from ...sync import monitor
 from ...sync.run import Options
-from ...text import when
 from . import desktop
 
 POLL_SECONDS = 300
@@ -33,10 +31,10 @@ class _Replaced(Exception):
 
 class Watcher:
     def __init__(self, home: Path, seconds: float) -> None:
-        self._home, self._record_file = home, home / names.WATCHER_STATE
+        self._home, self._pid_file = home, home / names.WATCHER_PID
         self._end = time.monotonic() + seconds
-        self._record = json.dumps({"pid": os.getpid(), "started": when.utc_text(when.now())}).encode()
-        self._code_identity = _code_identity()
+        self._pid = str(os.getpid()).encode()
+        self._code_stamp = deployment.code_stamp()
         self._next_poll = 0.0
         self._last_failure = ""
         self._announcer = Announcer(desktop.notify)
@@ -44,7 +42,7 @@ class Watcher:
     def run(self) -> None:
         """Syncs whenever Cursor's files change, until the time is up or the run is replaced."""
         settings.Settings(self._home).create_home()
-        self._record_file.write_bytes(self._record)
+        self._pid_file.write_bytes(self._pid)
         with suppress(_Replaced):
             for is_due in monitor.looks(self._home):
                 self._give_way_if_replaced()
@@ -53,17 +51,17 @@ class Watcher:
                 if time.monotonic() >= self._end:
                     break
         if self._is_newest():
-            self._record_file.unlink(missing_ok=True)
+            self._pid_file.unlink(missing_ok=True)
 
     def _is_newest(self) -> bool:
         try:
-            return self._record_file.read_bytes() == self._record
+            return self._pid_file.read_bytes() == self._pid
         except OSError:
             return False
 
     def _give_way_if_replaced(self, *progress: int) -> None:
         # After an upgrade, a module that is imported late would be of another release than the rest.
-        if not self._is_newest() or _code_identity() != self._code_identity:
+        if not self._is_newest() or deployment.code_stamp() != self._code_stamp:
             raise _Replaced
 
     def _sync(self) -> None:
@@ -94,11 +92,3 @@ class Watcher:
         elif context.options.is_poll:
             self._next_poll = time.monotonic() + POLL_SECONDS
         self._announcer.announce(context)
-
-
-def _code_identity() -> tuple[int, int] | None:
-    """A value that changes when this package is replaced or removed."""
-    with suppress(OSError):
-        status = Path(__file__).stat()
-        return status.st_ino, status.st_mtime_ns
-    return None
