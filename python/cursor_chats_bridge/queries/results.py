@@ -166,7 +166,3 @@ def _message(context: QueryContext, row: MessageRow, turn: int) -> Message:
 
 def messages(context: QueryContext, ids: list[int]) -> Loadable[Message]:
     return Loadable(ids, lambda keys: messages_of(context, stored_messages.load(context.archive, keys)))
-
-
-def message_of(context: QueryContext, row: MessageRow) -> Message:
-    return next(messages_of(context, [row]))

@@ -8,10 +8,16 @@ _ESCAPE = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\
 _TO_FIRST_COLUMN = r"\x1b\[[01]?G"
 
 
-def clean_output(text: str) -> str:
-    """The text without escape sequences, with LF line ends, and with only the last state of each progress line."""
+def without_escapes(text: str) -> str:
+    """The text without escape sequences."""
     if "\x1b" in text or "\x9b" in text:
         text = re.sub(_ESCAPE, "", re.sub(_TO_FIRST_COLUMN, "\r", text))
+    return text
+
+
+def clean_output(text: str) -> str:
+    """The text without escape sequences, with LF line ends, and with only the last state of each progress line."""
+    text = without_escapes(text)
     if "\r" in text:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     if "\b" in text or "\a" in text:
