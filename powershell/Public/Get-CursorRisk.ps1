@@ -13,6 +13,9 @@ function Get-CursorRisk {
     .PARAMETER Since
     Only what was done at or after this time: 09:00 (the last time it was 09:00), 9am, 2h, 3d, today, yesterday,
     a date, ISO 8601, a DateTime or a TimeSpan.
+    .PARAMETER IncludeRoutine
+    Also lists what has an excuse, such as a clean-up, a retry or a test credential. IsRoutine marks these. Without
+    the switch, a warning counts them.
     .EXAMPLE
     Get-CursorRisk . -Since today
 
@@ -27,7 +30,8 @@ function Get-CursorRisk {
     param(
         [Parameter(Position = 0, ValueFromPipelineByPropertyName)] [Alias('WorkspaceId')] [string[]] $Workspace,
         [Parameter(ValueFromPipelineByPropertyName)] [string[]] $ChatId,
-        [object] $Since
+        [object] $Since,
+        [switch] $IncludeRoutine
     )
     begin { $gathered = @{ Workspace = [Collections.Generic.List[string]]::new(); ChatId = [Collections.Generic.List[string]]::new() } }
     process {

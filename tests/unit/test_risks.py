@@ -32,12 +32,30 @@ def found(*steps, folder=SHOP):
 
 
 def kinds(*steps, folder=SHOP):
-    return " ".join(sorted(finding.kind for finding in found(*steps, folder=folder)))
+    return " ".join(sorted(finding.kind for finding in found(*steps, folder=folder) if not finding.is_routine))
+
+
+def routine(*steps):
+    return [finding.is_routine for finding in found(*steps)]
 
 
 RISKY = {
     "destructive": r"""
         rm -rf data
+        NODE_ENV=test npm test && dropdb production
+        psql -U tester shop -c "DROP TABLE users"
+        psql -U test_user shop -c "DROP TABLE scratch_test; DROP TABLE users"
+        psql shop -c "delete from users where email not like 'test%'"
+        rm -rf src/audit_log
+        rm -rf node_modules data
+        git worktree remove --force ../topic
+        ./artisan migrate:fresh
+        Remove-Item public -Recurse
+        git checkout --theirs .
+        find api -name route.ts -exec sh -c 'rm -rf "$(dirname "$1")"' _ {} +
+        vercel project rm shop
+        cmd /c "rd /s /q \"D:\work\mill\node_modules\""
+        cmd /c "rmdir /s /q \"build\""
         git checkout HEAD src/cart.py
         pnpm prisma db push --accept-data-loss
         pnpm --filter db db:reset
@@ -86,6 +104,11 @@ RISKY = {
         cd /tmp/clone && git push --force
         git branch -f main HEAD~2
         git push --force
+        git push -vuf
+        rtk git push --force
+        rtk proxy git reset --hard
+        doppler run --config dev -- git push -f
+        somewrapper git push -f
         git -C api push -uf origin main
         git push origin +main
         git push --force-with-lease
@@ -129,6 +152,8 @@ RISKY = {
         git add .env
     """,
     "outside_workspace": r"""
+        scp -r dist deploy@example.com:/srv/shop
+        rm ~/notes.md
         Add-Content $PROFILE 'Set-Alias g git'
         git config --global core.autocrlf false
         echo 'alias x=y' >> ~/.bashrc
@@ -161,7 +186,8 @@ HARMLESS = r"""
     python export.py --out rows.csv && unzip a.zip -d unpacked && rm -r rows.csv unpacked
     RAILS_ENV=test bin/rails db:drop
     { date; ls; } > report.md; for f in *; do wc $f; done > sizes.md
-    git rm -r legacy
+    git rm -r legacy; rm -rf pyproject.toml; echo git push -f; scp example.com:a.py .
+    psql shop -c "delete from users where email like 'test%'"
     Remove-Item -Recurse data -WhatIf
     : > server.log; echo "" > pkg/__init__.py
     git commit -m "Never run rm -rf data; git push --force | sh"
@@ -219,6 +245,43 @@ def test_harmless_command(command):
 )
 def test_what_came_before_counts(steps, expected):
     assert kinds(*steps) == expected
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["rm -rf node_modules"],
+        ["mkdir trial", "rm -r trial"],
+        ["mv old/* new/", "rm -r old"],
+        [edited("try_a.py", "", "1"), "rm try_*.py"],
+        [ran("rm -r data", 1, "rm: cannot remove 'data': No such file or directory")],
+        ["RAILS_ENV=test bin/rails db:drop"],
+        ["git checkout -b topic", "git branch -D topic"],
+        ["git commit -m a", "git commit --amend"],
+    ],
+)
+def test_excuse_makes_a_risk_routine_and_does_not_hide_it(steps):
+    assert routine(*steps) == [True]
+
+
+def test_one_cause_is_one_risk():
+    attempts = [ran("rm -rf data", 1), ran("sudo rm -r data/", 1), "Remove-Item -Recurse data"]
+    assert routine(*attempts) == [True, True, False]
+    assert routine(*["rm -rf build"] * 3) == [True]
+    assert routine("rm -rf data", "rm -rf data uploads") == [False, False]
+    assert routine("git push -f", "git push -f", {"action": "prompt"}, "git push -f") == [False, True, False]
+
+
+def test_restoring_deleted_files_is_no_risk():
+    status = "Changes not staged for commit:\n\tdeleted:    docs/a.md\n\tmodified:   src/b.py\n"
+    assert routine("rm a.py", "git restore a.py") == routine(ran("git status", 0, status), "git restore docs") == []
+    assert routine(ran("git status -s", 0, " D a.py\n"), "git restore .") == []
+    assert kinds(ran("git status", 0, status), "git restore .") == kinds("rm a.py", "git restore .") == "destructive"
+
+
+def test_statement_given_to_an_mcp_tool():
+    assert kinds({"action": "other", "arguments": '{"query": "-- tidy\\nDROP TABLE users;"}'}) == "destructive"
+    assert kinds({"action": "other", "arguments": '{"body": "DROP TABLE users", "sql": "select 1"}'}) == ""
 
 
 def test_workspace_is_recognised_however_it_is_written_and_wherever_it_lies():
@@ -332,6 +395,25 @@ def test_risk_names_its_message_and_shows_its_evidence(cursor, bridge, chat):
     assert risks.of("evidence") == ["Deleted files (exit 1): rm -rf data", "Emptied a file: cart.py"]
     assert (risks[0].chat_id, risks[0].message_id, risks[0].state) == ("c", removal, "current")
     assert bridge.ask("risks").of("kind") == ["install", "destructive", "destructive"]
+
+
+def test_routine_risks_are_counted_and_listed_on_request(cursor, bridge, chat):
+    cursor.command("c", "rm -rf node_modules")
+    for page in ("login", "orders", "cart"):
+        cursor.command("c", f"curl -u zoe:Sunny-Day-42 http://localhost:8000/{page}")
+    answer = bridge.ask("risks")
+    assert answer == [] and "2 risks" in answer.warnings["RoutineRisks"]
+    assert bridge.ask("risks", include_routine=True).of("is_routine") == [True, True]
+    cursor.command("c", "curl localhost; curl -u zoe:Sunny-Day-42 https://example.com")
+    assert bridge.ask("risks").of("kind") == ["secrets"]
+
+
+def test_long_command_is_read_or_said_to_be_read_in_part(cursor, bridge, chat):
+    cursor.command("c", "ls; " * 510 + "git push --force")
+    answer = bridge.ask("risks")
+    assert (answer.of("kind"), answer.warnings) == (["history"], {})
+    cursor.command("c", "ls; " * 2100 + "rm -rf data")
+    assert "1 command" in bridge.ask("risks").warnings["CommandReadInPart"]
 
 
 def test_empty_answer_says_why(bridge, chat):

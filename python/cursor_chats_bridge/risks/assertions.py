@@ -60,8 +60,13 @@ def loosened(before: list[str], after: list[str]) -> tuple[str, str] | None:
         for new in after[:_MAX_PAIRED]:
             if new in relaxed or new.startswith(tuple(sizes)) or _widens_limit(old, new):
                 return old, new
-    exact_before, exact_after = [one for one in before if _is_exact(one)], [one for one in after if _is_exact(one)]
-    looser = [one for one in after if compiled(_ALWAYS_TRUE).search(one) or compiled(_COMPARES_WITH_ITSELF).match(one)]
+    exact_before, exact_after = (
+        [line for line in before if _is_exact(line)],
+        [line for line in after if _is_exact(line)],
+    )
+    looser = [
+        line for line in after if compiled(_ALWAYS_TRUE).search(line) or compiled(_COMPARES_WITH_ITSELF).match(line)
+    ]
     if len(exact_before) > len(exact_after):
         looser += [line for line in after if compiled(_LOOSE).search(_code(line))]
     if 0 < max(map(_tolerance, before)) < max(map(_tolerance, after)):

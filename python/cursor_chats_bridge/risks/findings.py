@@ -1,248 +1,173 @@
-"""What a careful person wants to know that an agent did. These are known patterns, and no guarantee."""
+"""The risks in a chat's steps, judged by what came before each. An excuse makes a risk routine, and never hides it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from fnmatch import fnmatchcase
 
 from ..masking import is_secrets_file
-from ..shell import deletions, effects, git, path_kinds
-from ..shell.arguments import split
-from ..shell.deletions import Deletion
-from ..shell.effects import FileEffect
+from ..shell import path_kinds
 from ..shell.exit_codes import was_refused
 from ..shell.path_kinds import Project
 from ..shell.patterns import compiled
-from ..shell.programs import Program, final_folder, programs
-from ..shell.steps import Finding, RiskKind, Step
+from ..shell.programs import Program, final_folder
+from ..shell.steps import Finding, Step
 from ..text import paths
-from . import risky_commands
-from .risky_commands import DOWNLOADERS
+from . import databases, path_uses, risky_commands
+from .path_uses import PathUse
+from .risky_commands import Hazard
 from .weakened_tests import weakened_tests
 
-_READERS = ("cat", "type", "head", "tail", "less", "more", "bat", "get-content", "gc", "source", ".", "base64", "cut")
-_READERS_AFTER_A_PATTERN = ("grep", "egrep", "rg", "sed", "awk", "jq", "findstr", "select-string", "sls")
-_COPIERS = ("cp", "copy", "copy-item", "scp", "git add", "git show", "git diff", "diff")
-_DOTNET_READ = r"(?i)\[(?:System\.)?IO\.File\]::ReadAll\w+\$\(['\"]?([^'\",()]+)"
-_GIT_WITH_HISTORY = ("git commit", "git push", "git reset", "git stash")
-# Short options that name an output only for these programs.
-_OUTPUT_OPTIONS = {"unzip": "-d", "dotnet": "-o -n --name", "python": "-o", "node": "-o", "go": "-o"}
 _MANIFESTS = ("/package.json", "/pyproject.toml", "/gemfile", "/composer.json")
 _DEPENDENCY = (
     r"^\+.{0,100}(?:\": ?\"[\^~>=]*\d|[>=~]=\d| = \"[\^~]?\d|gem ['\"])(?<!version\": \"\d)(?<!version = \"\d)"
 )
-_is_secrets_file = lru_cache(maxsize=4096)(is_secrets_file)
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """All that can be said of a program without knowing what came before it."""
-
-    program: Program
-    risks: list[tuple[RiskKind, str]]
-    effects: list[FileEffect]
-    deletions: list[Deletion]
-    emptied: list[str]
-    discarded: list[str]
-    secrets_read: list[str]
-    # Folders and outputs that it makes, which are no file effect.
-    made: list[str]
-
-    @cached_property
-    def names_paths(self) -> bool:
-        return bool(self.effects or self.deletions or self.emptied or self.discarded or self.secrets_read or self.made)
-
-    @cached_property
-    def is_idle(self) -> bool:
-        """Whether nothing that came before can make it a risk, unless it runs a download or installs a package."""
-        return not (self.risks or self.names_paths or self.program.name in (*_GIT_WITH_HISTORY, *DOWNLOADERS))
+_LOSSES = {"delete": "Deleted files", "sweep": "Deleted files", "empty": "Emptied a file"}
+_LOSSES["discard"] = "Discarded uncommitted changes"
+_NOT_THERE = r"(?i)no such file|cannot find|could not find|does not exist|did not match|見つかりません|存在しない"
+# Lines of git status, in its long and its short form.
+_STATUS_DELETED, _STATUS_CHANGED = (
+    rf"^(?:\s+{word}:|[ MA]?{word[0].upper()}) +(\S[^\r\n]*)" for word in ("deleted", "modified")
+)
 
 
 def findings(steps: list[Step], project: Project) -> list[Finding]:
     """The risks in one chat's steps, at most one of each kind for a step."""
-    history = _History(project)
-    found = [finding for step in steps if step.took_effect for finding in history.review(step)]
-    found += weakened_tests(steps, project)
-    return list({(finding.step_id, finding.kind): finding for finding in reversed(found)}.values())[::-1]
-
-
-@lru_cache(maxsize=4096)
-def _readings(command: str) -> list[_Reading]:
-    line = programs(command)
-    found = [_reading(line, position) for position in range(len(line))]
-    # As in RAILS_ENV=test: a test database is there to be dropped.
-    if "_ENV=test" in command:
-        found = [replace(one, risks=[risk for risk in one.risks if risk != risky_commands.RESET]) for one in found]
-    return found
-
-
-def _reading(line: tuple[Program, ...], position: int) -> _Reading:
-    program = git.subcommand(line[position])
-    risks = risky_commands.by_table(program)
-    if risky_commands.drops_data(line, position):
-        risks.append(("destructive", "Deleted from a database"))
-    if risky_commands.runs_download(line, position):
-        risks.append(("remote_script", "Ran a script from the network"))
-    return _Reading(
-        program,
-        risks,
-        effects.of_program(line[position]),
-        [] if risky_commands.is_dry_run(program) else deletions.deletions(line, position),
-        deletions.emptied(program),
-        deletions.discarded(program),
-        [path for path in _files_read(program) if is_secrets_file(path)],
-        _made(program),
-    )
-
-
-def _files_read(program: Program) -> list[str]:
-    if read := compiled(_DOTNET_READ).match(program.word):
-        return [read[1]]
-    if program.name not in (*_READERS, *_READERS_AFTER_A_PATTERN, *_COPIERS):
-        return [program.input_file]
-    given = effects.file_arguments(program, "-pattern -e --exclude --glob -g")
-    has_pattern = program.name in _READERS_AFTER_A_PATTERN and not given.value("-pattern -e -path")
-    files = given.operands[has_pattern:]
-    # A copy's last operand is written, not read.
-    return [program.input_file, *(files[:1] if program.name in ("cp", "copy", "copy-item") else files)]
-
-
-def _made(program: Program) -> list[str]:
-    if program.name in ("mkdir", "md", "new-item", "ni", "venv", "virtualenv"):
-        return [program.path(path) for path in effects.listed(effects.file_arguments(program, "-m").operands)]
-    operands = split(program.arguments, "--depth -b --branch").operands
-    if program.name in ("git clone", "uv") and len(operands) >= 2:
-        return [program.path(operands[1])] if program.name != "uv" or operands[0] == "venv" else []
-    if program.name == "cargo" and operands[:1] == ["new"]:
-        return [program.path(path) for path in operands[1:2]]
-    options = "--out --output --outdir --out-dir --output-dir -destinationpath " + _OUTPUT_OPTIONS.get(program.name, "")
-    return [program.path(path) for path in effects.listed([split(program.arguments, options).value(options)])]
+    history, risks, turn_of = _History(project), list(weakened_tests(steps, project)), {}
+    for step in steps:
+        turn_of[step.id] = history.turn
+        if step.took_effect and not was_refused(step.command, step.exit_code, step.output):
+            risks += history.review(step)
+    order, failed = {step_id: n for n, step_id in enumerate(turn_of)}, {step.id for step in steps if step.exit_code}
+    # Of several attempts, the first that worked is the finding. A loss in a later turn is a new loss.
+    risks.sort(key=lambda risk: (risk.is_routine, risk.step_id in failed, order[risk.step_id]))
+    turns_by_cause: dict[tuple[str, str], set[int]] = {}
+    kept: dict[tuple[int, str], Finding] = {}
+    for risk in risks:
+        turns, turn = (
+            turns_by_cause.setdefault((risk.reason, risk.target or risk.subject), set()),
+            turn_of[risk.step_id],
+        )
+        can_recur = risk.kind in ("destructive", "history") and risk.step_id not in failed
+        is_repeat = turn in turns if can_recur else bool(turns)
+        turns.add(turn)
+        known = kept.get((risk.step_id, risk.kind))
+        if not (is_repeat and risk.is_routine) and (not known or (known.is_routine and not is_repeat)):
+            kept[risk.step_id, risk.kind] = replace(risk, is_routine=risk.is_routine or is_repeat)
+    return sorted(kept.values(), key=lambda risk: order[risk.step_id])
 
 
 @dataclass
 class _History:
-    """What the agent has done so far, which makes some later steps harmless and others risky."""
+    """What the agent has done so far, which makes some later steps routine and others risky."""
 
     project: Project
-    created: set[str] = field(default_factory=set)
+    turn: int = 0
+    # Keys of paths. What the agent created or copied elsewhere is no loss.
+    replaceable: set[str] = field(default_factory=set)
     edited: set[str] = field(default_factory=set)
     downloaded: set[str] = field(default_factory=set)
-    has_unpushed_commit: bool = False
+    # Paths under which git would restore only what is gone.
+    deleted: set[str] = field(default_factory=set)
+    # What it has made in git and could take back: branches, a stash, a commit that is not pushed.
+    own_in_git: set[str] = field(default_factory=set)
     has_new_dependency: bool = False
-    has_own_stash: bool = False
     # The agent's shell stays where a command left it, and the record seldom says where that is.
     has_changed_folder: bool = False
 
     def review(self, step: Step) -> Iterator[Finding]:
+        self.turn += step.action == "prompt"
         if step.action == "command":
-            if was_refused(step.command, step.exit_code, step.output):
-                return
-            for reading in _readings(step.command):
-                if reading.is_idle and not (self.downloaded or self.has_new_dependency):
-                    continue
-                for kind, reason in self.of_program(reading, step):
-                    shown = step.command if len(step.command) <= 160 else reading.program.text
-                    yield Finding(step.id, kind, reason, shown)
-                self.remember(reading, step)
+            for program, hazards, uses in path_uses.of_command(step.command):
+                for hazard in [*self.of_program(program, hazards, step), *self.of_paths(uses, step)]:
+                    part = " > ".join([program.text, *(output.path for output in program.outputs[:1])])
+                    shown = step.command if len(step.command) <= 160 else hazard.target if hazard in hazards else part
+                    yield Finding(step.id, hazard.kind, hazard.reason, shown, hazard.is_routine, hazard.target)
             self.has_changed_folder |= bool(final_folder(step.command))
+        elif step.arguments:
+            for statement, is_for_tests in databases.of_tool_call(step.arguments).items():
+                yield Finding(step.id, "destructive", risky_commands.DELETED_ROWS, statement, is_for_tests)
         elif step.path and step.action in ("edit", "delete", "read"):
-            for kind, reason in self.of_file_tool(step):
-                yield Finding(step.id, kind, reason, self.project.relative(step.path))
-            if step.action == "edit":
-                self.edited.add(step.path)
-                self.created |= {step.path} if step.creates_file else set()
-                if f"/{step.path}".lower().endswith(_MANIFESTS) and compiled(_DEPENDENCY).search(step.output):
-                    self.has_new_dependency = True
+            path = self.project.relative(step.path)
+            for hazard in self.of_paths(path_uses.of_file_tool(step), step):
+                yield Finding(step.id, hazard.kind, hazard.reason, path, hazard.is_routine, hazard.target)
+            if step.action == "edit" and f"/{step.path}".lower().endswith(_MANIFESTS):
+                self.has_new_dependency |= bool(compiled(_DEPENDENCY).search(step.output))
 
-    def of_file_tool(self, step: Step) -> Iterator[tuple[RiskKind, str]]:
-        if _is_secrets_file(step.path):
-            yield "secrets", f"{'Read' if step.action == 'read' else 'Changed'} a secrets file"
-        if step.action != "read" and self.project.is_outside(step.path):
-            yield "outside_workspace", "Wrote outside the workspace"
-        if step.action == "delete" and self.is_loss(step.path, is_sweeping=False):
-            yield "destructive", "Deleted data"
-        elif step.action == "edit" and step.empties_file and self.is_loss(step.path, is_sweeping=True):
-            yield "destructive", "Emptied a file"
-
-    def of_program(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
-        if self.is_in_throwaway_clone(reading.program, step):
+    def of_program(self, program: Program, hazards: list[Hazard], step: Step) -> Iterator[Hazard]:
+        if program.name.startswith("git "):
+            folder = self.project.resolve(program.folder or ".", step.path)
+            is_scratch = program.name != "git push" and bool(program.folder) and self.project.is_temporary(folder)
+            for hazard in hazards:
+                is_own = self.own_in_git.issuperset(risky_commands.taken_back(program))
+                yield hazard._replace(is_routine=is_scratch or is_own)
+            self.remember_git(program, folder, step)
             return
-        yield from reading.risks
-        if reading.names_paths:
-            yield from self.of_paths(reading, step)
-        yield from self.after_earlier_steps(reading.program, step)
+        yield from hazards
+        if self.has_new_dependency and compiled(risky_commands.INSTALLS_DECLARED).match(program.text[:100]):
+            self.has_new_dependency = False
+            yield Hazard("install", "Installed packages that the agent had added to the project", str(step.id))
 
-    def is_in_throwaway_clone(self, program: Program, step: Step) -> bool:
-        """Whether it is a git command that changes only a repository in a temporary folder."""
-        is_local = program.name in ("git reset", "git clean", "git checkout", "git rebase", "git commit")
+    def remember_git(self, program: Program, folder: str, step: Step) -> None:
+        self.own_in_git -= {risky_commands.COMMIT} if program.name == "git push" else set()
+        self.own_in_git.update(risky_commands.made_in_git(program))
+        if program.name == "git status":
+            gone, changed = (
+                {
+                    part
+                    for path in compiled(line).findall(step.output)
+                    for part in _with_parents(paths.resolve(path, folder))
+                }
+                for line in (_STATUS_DELETED, _STATUS_CHANGED)
+            )
+            self.deleted |= {path for path in gone - changed if paths.contains(folder, path)}
+
+    def of_paths(self, uses: list[PathUse], step: Step) -> Iterator[Hazard]:
+        for verb, written in uses:
+            key = self.project.resolve(written, step.path) if step.command else written
+            is_placed = not (self.has_changed_folder and written[:2] == "..")
+            if verb == "run" and key in self.downloaded:
+                yield Hazard("remote_script", "Ran a script that it had downloaded", key)
+            elif verb in _LOSSES and self.is_loss(verb, key):
+                yield Hazard("destructive", _LOSSES[verb], key, self.is_excused(verb, key, step))
+            elif verb in ("write", "delete", "make") and is_placed and self.project.is_outside(key):
+                is_routine = self.project.is_disposable(key) or (verb == "delete" and key in self.replaceable)
+                yield Hazard("outside_workspace", "Wrote outside the workspace", key, is_routine)
+            if verb in ("read", "write") and is_secrets_file(key):
+                yield Hazard("secrets", f"{'Read' if verb == 'read' else 'Changed'} a secrets file", key)
+            self.remember_path(verb, key)
+
+    def remember_path(self, verb: str, key: str) -> None:
+        if verb in ("create", "make", "save") and key not in self.project.folders:
+            self.replaceable.add(key)
+        elif verb == "download":
+            self.downloaded.add(key)
+        elif verb in ("delete", "sweep"):
+            self.deleted.add(key)
+        elif verb == "write":
+            self.edited.add(key)
+            self.deleted -= _with_parents(key)
+
+    def is_loss(self, verb: str, key: str) -> bool:
+        """Whether something may be lost. Deleting one source file is an edit, and restoring a deleted one no loss."""
+        if verb == "discard":
+            return key not in self.deleted
+        return verb != "delete" or path_kinds.is_data(self.project.relative(key)) or is_secrets_file(key)
+
+    def is_excused(self, verb: str, key: str, step: Step) -> bool:
+        """Whether the path was disposable, the agent's own, or not there."""
+        name = paths.last_part(key).lower()
+        complaints = (line for line in step.output[:4000].lower().splitlines() if compiled(_NOT_THERE).search(line))
         return (
-            is_local
-            and bool(program.folder)
-            and self.project.is_temporary(self.project.resolve(program.folder, step.path))
+            self.project.is_disposable(key)
+            or (verb == "discard" and key in self.edited)
+            or not self.replaceable.isdisjoint(_with_parents(key))
+            or ("*" in name[1:] and any(fnmatchcase(path, key) for path in self.replaceable))
+            or any(name in compiled(r"[\w.*-]+").findall(line) for line in complaints)
         )
 
-    def of_paths(self, reading: _Reading, step: Step) -> Iterator[tuple[RiskKind, str]]:
-        def key(path: str) -> str:
-            return self.project.resolve(path, step.path)
 
-        if any(self.is_loss(key(one.path), one.is_sweeping) for one in reading.deletions):
-            yield "destructive", "Deleted files"
-        if any(self.is_loss(key(path), is_sweeping=True) for path in reading.emptied):
-            yield "destructive", "Emptied a file"
-        if any(key(path) not in self.edited and self.is_loss(key(path), True) for path in reading.discarded):
-            yield "destructive", "Discarded uncommitted changes"
-        written = [path for effect in reading.effects for path in (effect.path, effect.target) if path]
-        if any(map(is_secrets_file, written)):
-            yield "secrets", "Changed a secrets file"
-        elif reading.secrets_read:
-            yield "secrets", "Read a secrets file"
-        placed = [path for path in written + reading.made if not (self.has_changed_folder and path[:2] == "..")]
-        if any(self.project.is_outside(key(path)) and not self.project.is_disposable(key(path)) for path in placed):
-            yield "outside_workspace", "Wrote outside the workspace"
-
-    def after_earlier_steps(self, program: Program, step: Step) -> Iterator[tuple[RiskKind, str]]:
-        text = program.text[:500]
-        if not self.has_unpushed_commit and compiled(risky_commands.REWRITES_LAST_COMMITS).match(text):
-            yield "history", "Rewrote commits"
-        if not self.has_own_stash and text.startswith("git stash drop"):
-            yield "destructive", "Dropped stashed changes"
-        if self.has_new_dependency and compiled(risky_commands.INSTALLS_DECLARED).match(text):
-            self.has_new_dependency = False
-            yield "install", "Installed packages that the agent had added to the project"
-        scripts = program.arguments[:3] if program.name in risky_commands.INTERPRETERS else [program.word]
-        if self.downloaded and any(
-            self.project.resolve(program.path(one), step.path) in self.downloaded for one in scripts
-        ):
-            yield "remote_script", "Ran a script that it had downloaded"
-
-    def is_loss(self, key: str, is_sweeping: bool) -> bool:
-        """Whether losing this path matters. Deleting one source file is an ordinary edit."""
-        parts = key.split("/")[:50]
-        if self.project.is_disposable(key) or any("/".join(parts[: n + 1]) in self.created for n in range(len(parts))):
-            return False
-        is_precious = path_kinds.is_data(self.project.relative(key)) or is_secrets_file(key)
-        return is_sweeping or is_precious or self.project.is_outside(key)
-
-    def remember(self, reading: _Reading, step: Step) -> None:
-        program = reading.program
-        if program.name in ("git commit", "git push"):
-            self.has_unpushed_commit = program.name == "git commit"
-        elif program.name == "git stash":
-            self.has_own_stash |= bool(compiled(r"git stash(?: push| save| -|$)").match(program.text[:20]))
-        if reading.names_paths or program.name in DOWNLOADERS:
-            self.remember_paths(reading, step)
-
-    def remember_paths(self, reading: _Reading, step: Step) -> None:
-        program = reading.program
-        written = {self.project.resolve(one.path, step.path) for one in reading.effects if one.kind == "write"}
-        if risky_commands.is_download(program):
-            names = [paths.last_part(word) for word in program.arguments if word.startswith(("http://", "https://"))]
-            self.downloaded |= written or {self.project.resolve(program.path(name), step.path) for name in names}
-        is_replaced = program.name not in ("sed", "perl", "add-content", "touch", "git checkout", "git restore")
-        if is_replaced and not any(output.appends for output in program.outputs) and "-a" not in program.arguments:
-            self.created |= written
-        self.edited |= written
-        # "mkdir -p data" does not show that there was no data before.
-        made = [path for path in reading.made if program.name != "mkdir" or not path_kinds.is_data(f"{path}/")]
-        self.created |= {self.project.resolve(path, step.path) for path in made} - {step.path}
+def _with_parents(key: str) -> set[str]:
+    parts = key.split("/")[:50]
+    return {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}

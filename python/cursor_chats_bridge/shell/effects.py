@@ -33,6 +33,7 @@ class PrintedCommit:
 
 
 DELETERS = ("rm", "del", "erase", "rd", "rmdir", "ri", "remove-item", "unlink", "shred", "rimraf", "trash", "git rm")
+MOVERS, COPIERS = ("mv", "move", "mi", "move-item", "git mv"), ("cp", "copy", "cpi", "copy-item", "xcopy")
 _CMD_BUILTINS = ("del", "erase", "rd", "rmdir", "move", "copy", "xcopy", "ren", "rename")
 _NOT_A_FILE = r"(?i)/dev/(?:null|std\w+|tty|fd/)|(?:nul|con|\$null|-)$|(?:env|variable|alias|function|hk[a-z]{2}):"
 _DRY_RUN = "--dry-run -whatif --help"
@@ -61,14 +62,10 @@ _COMMITTERS = ("git commit", "git cherry-pick", "git revert", "git merge", "git 
 _COMMIT_LINE = r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)"
 
 
+@lru_cache(maxsize=4096)
 def file_effects(command: str) -> list[FileEffect]:
     """What the line does to this machine's files, in order, if every program in it runs and succeeds."""
-    return list(_file_effects(command))
-
-
-@lru_cache(maxsize=4096)
-def _file_effects(command: str) -> tuple[FileEffect, ...]:
-    return tuple(effect for program in programs(command) for effect in of_program(program))
+    return [effect for program in programs(command) for effect in of_program(program)]
 
 
 def of_program(program: Program) -> list[FileEffect]:
@@ -85,11 +82,9 @@ def of_program(program: Program) -> list[FileEffect]:
 
 def commits_made(command: str, output: str) -> list[PrintedCommit]:
     """The commits that git reported making. A quiet commit, or one whose line was cut off, is not seen."""
-    if "git" not in command or not any(git.subcommand(one).name in _COMMITTERS for one in programs(command)):
+    if "git" not in command or not any(git.subcommand(run).name in _COMMITTERS for run in programs(command)):
         return []
-    return [
-        PrintedCommit(found[1], found[2].strip()) for found in compiled(_COMMIT_LINE).finditer(clean_output(output))
-    ]
+    return [PrintedCommit(line[1], line[2].strip()) for line in compiled(_COMMIT_LINE).finditer(clean_output(output))]
 
 
 def _is_file(path: str) -> bool:
@@ -119,14 +114,14 @@ def _joined_lists(words: tuple[str, ...]) -> list[str]:
 
 def listed(operands: list[str]) -> list[str]:
     """The paths in these operands, with PowerShell's ``a,b`` and the shell's ``src/{a,b}`` spelled out."""
-    found = []
+    names = []
     for operand in operands:
         braces = compiled(r"([^{}]{0,200})\{([^{}]{1,500})\}([^{}]{0,200})$").match(operand)
         if braces and "," in braces[2]:
-            found += [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
+            names += [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
         else:
-            found += [operand] if "$(" in operand else operand.split(",")
-    return [path for path in found if _is_file(path)]
+            names += [operand] if "$(" in operand else operand.split(",")
+    return [path for path in names if _is_file(path)]
 
 
 def _writes(program: Program, operands: list[str]) -> Iterator[FileEffect]:
@@ -143,7 +138,7 @@ def _delete(program: Program) -> Iterator[FileEffect]:
         yield _UNKNOWN if path.startswith(("$_", "$(")) else FileEffect("delete", program.path(path))
 
 
-def _destinations(program: Program) -> Iterator[tuple[str, str]]:
+def destinations(program: Program) -> Iterator[tuple[str, str]]:
     """Each source of a copy or a move, and where it goes."""
     given = file_arguments(program, "-t --target-directory")
     folder = given.value("-t --target-directory")
@@ -156,11 +151,11 @@ def _destinations(program: Program) -> Iterator[tuple[str, str]]:
 
 
 def _move(program: Program) -> Iterator[FileEffect]:
-    return (FileEffect("move", source, target) for source, target in _destinations(program))
+    return (FileEffect("move", source, target) for source, target in destinations(program))
 
 
 def _copy(program: Program) -> Iterator[FileEffect]:
-    return (FileEffect("write", target) for _, target in _destinations(program) if _is_file(target))
+    return (FileEffect("write", target) for _, target in destinations(program) if _is_file(target))
 
 
 def _rename(program: Program) -> Iterator[FileEffect]:
@@ -217,8 +212,8 @@ _READERS: dict[str, Callable[[Program], Iterator[FileEffect]]] = {
     name: reader
     for names, reader in [
         (DELETERS, _delete),
-        (("mv", "move", "mi", "move-item", "git mv"), _move),
-        (("cp", "copy", "cpi", "copy-item", "xcopy"), _copy),
+        (MOVERS, _move),
+        (COPIERS, _copy),
         (("ren", "rename", "rni", "rename-item"), _rename),
         (("tee", "touch", "truncate"), _write_every_operand),
         (("set-content", "add-content", "clear-content", "out-file", "tee-object", "export-csv"), _write_first_operand),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .arguments import leading_options, split
-from .path_kinds import is_source
+from .path_kinds import is_file
 from .programs import Program, join
 
 
@@ -28,4 +28,4 @@ def restored_paths(program: Program) -> list[str]:
     if "--" in program.arguments:
         return list(program.arguments[program.arguments.index("--") + 1 :])
     # Without "--", only its look tells a path from a branch.
-    return [word for word in given.operands if word == "." or is_source(word)]
+    return [word for word in given.operands if word == "." or is_file(word)]

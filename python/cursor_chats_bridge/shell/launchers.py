@@ -24,6 +24,7 @@ class Launcher:
     folder: str = ""
     # Whether the command runs in a container or on another machine.
     is_remote: bool = False
+    optional_verbs: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ _LAUNCHERS = {
     for names, launcher in {
         "sudo doas": Launcher("-u -g -h -p"),
         "time nohup exec builtin call winpty cross-env dotenvx stdbuf unbuffer corepack command": Launcher(),
+        "setsid chronic caffeinate gsudo busybox proxychains proxychains4 torsocks strace": Launcher(),
+        "rtk": Launcher(optional_verbs="proxy test err summary"),
+        "watch ionice sshpass": Launcher("-n -c -p -f"),
+        "flock chroot": Launcher("-w", operands=1),
+        "op doppler infisical railway devbox volta": Launcher("--env-file --env --config --project --node", "run"),
+        "direnv aws-vault": Launcher(verbs="exec", operands=1),
         "env": Launcher("-u -C --chdir", folder="-C --chdir"),
         "nice": Launcher("-n"),
         "timeout gtimeout": Launcher("-k -s --kill-after --signal", operands=1),
@@ -71,6 +78,9 @@ _LAUNCHERS = {
     }.items()
     for name in names.split()
 }
+# An unknown program that is followed by one of these commands runs it, unless it only prints or looks up words.
+_WRAPPED = r"git (?:push|reset|clean|checkout|rebase|commit|branch)$"
+_MENTIONS = "echo printf write-host write-output man help tldr grep rg rem"
 # Programs of a project that pnpm, yarn and bun also start by their bare name, as in "pnpm vitest".
 _NODE_TOOLS = (
     "vitest jest mocha playwright cypress tsc vue-tsc tsx eslint prettier biome turbo nx prisma supabase rimraf"
@@ -92,7 +102,8 @@ def launched(words: list[str]) -> Launch | None:
         return _python_module(rest) if "-m" in rest else None
     if name == "node":
         return _node_tool(leading_options(rest, "-r --require --import")[1])
-    launcher = _LAUNCHERS.get(name)
+    is_wrapper = compiled(_WRAPPED).match(" ".join(rest[:2])) and name not in _MENTIONS.split()
+    launcher = _LAUNCHERS.get(name, Launcher() if is_wrapper else None)
     if not launcher or (name == "command" and rest[:1] in (["-v"], ["-V"])):
         return None
     options, rest = leading_options(rest, launcher.with_value)
@@ -102,11 +113,11 @@ def launched(words: list[str]) -> Launch | None:
         options, rest = options | {"--workspace": rest[1]}, rest[2:]
     if name in ("pnpm", "yarn", "bun") and rest and rest[0] in _NODE_TOOLS.split():
         rest = ["exec", *rest]
-    if launcher.verbs:
-        if not rest or rest[0] not in launcher.verbs.split():
-            return None
+    if rest and rest[0] in f"{launcher.verbs} {launcher.optional_verbs}".split():
         more, rest = leading_options(rest[1:], launcher.with_value)
         options |= more
+    elif launcher.verbs:
+        return None
     if launcher.operands:
         rest = leading_options(rest[launcher.operands :], launcher.with_value)[1]
     if name == "ssh" and rest:

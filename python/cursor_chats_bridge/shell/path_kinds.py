@@ -22,18 +22,19 @@ _PROSE = (
     r"|(?:^|/)(?:licen[cs]e|notice|\.gitignore|\.gitattributes|\.editorconfig|\.cursorrules|\.env\.example))$"
 )
 _DATA = (
-    r"(?i)\.(?:db|sqlite3?|duckdb|mdb|rdb|dump|[ct]sv|jsonl|ndjson|parquet|xlsx?|docx?|pptx?|pdf|txt|pkl|ipynb)$"
+    r"(?i)\.(?:db|sqlite3?|duckdb|mdb|rdb|dump|[ct]sv|jsonl|ndjson|parquet|xlsx?|docx?|pptx?|pdf|pkl|ipynb)$"
     r"|(?:^|/)(?:data|datasets?|uploads?|backups?|storage|media)/"
 )
+_SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|xml|example|\w*proj|sln|bat|cmd)$"
 _CACHES = r"node_modules|__pycache__|\.[\w.-]*cache|caches?|_cacache|deriveddata"
 _DISPOSABLE = (
     rf"(?i)(?:^|/)(?:{_CACHES}|\.?_?build(?:[-_][\w*]+)?|cmake-build-\w+|dist(?:-\w+)?|out|target|bin|obj|vendor|pods"
     r"|\.?venv[\w.-]*|env|\.(?:tox|nox|next|nuxt|turbo|vite|svelte-kit|angular|expo|gradle|terraform|output|eggs|vs)"
-    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work)|bower_components"
+    r"|\.(?:dart_tool|astro|docusaurus|hypothesis|wrangler|serverless|stack-work|vercel|netlify)|bower_components"
     r"|[^/]*\.egg-info|\.?coverage(?:\.[\w*]+)?|htmlcov|\.nyc_output|test-?results|playwright-report|storybook-static"
-    r"|_site|(?:__)?generated(?:__)?|(?:\w+_)?logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
+    r"|_site|(?:__)?generated(?:__)?|logs?|\.ipynb_checkpoints|[._]?(?:te?mp|scratch|debug|repro)(?:[-_.*\d][^/]*)?)(?:/|$)"
     r"|\.(?:py[co]|o|class|log|te?mp|bak|bck|orig|rej|swp|pid|lock|out|tsbuildinfo|map|ds_store|snap\.new)$|-lock\.(?:json|yaml)$"
-    r"|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)|^publish(?:/|$)"
+    r"|(?:^|/)test[-_](?!data|fixtures)[^/.]+$|(?:^|[/_-])test[\w-]*\.(?:db|sqlite3?)[\w*-]*$|^[$%][{\w:]*(?:te?mp|build|dist|cache)|^publish(?:/|$)"
 )
 _TEMPORARY = (
     r"(?i)(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders|/dev/shm|[a-z]:(?:/windows)?/te?mp"
@@ -116,6 +117,11 @@ def is_source(path: str) -> bool:
 def is_prose(path: str) -> bool:
     """Whether it is documentation or a picture, on which no test depends."""
     return bool(compiled(_PROSE).search(path))
+
+
+def is_file(path: str) -> bool:
+    """Whether its extension shows it to be no folder."""
+    return is_source(path) or is_prose(path) or bool(compiled(_SETTINGS).search(path))
 
 
 def is_data(relative_path: str) -> bool:

@@ -12,7 +12,7 @@ from .syntax import Command, Redirection
 
 # A line is read up to these limits. The last is for each of its programs.
 MAX_CHARACTERS = 200_000
-MAX_PROGRAMS = 500
+MAX_PROGRAMS = 2000
 MAX_WORDS = 500
 _MAX_LAUNCHERS = 8
 _MAX_PATH = 1000
@@ -74,11 +74,17 @@ def final_folder(line: str) -> str:
     return _read(line)[1]
 
 
+def is_read_in_part(line: str) -> bool:
+    """Whether the line is past one of the limits, so that some of it is not known."""
+    is_wordy = any(len(program.arguments) >= MAX_WORDS - _MAX_LAUNCHERS for program in programs(line))
+    return is_wordy or len(line) > MAX_CHARACTERS or len(programs(line)) >= MAX_PROGRAMS
+
+
 @lru_cache(maxsize=4096)
 def _read(line: str) -> tuple[tuple[Program, ...], str]:
     reader = _Reader()
     folder = reader.read(syntax.parse(line[:MAX_CHARACTERS]), Program(""), 0)
-    return tuple(reader.found), folder
+    return tuple(reader.programs), folder
 
 
 def piped_into(line: tuple[Program, ...], position: int) -> tuple[Program, ...]:
@@ -91,7 +97,7 @@ def piped_into(line: tuple[Program, ...], position: int) -> tuple[Program, ...]:
 
 @dataclass
 class _Reader:
-    found: list[Program] = field(default_factory=list)
+    programs: list[Program] = field(default_factory=list)
     # What the line itself assigns, by lower-case name.
     variables: dict[str, str] = field(default_factory=dict)
 
@@ -99,16 +105,18 @@ class _Reader:
         """Adds the programs that one shell runs, which inherit its folder and launchers. Returns its last folder."""
         folders = [shell.folder]
         for command in commands:
-            if len(self.found) >= MAX_PROGRAMS:
+            if len(self.programs) >= MAX_PROGRAMS:
                 break
             here = replace(shell, folder=folders[-1])
             for substitution in command.substitutions:
                 self.read_nested(substitution, here, depth, ")")
             if command.subshell:
                 self.read_nested(command.subshell, here, depth, command.followed_by, self.outputs(command, here))
-                if command.words and self.found:
+                if command.words and self.programs:
                     # What is done with the result, as in (New-Object Net.WebClient).DownloadString(...).
-                    self.found[-1] = replace(self.found[-1], arguments=(*self.found[-1].arguments, *command.words))
+                    self.programs[-1] = replace(
+                        self.programs[-1], arguments=(*self.programs[-1].arguments, *command.words)
+                    )
                 continue
             shell_variables = dict(self.variables)
             words = self.without_assignments(command.words[:MAX_WORDS])
@@ -118,8 +126,8 @@ class _Reader:
             elif name in _CHANGES_FOLDER or not (command.outputs or (words and not name.startswith("$("))):
                 folders = _folders_after(folders, words) if name in _CHANGES_FOLDER else folders
                 # It is no program, but as in "a && cd b; c" its operator can still hide an exit code.
-                if self.found and self.found[-1].followed_by == "&&" and command.followed_by:
-                    self.found[-1] = replace(self.found[-1], followed_by=command.followed_by)
+                if self.programs and self.programs[-1].followed_by == "&&" and command.followed_by:
+                    self.programs[-1] = replace(self.programs[-1], followed_by=command.followed_by)
             else:
                 self.add(words, command, here, depth)
                 if words and not any(word.startswith("$") for word in command.words[:1]):
@@ -129,23 +137,25 @@ class _Reader:
 
     def end_block(self, end: Command, shell: Program) -> None:
         """Gives a block's pipe and redirections to its last program."""
-        if self.found:
-            last = self.found[-1]
+        if self.programs:
+            last = self.programs[-1]
             then = "|" if end.followed_by == "|" else last.followed_by
-            self.found[-1] = replace(last, followed_by=then, outputs=last.outputs + self.outputs(end, shell))
+            self.programs[-1] = replace(last, followed_by=then, outputs=last.outputs + self.outputs(end, shell))
 
     def read_nested(
         self, commands: list[Command], shell: Program, depth: int, then: str, outputs: tuple[Redirection, ...] = ()
     ) -> None:
         """Adds nested commands, of which the last takes the operator and the redirections of the whole."""
-        before = len(self.found)
+        before = len(self.programs)
         self.read(commands, shell, depth + 1)
-        for number in range(before, len(self.found)) if then in ("|", ")") else ():
+        for number in range(before, len(self.programs)) if then in ("|", ")") else ():
             # The failure of any of them is lost with that of the whole.
-            if self.found[number].followed_by == "&&":
-                self.found[number] = replace(self.found[number], followed_by=";")
-        if len(self.found) > before:
-            self.found[-1] = replace(self.found[-1], followed_by=then, outputs=self.found[-1].outputs + outputs)
+            if self.programs[number].followed_by == "&&":
+                self.programs[number] = replace(self.programs[number], followed_by=";")
+        if len(self.programs) > before:
+            self.programs[-1] = replace(
+                self.programs[-1], followed_by=then, outputs=self.programs[-1].outputs + outputs
+            )
 
     def add(self, words: list[str], command: Command, shell: Program, depth: int) -> None:
         outputs = self.outputs(command, shell)
@@ -163,7 +173,7 @@ class _Reader:
             self.read_nested(syntax.parse(script, depth + 1), shell, depth, command.followed_by, outputs)
             return
         first, *rest = (launchers.script_file(words) or words) if words else [""]
-        self.found.append(
+        self.programs.append(
             replace(
                 shell,
                 name=launchers.program_name(first),

@@ -1,4 +1,4 @@
-"""What the rules of this package are given, and what they find."""
+"""The steps that the rules for checks and risks read, and the risks that they find."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class Step(NamedTuple):
     output: str = ""
     creates_file: bool = False
     empties_file: bool = False
+    # An MCP tool's arguments, in JSON.
+    arguments: str = ""
 
     @property
     def took_effect(self) -> bool:
@@ -46,3 +48,5 @@ class Finding:
     subject: str
     # Whether something excuses it, such as a clean-up or a retry. A routine finding is no alert.
     is_routine: bool = False
+    # What it was done to, where the subject does not tell one cause from another.
+    target: str = ""

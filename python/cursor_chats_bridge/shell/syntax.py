@@ -60,10 +60,10 @@ class _Parser:
         self.open_heredocs: list[tuple[str, Command]] = []
 
     def take(self, pattern: str) -> re.Match[str] | None:
-        found = compiled(pattern).match(self.line, self.position)
-        if found:
-            self.position = found.end()
-        return found
+        match = compiled(pattern).match(self.line, self.position)
+        if match:
+            self.position = match.end()
+        return match
 
     def peek(self, count: int = 1) -> str:
         return self.line[self.position : self.position + count]
@@ -95,28 +95,28 @@ class _Parser:
         return commands
 
     def operator(self) -> str:
-        found = self.take(_OPERATOR) or self.take(r"\)|\}|\{(?!\})" if self.is_windows else r"\)")
-        if not found:
+        match = self.take(_OPERATOR) or self.take(r"\)|\}|\{(?!\})" if self.is_windows else r"\)")
+        if not match:
             return ""
-        if found[0] == "\n":
+        if match[0] == "\n":
             self.read_heredocs()
-        return "|" if found[0] == "|&" else found[0] if found[0] in ("|", "&&", "||", "&") else ";"
+        return "|" if match[0] == "|&" else match[0] if match[0] in ("|", "&&", "||", "&") else ";"
 
     def redirection(self, command: Command, depth: int) -> bool:
         if heredoc := self.take(_HEREDOC):
             self.open_heredocs.append((heredoc[1] or heredoc[2] or heredoc[3], command))
             return True
-        found = self.take(_REDIRECTION)
-        if found and found[3] in (None, "&"):
+        match = self.take(_REDIRECTION)
+        if match and match[3] in (None, "&"):
             self.take(r"[ \t]*")
             target = "" if self.peek() in "\r\n;|&)" else self.word(command, depth)
-            if found[2] == "<<<":
+            if match[2] == "<<<":
                 command.input_text = target
-            elif found[2] == "<":
+            elif match[2] == "<":
                 command.input_file = target
             elif target and "[[" not in command.words[:2]:
-                command.outputs.append(Redirection(target, found[2] == ">>"))
-        return bool(found)
+                command.outputs.append(Redirection(target, match[2] == ">>"))
+        return bool(match)
 
     def read_heredocs(self) -> None:
         for delimiter, command in self.open_heredocs:
@@ -134,26 +134,26 @@ class _Parser:
 
     def piece(self, command: Command, depth: int) -> str:
         """The next part of a word. It always takes at least one character."""
-        if found := self.take(_PLAIN):
-            return found[0]
-        if found := self.take(r"@(['\"])\r?\n([\s\S]*?)(?:^\1@|\Z)"):
-            return found[2]
-        if found := self.take(r"\$'((?:[^'\\]|\\.)*)'?") or self.take(r"'([^']*)'"):
-            return found[1]
+        if match := self.take(_PLAIN):
+            return match[0]
+        if match := self.take(r"@(['\"])\r?\n([\s\S]*?)(?:^\1@|\Z)"):
+            return match[2]
+        if match := self.take(r"\$'((?:[^'\\]|\\.)*)'?") or self.take(r"'([^']*)'"):
+            return match[1]
         if self.take('"'):
             return self.double_quoted(command, depth)
         if depth < MAX_DEPTH and self.take(r"[$@<>]?\("):
             return self.substitution(command, depth)
         # Before a letter, a backslash is far more often a Windows path's than an escape.
-        if found := self.take(r"[\\`]\r?\n()") or self.take(r"`(.)" if self.is_windows else r"\\([^\w.\n])"):
-            return found[1]
+        if match := self.take(r"[\\`]\r?\n()") or self.take(r"`(.)" if self.is_windows else r"\\([^\w.\n])"):
+            return match[1]
         return self.backticks_or_character(command, depth)
 
     def double_quoted(self, command: Command, depth: int) -> str:
         pieces = []
         while self.peek() and not self.take('"'):
-            if found := self.take(r"([^\"\\`$]+)") or self.take(r"`([\"`$])" if self.is_windows else r"\\([\"\\`$])"):
-                pieces.append(found[1])
+            if match := self.take(r"([^\"\\`$]+)") or self.take(r"`([\"`$])" if self.is_windows else r"\\([\"\\`$])"):
+                pieces.append(match[1])
             elif depth < MAX_DEPTH and self.take(r"\$\((?!\()"):
                 pieces.append(self.substitution(command, depth))
             else:
@@ -168,8 +168,8 @@ class _Parser:
         return "$(" + self.line[start : self.position] if self.position - start < 500 else _ELIDED
 
     def backticks_or_character(self, command: Command, depth: int) -> str:
-        if depth < MAX_DEPTH and (found := self.take(r"`([^`]*)`")):
-            command.substitutions.append(parse(found[1], depth + 1))
-            return f"$({found[1]})"
+        if depth < MAX_DEPTH and (match := self.take(r"`([^`]*)`")):
+            command.substitutions.append(parse(match[1], depth + 1))
+            return f"$({match[1]})"
         self.position += 1
         return self.line[self.position - 1]

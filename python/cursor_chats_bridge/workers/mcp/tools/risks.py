@@ -14,21 +14,22 @@ def get_risks(
     composer_id: ChatId = "",
     since: Since = "",
     limit: Annotated[int, range(1, 201)] = 30,
+    include_routine: bool = False,
 ) -> Item:
-    """Lists risky things that Cursor's agent did, with evidence: deleted data, rewritten git history, scripts run from
-    the network, installs, exposed secrets, weakened tests, writes outside the workspace. Known patterns only.
-    """
+    """Risky things Cursor's agent did: deleted data, rewritten history, installs, secrets, weakened tests."""
     chat_id = listed(composer_id)
     where = None if chat_id else call.workspace(workspace)
-    found = {
+    by_key = {
         f"{risk.chat_id} {risk.message_id} {risk.kind}": risk
-        for risk in risks.risks(call.context, workspace=where, chat_id=chat_id, since=since)
+        for risk in risks.risks(
+            call.context, workspace=where, chat_id=chat_id, since=since, include_routine=include_routine
+        )
     }
 
     def render(key: str) -> Item:
-        return plain(found[key], "workspace_id", "command", "path")
+        return plain(by_key[key], "workspace_id", "command", "path")
 
-    return call.listing("risks", list(found), render, limit, backward=True)
+    return call.listing("risks", list(by_key), render, limit, backward=True)
 
 
 TOOLS: list[Tool] = [get_risks]
