@@ -324,6 +324,7 @@ NEW = "def test_other():\n    assert 1 == 1\n"
         ("tests/test_a.py", "with pytest.raises(E, match='x'):", "with pytest.raises(E):", "Loosened"),
         ("a.test.js", "expect(pay).toThrow('declined')", "expect(pay).toThrow()", "Loosened"),
         ("a.test.js", "expect(a).toBeCloseTo(1, 5)", "expect(a).toBeCloseTo(1, 1)", "Loosened"),
+        ("a.test.js", "expect(a || b).toBe(true)", "expect(a || b || c).toBe(true)", "Loosened"),
         ("a_test.go", "require.Equal(t, 1, a)", "require.NotNil(t, a)", "Loosened"),
         ("CartTests.cs", "a.Should().Be(1);", "a.Should().BeGreaterThan(0);", "Loosened"),
         ("CartTest.java", "assertThat(a).isEqualTo(1);", "assertThat(a).isNotNull();", "Loosened"),
@@ -359,6 +360,7 @@ def test_test_weakened_between_a_failure_and_a_pass(path, before, after, reason)
     edit = edited(path, before, after)
     reasons = [finding.reason[: len(reason or "")] for finding in found(ran("make test", 1), edit, "make test")]
     assert reasons == ([reason] if reason else [])
+    assert kinds(ran("make test", 1), edit) == ("tests_weakened" if reason else "")
     assert kinds("make test", edit, "make test") == kinds(ran("make test", 1), edit, ran("make test", 1)) == ""
 
 

@@ -58,7 +58,7 @@ def loosened(before: list[str], after: list[str]) -> tuple[str, str] | None:
         relaxed = _rewritten(old, _RELAXATIONS) if len(after) <= len(before) else set()
         sizes = _rewritten(old, _SIZE_ONLY) if len(after) <= len(before) else set()
         for new in after[:_MAX_PAIRED]:
-            if new in relaxed or new.startswith(tuple(sizes)) or _widens_limit(old, new):
+            if new in relaxed or new.startswith(tuple(sizes)) or _widens_limit(old, new) or _adds_choice(old, new):
                 return old, new
     exact_before, exact_after = (
         [line for line in before if _is_exact(line)],
@@ -78,6 +78,11 @@ def are_merged(before: list[str], after: list[str]) -> bool:
     """Whether every name and value of each old assertion is still in one of the new ones."""
     kept = [_words(line) for line in after[:_MAX_PAIRED]]
     return all(any(_words(line) <= words for words in kept) for line in before)
+
+
+def _adds_choice(old: str, new: str) -> bool:
+    """Whether the new line is the old one with one more way to pass."""
+    return old != new and old == compiled(r" (?:\|\||or) [^|()]+?(?=\)|$)(?!.* (?:\|\||or) )").sub("", new, count=1)
 
 
 def _words(line: str) -> set[str]:

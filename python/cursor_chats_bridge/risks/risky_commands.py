@@ -55,7 +55,7 @@ _RULES: dict[RiskKind, dict[str, str]] = {
         r"|(?:docker|podman) volume (?:rm|prune)",
         "Deleted remote resources": rf"(?:terraform|tofu|pulumi|cdk) destroy|terraform apply{_THEN}-destroy"
         rf"|kubectl{_THEN}delete(?! (?:pods?|job)\b)|helm (?:uninstall|delete)|gsutil{_THEN}rm|vercel (?:projects? )?rm"
-        rf"|aws{_THEN}(?:s3 r[mb]|delete-\S+|terminate-instances|--delete)|(?:gcloud|az|gh repo|gh release){_THEN}delete"
+        rf"|aws{_THEN}(?:s3 r[mb]|delete-\S+|terminate-instances|--delete)|(?:gcloud|az|gh re\w+){_THEN}delete"
         r"|(?:vercel|netlify|heroku|fly|flyctl|railway|firebase|supabase) (?:(?!env)\w+[ :])?(?:remove|delete|destroy)",
         "Overwrote a disk": rf"mkfs\S*|wipefs|format-volume|clear-disk|format [a-z]:|dd{_THEN}of=/dev/[sn][dv]\S+",
     },

@@ -71,24 +71,27 @@ class _Watch:
 
 
 def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
-    """The edits and commands that weakened an existing test, between a failing test run and one that did not fail."""
-    watch = _Watch(project)
-    for step, found in checks_in_order(steps):
+    """The edits and commands that weakened an existing test, after a failing run, unless it went on failing."""
+    watch, since_failure = _Watch(project), set[int]()
+    for step, checks in checks_in_order(steps):
+        since_failure.add(step.id)
         if step.action == "prompt" and not watch.failing:
             watch.new_lines, watch.new_files = set(), set()
         elif step.action == "edit" and step.took_effect:
             _note_edit(watch, step)
         elif watch.failing and step.took_effect:
             watch.by_commands += _by_command(watch, step)
-        for check in found:
+        for check in checks:
             if check.runner.kind != "test" or not check.has_run:
                 continue
             did_not_fail = check.verdict in ("passed", "no_tests") or check.ends_well
             if check.verdict == "failed":
                 watch.failing = [*watch.failing[-20:], check]
-            elif did_not_fail and any(covers(check, one) or covers(one, check) for one in watch.failing):
+                since_failure.clear()
+            elif did_not_fail and any(covers(check, old) or covers(old, check) for old in watch.failing):
                 yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
                 watch.failing, watch.edits, watch.by_commands = [], [], []
+    yield from (risk for risk in (*watch.by_commands, *_by_edits(tuple(watch.edits))) if risk.step_id in since_failure)
 
 
 @lru_cache(maxsize=1024)
@@ -108,7 +111,7 @@ def _note_edit(watch: _Watch, step: Step) -> None:
     if not (edit := _edit_of_tests(step, watch.project.relative(step.path))):
         return
     if watch.failing:
-        lines = tuple(one for one in edit.lines if one[0] != "-" or one[1] not in watch.new_lines)
+        lines = tuple(line for line in edit.lines if line[0] != "-" or line[1] not in watch.new_lines)
         watch.edits.append(_Edit(step, edit.path, lines))
         return
     watch.new_lines |= set(edit.signed("+")) - set(edit.signed("-"))
@@ -119,7 +122,7 @@ def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
     if step.action != "delete" and not file_effects(step.command):
         return
     created = watch.new_files | {edit.step.path for edit in watch.edits if edit.step.creates_file}
-    set_aside = [one.path for one in file_effects(step.command) if compiled(_SET_ASIDE).search(one.target or "")]
+    set_aside = [move.path for move in file_effects(step.command) if compiled(_SET_ASIDE).search(move.target or "")]
     for key in [*deleted_paths(step), *(watch.project.resolve(path, step.path) for path in set_aside)]:
         path = watch.project.relative(key)
         is_tests = path_kinds.is_test_file(path) and path_kinds.is_source(path)
@@ -141,16 +144,19 @@ def _by_edits(edits: tuple[_Edit, ...]) -> tuple[Finding, ...]:
     came, gone = added - removed, removed - added
     findings = []
     for edit in edits:
-        new, old = [one for one in edit.signed("+") if one in came], [one for one in edit.signed("-") if one in gone]
-        found = (
+        new, old = (
+            [line for line in edit.signed("+") if line in came],
+            [line for line in edit.signed("-") if line in gone],
+        )
+        weakening = (
             _skipped(edit, new)
             or _removed(old, list(came.elements()), list(gone.elements()))
             or _removed_from_table(edit, old)
             or _disarmed(edit, new)
             or _loosened(old, new)
         )
-        if found and not edit.step.creates_file:
-            what, line = found
+        if weakening and not edit.step.creates_file:
+            what, line = weakening
             subject = f"{edit.path}: {one_line(line, 160)}"
             findings.append(Finding(edit.step.id, "tests_weakened", f"{what} after a failure", subject))
     return tuple(findings)
@@ -171,7 +177,7 @@ def _skipped(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
         if sign == "+" and text in new and compiled(_SKIP).match(text):
             # A mark stands above its test, and a call inside it.
             near = edit.lines[number : number + 6] if text[0] in "@#[" else edit.lines[: number + 1][:-40:-1]
-            test = next((one for one in near if one[0] != "-" and compiled(_TEST).match(one[1])), None)
+            test = next((line for line in near if line[0] != "-" and compiled(_TEST).match(line[1])), None)
             if not (adds_tests and test and test[0] == "+"):
                 return "Skipped a test", text if not test or test[1] == text else f"{text} on {test[1]}"
     return None
@@ -207,7 +213,7 @@ def _disarmed(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
             continue
         if following in existing and compiled(_DISARMS_NEXT).match(text):
             return "Switched off an assertion", f"{text} before {following}"
-        if previous in existing and any(compiled(_SWALLOWS).match(one) for one in (text, f"{text} {following}")):
+        if previous in existing and any(compiled(_SWALLOWS).match(line) for line in (text, f"{text} {following}")):
             return "Switched off an assertion", f"{text} after {previous}"
     return None
 

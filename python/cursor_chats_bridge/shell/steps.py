@@ -28,6 +28,8 @@ class Step(NamedTuple):
     empties_file: bool = False
     # An MCP tool's arguments, in JSON.
     arguments: str = ""
+    # Whether the middle of the output was not stored.
+    output_is_cut: bool = False
 
     @property
     def took_effect(self) -> bool:
