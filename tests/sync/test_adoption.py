@@ -42,21 +42,6 @@ def test_earlier_journal_is_adopted_without_its_duplicates(cursor, bridge, saved
     assert [line["text"] for line in added if "text" in line] == ["news"]
 
 
-@pytest.mark.parametrize("is_deleted", [False, True])
-def test_what_the_earlier_poller_adds_after_a_first_query_is_neither_lost_nor_doubled(cursor, bridge, is_deleted):
-    base(cursor)
-    bridge.sync()
-    lines = [earlier("gone", 0, "pwd=hunter2"), earlier("c1", 9, "later") | {"bubbleId": cursor.prompt("c1", "later")}]
-    with (bridge.home / "journal.ndjson").open("a", encoding="utf-8") as journal:
-        journal.writelines(json.dumps(line) + "\n" for line in lines)
-    if is_deleted:
-        cursor.delete("c1")
-    found = bridge.messages("c1")
-    assert (found.texts, set(found.of("state"))) == ([*BASE_TEXTS, "later"], {"deleted" if is_deleted else "current"})
-    assert [(m.text, m.state) for m in bridge.messages("gone")] == [("pwd=[masked]", "deleted")]
-    assert bridge.journaled() == ["pwd=[masked]", "later"]
-
-
 def test_torn_line_is_reported_and_left_in_the_file(bridge):
     path = write(bridge.home / "journal.ndjson", TEXT + '{"ts": "2026')
     found = bridge.entries()

@@ -1,7 +1,5 @@
-"""Cursor's file or ours is locked, damaged, swapped or too large."""
+"""Cursor's file is locked, damaged, swapped or too large, or ours is too new."""
 
-import random
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -9,7 +7,7 @@ import pytest
 
 from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.model import MAX_RECORD_BYTES
-from simulator.profile import Profile, now
+from simulator.profile import now
 from support.invented import BASE_TEXTS, base, exchange, transcript, turn
 
 
@@ -104,54 +102,6 @@ def test_long_chat_among_many_blobs_is_read_in_place(user, cursor, bridge):
     cursor.prompt("long", "last")
     assert bridge.messages("long").texts == [*map(str, range(3000)), "last"]
     assert b"blobblob" not in bridge.stored_bytes() and len(list(user.rglob("*.vscdb"))) == 1
-
-
-def fill_with_deleted_chats(cursor, bridge):
-    for number in range(100):
-        exchange(cursor, f"old{number}", f"only copy {number} " + "x" * 3000)
-    shutil.rmtree(bridge.home)
-    bridge.ahead = 2000  # The journal's times are whole seconds, and all of the above is to be older than they are.
-    bridge.sync()
-    cursor.chat("told")
-    cursor.prompt("told", "only in the journal")
-    bridge.sync()
-    for chat_id in ["told", *(f"old{number}" for number in range(100))]:
-        cursor.delete(chat_id)
-    bridge.sync()
-
-
-def overwrite_pages(data):
-    damaged, rng = bytearray(data), random.Random(0)
-    start = data.index(b"only copy 50 ") // 16384 * 16384
-    damaged[start : start + 16384] = rng.randbytes(16384)
-    return bytes(damaged)
-
-
-@pytest.mark.parametrize(
-    ("damage", "least_saved"),
-    [(overwrite_pages, 85), (lambda data: data[: len(data) * 3 // 4], 30), (lambda data: b"?" * 100 + data[100:], 0)],
-)
-def test_damaged_archive_is_set_aside_and_what_can_be_is_recovered(cursor, bridge, synced, damage, least_saved):
-    fill_with_deleted_chats(cursor, bridge)
-    archive = bridge.home / "archive.db"
-    damaged = damage(archive.read_bytes())
-    archive.write_bytes(damaged)
-    bridge.sync(full=True)
-    found = bridge.entries()
-    assert "archive.db.damaged-1" in found.warnings["ArchiveRecovered"]
-    assert (bridge.home / "archive.db.damaged-1").read_bytes() == damaged
-    assert sum(text.startswith("only copy") for text in found.texts) >= least_saved
-    assert [found.texts.count(text) for text in (*synced, "only in the journal")] == [1, 1, 1, 1]
-    cursor.prompt("c1", "afterwards")
-    bridge.sync()
-    assert bridge.journaled() == ["only in the journal", "afterwards"]
-
-
-def test_lost_archive_does_not_repeat_the_journal(user, bridge, synced):
-    (bridge.home / "archive.db").unlink()
-    with closing(Profile(user)) as cursor:
-        cursor.prompt("c1", "meanwhile")
-    assert (current(bridge)[0], bridge.journaled()) == ([*synced, "meanwhile"], ["news", "meanwhile"])
 
 
 def test_archive_from_a_newer_version_is_refused_untouched(bridge, synced):

@@ -62,6 +62,8 @@ class ChatRow:
     # Shared by chats that open with the same message, as forks do.
     family: int | None
     todos: str | None
+    # JSON: how many records the source lacks after each record. None if it cannot tell where.
+    holes: str | None
 
 
 _SELECT = f"SELECT {columns_of(ChatRow)} FROM chats"

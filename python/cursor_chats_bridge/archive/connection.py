@@ -1,4 +1,4 @@
-"""Opening the archive, and taking turns to write it."""
+"""The connection to the archive, and the lock that admits one writer."""
 
 from __future__ import annotations
 
@@ -11,16 +11,37 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BridgeError, Busy
+from ..home import names
 from . import migrations
 from .meta import Meta
 
-FILE_NAME = "archive.db"
+_SIGNS_OF_DAMAGE = ("no such table", "Could not decode", "malformed", "unsupported file format", "invalid fts5 file")
+
+
+class ArchiveReplaced(sqlite3.DatabaseError):
+    """The archive is not the one that was last synced: it was deleted, emptied, or overwritten with another."""
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether SQLite's error means that the file is damaged, as opposed to locked, full or refused."""
+    return type(error) is sqlite3.DatabaseError or (
+        isinstance(error, sqlite3.Error) and str(error).startswith(_SIGNS_OF_DAMAGE)
+    )
+
+
+def too_new(path: Path, version: int) -> BridgeError:
+    """The error for a file of a format that this release does not know."""
+    message = (
+        f"{path} was written by a newer CursorChatsBridge (format {version}), and has been "
+        "left untouched. Update the module, then run Install-CursorBridge."
+    )
+    return BridgeError("ArchiveTooNew", message, "InvalidData")
 
 
 @contextmanager
 def writer_lock(home: Path, wait_seconds: float) -> Iterator[None]:
     """Holds the lock that admits one writer. SQLite's works everywhere, also between threads, and a kill ends it."""
-    with closing(sqlite3.connect(home / "sync.lock", timeout=wait_seconds, isolation_level=None)) as lock:
+    with closing(sqlite3.connect(home / names.SYNC_LOCK, timeout=wait_seconds, isolation_level=None)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
@@ -34,7 +55,7 @@ def writer_lock(home: Path, wait_seconds: float) -> Iterator[None]:
 class Archive:
     """A connection to archive.db. Only this package passes it SQL."""
 
-    def __init__(self, home: Path, file_name: str = FILE_NAME) -> None:
+    def __init__(self, home: Path, file_name: str = names.ARCHIVE) -> None:
         self.home, self.path = home, home / file_name
         self.connect()
 
@@ -48,14 +69,10 @@ class Archive:
 
     def is_current(self) -> bool:
         """Whether it has this release's format. A newer one is an error."""
-        found = migrations.version(self.db)
-        if found > len(migrations.STEPS):
-            message = (
-                f"{self.path} was written by a newer CursorChatsBridge (format {found}), and has been "
-                "left untouched. Update the module, then run Install-CursorBridge."
-            )
-            raise BridgeError("ArchiveTooNew", message, "InvalidData")
-        return found == len(migrations.STEPS)
+        version = migrations.version(self.db)
+        if version > len(migrations.STEPS):
+            raise too_new(self.path, version)
+        return version == len(migrations.STEPS)
 
     def has_tables(self) -> bool:
         return migrations.version(self.db) > 0
@@ -144,6 +161,7 @@ class Archive:
         self.db.execute("RELEASE part")
 
     def commit_so_far(self, between: Callable[[], None] = lambda: None) -> None:
+        """Commits the open transaction, calls ``between``, and begins another."""
         self.db.commit()
         between()
         self.db.execute("BEGIN IMMEDIATE")

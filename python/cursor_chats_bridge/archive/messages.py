@@ -10,26 +10,29 @@ from operator import attrgetter
 from ..text.strings import fold
 from .connection import Archive, number_list, placeholders
 from .content import Content
+from .migrations import MESSAGES_PER_PART
 
 # Positions count from 0, but for an opening prompt that was borrowed from another copy of the chat.
 FIRST_POSITION = -1
+# The columns that the literal search looks in.
+SEARCHED_COLUMNS = ("text", "command", "arguments", "attachments", "output")
 
 
 @dataclass
 class Placement:
     """Where a message stands in its chat, and how far it has got towards the journal."""
 
-    chat: int
-    record: str
-    part: str
-    position: int
+    chat: int = 0
+    record: str = ""
+    part: str = ""
+    position: int = 0
     # current; rewound; unlisted (a leftover never seen in the chat); superseded (a poorer copy's twin, never shown).
-    state: str
-    time: int
-    estimated: bool
+    state: str = ""
+    time: int = 0
+    estimated: bool = False
     # Like time, but it never steps back within a chat.
-    sort_time: int
-    digest: int
+    sort_time: int = 0
+    digest: int = 0
     # Whether a fork copied it from its parent.
     inherited: bool = False
     # When it last arrived or changed, as Meta.revision counts. 0 for history.
@@ -38,26 +41,15 @@ class Placement:
     journaled: int | None = None
     # Since when it has been waiting to be journaled.
     pending_since: int | None = None
+    # Whether a copy other than the chat's source supplied it.
+    borrowed: bool = False
 
 
 @dataclass
-class MessageRow(Content):
-    """A stored message: its content, then the fields of its Placement."""
+class MessageRow(Placement, Content):
+    """A stored message. Its fields are the columns of the table messages."""
 
     id: int = 0
-    chat: int = 0
-    record: str = ""
-    part: str = ""
-    position: int = 0
-    state: str = ""
-    time: int = 0
-    estimated: bool = False
-    sort_time: int = 0
-    digest: int = 0
-    inherited: bool = False
-    revision: int = 0
-    journaled: int | None = None
-    pending_since: int | None = None
 
     @property
     def message_id(self) -> str:
@@ -78,7 +70,7 @@ _PLACEMENT, _CONTENT, _ALL = ([field.name for field in fields(cls)] for cls in (
 _placement_values, content_values = attrgetter(*_PLACEMENT), attrgetter(*_CONTENT)
 _INSERT = f"INSERT INTO messages ({', '.join(_PLACEMENT + _CONTENT)}) VALUES {placeholders(_PLACEMENT + _CONTENT)}"
 _COLUMNS = {True: ", ".join(_ALL), False: ", ".join("NULL" if name == "output" else name for name in _ALL)}
-_FOLD = "INSERT OR REPLACE INTO folded VALUES (?, ?)"
+_searched_values = attrgetter(*SEARCHED_COLUMNS)
 
 
 def checksum(text: str) -> int:
@@ -121,15 +113,19 @@ def insert(archive: Archive, new: Sequence[tuple[Placement, Content]]) -> Sequen
     archive.db.executemany(_INSERT, [_placement_values(place) + content_values(content) for place, content in new])
     end = archive.value("SELECT last_insert_rowid()") + 1
     ids = range(end - len(new), end)
-    archive.db.executemany(_FOLD, zip(ids, [_folded(content) for _, content in new], strict=True))
+    for row_id, (_, content) in zip(ids, new, strict=True):
+        _save_folded(archive, row_id, content)
     archive.run("INSERT OR IGNORE INTO unindexed SELECT id FROM messages WHERE id >= ?", ids.start)
+    parts = range(ids[0] // MESSAGES_PER_PART, ids[-1] // MESSAGES_PER_PART + 1)
+    archive.db.executemany("INSERT OR IGNORE INTO uncopied VALUES ('messages', ?)", zip(parts))
     return ids
 
 
 def rewrite(archive: Archive, row_id: int, content: Content, **placement: object) -> None:
     columns = dict(zip(_CONTENT, content_values(content), strict=True))
     archive.update("messages", "id", row_id, **columns, **placement)
-    archive.run(_FOLD, row_id, _folded(content))
+    archive.run("DELETE FROM folded WHERE id = ?", row_id)
+    _save_folded(archive, row_id, content)
 
 
 def delete(archive: Archive, condition: str, *parameters: object) -> None:
@@ -138,17 +134,18 @@ def delete(archive: Archive, condition: str, *parameters: object) -> None:
 
 
 def fold_all(archive: Archive) -> None:
-    """Makes the text that the literal search scans, for every message."""
+    """Fills the empty table folded."""
     for row in load(archive, archive.column("SELECT id FROM messages")):
-        archive.run(_FOLD, row.id, _folded(row))
+        _save_folded(archive, row.id, row)
 
 
 def searchable(text: str) -> str:
-    """Text as the literal search compares it. GLOB would stop at a NUL."""
+    """Text as the literal search compares it. LIKE would stop at a NUL."""
     return fold(text).replace("\0", "\ufffd")
 
 
-def _folded(content: Content) -> str:
-    command = content.command if content.command and content.command not in content.text else None
-    parts = (content.text, command, content.arguments, content.attachments, content.output)
-    return searchable("\n".join(filter(None, parts)))
+def _save_folded(archive: Archive, row_id: int, content: Content) -> None:
+    """Stores a message's searchable text, if it differs by more than the ASCII letter case that LIKE ignores."""
+    text = "\n".join(filter(None, _searched_values(content)))
+    if (folded := searchable(text)).encode() != text.encode().lower():
+        archive.run("INSERT INTO folded VALUES (?, ?)", row_id, folded)

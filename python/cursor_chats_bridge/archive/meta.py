@@ -32,7 +32,7 @@ class Meta:
     last_sync = _Value[int | None]("last_sync", None)
     last_poll = _Value[int | None]("last_poll", None)
 
-    # The journal's length when the outbox was filled, and when it was last searched for lines of the earlier scripts.
+    # The journal's length when the outbox was filled, and at the end of the last sync.
     journal_length = _Value[int]("journal_length", 0)
     adopted_length = _Value[int | None]("adopted_length", None)
     # Whether the chats adopted from a journal have been looked for in Cursor.
@@ -44,7 +44,7 @@ class Meta:
     exclusions = _Value[str | None]("excluded", None)
     reader_version = _Value[int]("reader", 0)
 
-    # Work that is owed, and so survives a kill.
+    # Unfinished maintenance, stored so that it resumes after a crash.
     needs_wipe = _Value[bool]("needs_wipe", False)
     needs_attribution = _Value[bool]("unsettled", False)
     # The numbers of the chats whose journal lines may hold a secret that was recognised later, as JSON.
@@ -52,15 +52,21 @@ class Meta:
 
     # The problems that poller.log has already, as JSON.
     logged_problems = _Value[str]("logged", "[]")
-    # How many messages were saved from a damaged archive.
-    recovered_messages = _Value[int | None]("recovered", None)
+
+    # The generation of the last update of the second copy that was begun, and of the last that was completed.
+    copy_started = _Value[int]("copy_started", 0)
+    copy_finished = _Value[int]("copy_finished", 0)
+    # The warning about the last recovery, its time, and the name of the file that it set aside.
+    recovery_report = _Value[str]("recovery_report", "")
+    recovery_time = _Value[int]("recovery_time", 0)
+    set_aside_file = _Value[str]("set_aside_file", "")
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
     def get(self, key: str, default: Any = None) -> Any:
-        found = self._db.execute("SELECT value FROM meta WHERE name = ?", (key,)).fetchall()
-        return default if not found or found[0][0] is None else found[0][0]
+        rows = self._db.execute("SELECT value FROM meta WHERE name = ?", (key,)).fetchall()
+        return default if not rows or rows[0][0] is None else rows[0][0]
 
     def set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))

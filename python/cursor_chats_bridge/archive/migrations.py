@@ -197,15 +197,42 @@ CREATE TRIGGER chat_hidden_or_shown AFTER UPDATE OF excluded ON chats WHEN old.e
 END;
 """
 
-_FOURTH = """
+# The triggers of format 4 are made from these, so they must never change.
+MESSAGES_PER_PART = 32
+_PART_KEYS = {"workspaces": "id", "active": "workspace_id", "erased": "chat_id", "mentions": "chat_id"}
+_PART_KEYS |= {"chats": "chat_id", "messages": f"id / {MESSAGES_PER_PART}"}
+_UNCOPIED_TRIGGERS = "".join(
+    f"""CREATE TRIGGER uncopied_{table}_{event.lower()} AFTER {event} ON {table} BEGIN
+            INSERT OR IGNORE INTO uncopied VALUES ('{table}', {row}.{key});
+        END;"""
+    for table, key in _PART_KEYS.items()
+    for event, row in [("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")]
+    # As for the index, messages.insert notes new rows itself.
+    if (table, event) != ("messages", "INSERT")
+)
+
+_FOURTH = f"""
 ALTER TABLE messages ADD COLUMN secret_hashes TEXT;
 ALTER TABLE messages ADD COLUMN output_is_cut INTEGER;
+ALTER TABLE messages ADD COLUMN borrowed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE chats ADD COLUMN holes TEXT;
+ALTER TABLE stores ADD COLUMN cloud_agents INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX messages_with_secrets ON messages (chat) WHERE secret_hashes IS NOT NULL;
 
 -- Earlier releases kept 16,000 characters of an output. What Cursor still holds is read again.
 UPDATE messages SET output_is_cut = 1 WHERE length(output) > 16000 AND instr(output, ' characters left out ...]');
 UPDATE copies SET reader = 0;
 UPDATE stores SET fingerprint = NULL, bookmark = NULL;
+
+-- Text that is plain ASCII is now searched where it stands.
+DELETE FROM folded WHERE id IN (
+    SELECT id FROM (SELECT id, text || ifnull(command, '') || ifnull(arguments, '') || ifnull(attachments, '')
+                               || ifnull(output, '') AS joined FROM messages)
+    WHERE length(joined) = length(CAST(joined AS BLOB)));
+
+-- The parts of the second copy that are out of date.
+CREATE TABLE uncopied (name TEXT NOT NULL, key NOT NULL, UNIQUE (name, key));
+{_UNCOPIED_TRIGGERS}
 """
 
 # The columns are described beside the classes that hold their rows.

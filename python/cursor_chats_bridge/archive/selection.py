@@ -142,21 +142,22 @@ def containing(archive: Archive, selection: Selection, phrase: str) -> list[int]
     """The ids of the messages that hold a phrase: prose before the rest, then the newest first."""
     where, parameters = selection.where()
     phrase = messages.searchable(phrase)
-    # GLOB scans twice as fast as instr(), and the faster the rarer its first character is.
+    # LIKE scans the faster the rarer its first character is, so the phrase's rarest tail is tried first.
     rare = min(range(max(len(phrase) - 2, 1)), key=lambda at: _RARE_TO_COMMON.find(phrase[at]))
-    patterns = ["*" + re.sub(r"[*?\[]", r"[\g<0>]", part) + "*" for part in dict.fromkeys((phrase[rare:], phrase))]
-    holds_phrase = " AND ".join("folded.text GLOB ?" for _ in patterns)
-    newest_first = _order_terms(archive, selection, "time")[0]
-    tables = "folded CROSS JOIN messages m"
+    patterns = ["%" + re.sub(r"[%_\\]", r"\\\g<0>", part) + "%" for part in (phrase[rare:], phrase)]
+
+    def holds_phrase(column: str) -> str:
+        return f"({column} LIKE ?1 ESCAPE '\\' AND {column} LIKE ?2 ESCAPE '\\')"
+
+    in_own_columns = " OR ".join(holds_phrase(f"m.{column}") for column in messages.SEARCHED_COLUMNS)
+    matches = f"CASE WHEN folded.id IS NULL THEN {in_own_columns} ELSE {holds_phrase('folded.text')} END"
     if isinstance(selection.chats, ChatFilter) and selection.chats.memberships is not None:
         # A search of one project does not pay for the text of the others.
         in_scope, scope_parameters = selection.chats.where()
-        tables, where = (
-            "messages m CROSS JOIN folded",
-            f"{where} AND chat IN (SELECT number FROM chats WHERE {in_scope})",
-        )
+        where += f" AND chat IN (SELECT number FROM chats WHERE {in_scope})"
         parameters += scope_parameters
-    sql = f"""SELECT m.id FROM {tables} ON m.id = folded.id WHERE {holds_phrase} AND {where}
+    newest_first = _order_terms(archive, selection, "time")[0]
+    sql = f"""SELECT m.id FROM messages m LEFT JOIN folded ON m.id = folded.id WHERE {matches} AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), {newest_first} DESC, m.id DESC"""
     return archive.column(sql, *patterns, *parameters)
 
@@ -178,8 +179,8 @@ def edited_paths(archive: Archive, selection: Selection) -> list[EditedPath]:
 def requests(archive: Archive, chat: int, last: int | None = None, *, first: int | None = None) -> list[MessageRow]:
     """The current messages that start a chat's turns, or the last or first so many, in order."""
     condition = f"chat = ? AND {_IS_REQUEST} AND state = 'current' ORDER BY position {'' if first else 'DESC'} LIMIT ?"
-    found = messages.where(archive, condition, chat, first or last or -1)
-    return found if first else found[::-1]
+    request_rows = messages.where(archive, condition, chat, first or last or -1)
+    return request_rows if first else request_rows[::-1]
 
 
 def request_before(archive: Archive, message: MessageRow) -> MessageRow | None:
@@ -189,8 +190,8 @@ def request_before(archive: Archive, message: MessageRow) -> MessageRow | None:
                         (state = 'current' AND position < ?2)
                         OR (state = ?3 AND state != 'current' AND position = ?2 AND sort_time <= ?4))
                     ORDER BY position DESC, sort_time DESC LIMIT 1"""
-    found = messages.where(archive, condition, message.chat, message.position, message.state, message.sort_time)
-    return next(iter(found), None)
+    earlier = messages.where(archive, condition, message.chat, message.position, message.state, message.sort_time)
+    return next(iter(earlier), None)
 
 
 def latest(archive: Archive, chat: int, limit: int) -> list[MessageRow]:

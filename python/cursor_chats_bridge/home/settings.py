@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import BridgeError
 from ..text import paths
 from ..text.path_map import PathMap
+from . import names
 from .atomic_write import replace_text
 
 _LISTS = ("cursor_paths", "remembered_paths", "exclude_workspaces")
@@ -72,13 +73,13 @@ def _path_map(home: Path, moves: object) -> PathMap:
 def save(home: Path, **changes: object) -> Settings:
     stored = _read(home) | changes
     Settings(home).create_home()
-    replace_text(home / "config.json", json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
+    replace_text(home / names.SETTINGS, json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
     return load(home)
 
 
 def _read(home: Path) -> dict[str, Any]:
     try:
-        stored = json.loads((home / "config.json").read_bytes())
+        stored = json.loads((home / names.SETTINGS).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except UnicodeDecodeError as error:
@@ -97,5 +98,5 @@ def _bare(name: str) -> str:
 
 
 def _bad(home: Path, reason: str) -> BridgeError:
-    message = f"Cannot use {home / 'config.json'}: {reason}. Correct it, or delete it and run Set-CursorBridge."
+    message = f"Cannot use {home / names.SETTINGS}: {reason}. Correct it, or delete it and run Set-CursorBridge."
     return BridgeError("BadConfig", message, "InvalidData")

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from ..archive import chats, sync_state
 from ..archive.chats import ChatFilter, ChatRow
-from ..archive.connection import Archive
+from ..archive.connection import Archive, ArchiveReplaced, is_damage
 from ..archive.maintenance import recovery
 from ..archive.projects import Projects
 from ..cursor import locate
@@ -71,9 +71,9 @@ class QueryContext:
     def chat(self, number: int) -> ChatRow:
         """The chat of a message that has been selected."""
         if number not in self._chats:
-            if not (found := chats.by_number(self.archive, number)):
+            if not (row := chats.by_number(self.archive, number)):
                 raise BridgeError("ChatNotFound", "A chat was erased during the answer. Ask again.", "ObjectNotFound")
-            self._chats[number] = found
+            self._chats[number] = row
         return self._chats[number]
 
     def sync(self, **options: Any) -> Outcome:
@@ -95,7 +95,7 @@ class QueryContext:
         try:
             pending, bound = self.sync(since=since, focus=focus).pending_chats, ""
         except (BridgeError, OSError, sqlite3.OperationalError) as error:
-            if recovery.is_damage(error) or (isinstance(error, BridgeError) and error.category != "ResourceBusy"):
+            if is_damage(error) or (isinstance(error, BridgeError) and error.category != "ResourceBusy"):
                 raise
             cause = "another sync is running" if isinstance(error, Busy) else f"the sync failed ({error})"
             self.warn("StaleArchive", f"The latest messages may be missing: {cause}. {self.freshness()}")
@@ -119,14 +119,15 @@ class QueryContext:
         self.with_recovery(self.archive.prepare)
 
     def with_recovery(self, work: Callable[[], T]) -> T:
-        """The result of some work on the archive. A damaged archive is salvaged, and the work is tried once more."""
+        """The result of some work on the archive. A damaged archive is restored, and the work is tried once more."""
         try:
             return work()
         except (sqlite3.Error, TypeError, ValueError) as error:
-            if not (recovery.is_damage(error) or recovery.is_caused_by_damage(self.archive, error)):
+            if not recovery.is_needed(self.archive, error):
                 raise
+            is_replaced = isinstance(error, ArchiveReplaced)
         self.archive.close()
-        recovery.recover(self.archive.home, self.archive.inode)
+        recovery.recover(self.archive.home, self.archive.inode, is_replaced=is_replaced)
         self.archive.connect()
         self.archive.prepare()
         self._is_fresh = False

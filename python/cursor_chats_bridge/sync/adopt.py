@@ -1,10 +1,9 @@
-"""Taking an existing journal into a new archive: the earlier scripts', or our own after the archive was lost."""
+"""Taking an existing journal into the archive: the earlier scripts', or our own where the archive is behind it."""
 
 from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from gzip import BadGzipFile
@@ -16,29 +15,42 @@ from ..archive.ingest.attribution import Attribution
 from ..archive.ingest.reconcile import ReadContext
 from ..archive.journal import adoption, journal_file
 from ..archive.journal.journal_file import Event
-from ..archive.maintenance import remask
 from ..cursor import READER_VERSION, values, workspaces
+from ..home import names
 from ..model import NO_WORKSPACE_ID, ChatCopy, Link, Mention, Message, Note, Rank, Record
 from ..text.strings import counted
+from ..text.when import SECOND
 
 
 @dataclass
-class _Found:
-    unreadable: int = 0
-    # The earliest line that this product, and not the earlier scripts, wrote.
+class _Scan:
+    unreadable_lines: int = 0
+    # The time of the earliest line that this product, and not the earlier scripts, wrote.
     first_own_line: int | None = None
 
 
 def adopt_journal(archive: Archive, attribution: Attribution, redact: bool, now: int) -> list[Note]:
-    """Adopts all of it before the first sync, and later what the earlier poller adds until an install replaces it."""
+    """Adopts the lines that the archive lacks: all for a new archive, the later ones for one from a backup."""
+    meta = archive.meta
+    if meta.adopted_length == journal_file.length(archive.home):
+        return []
     reading = ReadContext(now, 0, redact, history_until=2**62, file_time=now, reader_version=READER_VERSION)
-    seen, length = archive.meta.adopted_length, journal_file.length(archive.home)
-    notes = _adopt_all(archive, attribution, reading) if seen is None else []
-    if seen is not None and length not in (0, seen):
-        _adopt_appended(archive, attribution, reading, seen if seen < length else 0)
-    if length != seen:
-        archive.meta.adopted_length = journal_file.length(archive.home)
-    return notes
+    since = None if meta.adopted_length is None else meta.last_sync or 0
+    journal_file.flush(archive)
+    with adoption.staging(archive):
+        scan = _stage_files(archive, since)
+        for chat_id, events in adoption.staged_chats(archive):
+            _save(archive, attribution, chat_id, events, reading)
+            meta.needs_wipe, meta.adopted_chats_checked = True, False
+        meta.first_sync = meta.first_sync or scan.first_own_line or now
+        meta.adopted_length = journal_file.length(archive.home)
+    if since is not None or not scan.unreadable_lines:
+        return []
+    text = (
+        f"{counted(scan.unreadable_lines, 'line')} of {archive.home / names.JOURNAL} could not be taken into the "
+        "archive: not one JSON object in UTF-8 (cut short, edited, or saved as UTF-16). They are still in that file."
+    )
+    return [Note("UnreadableJournal", text)]
 
 
 def mark_unclaimed_as_deleted(archive: Archive) -> None:
@@ -48,59 +60,23 @@ def mark_unclaimed_as_deleted(archive: Archive) -> None:
         archive.meta.adopted_chats_checked = True
 
 
-def _adopt_all(archive: Archive, attribution: Attribution, reading: ReadContext) -> list[Note]:
-    journal_file.flush(archive)
-    with _saving_staged(archive, attribution, reading):
-        found = _stage_files(archive)
-        archive.meta.first_sync = archive.meta.first_sync or found.first_own_line or reading.now
-        archive.meta.adopted_length = 0
-    if not found.unreadable:
-        return []
-    text = (
-        f"{counted(found.unreadable, 'line')} of {archive.home / journal_file.FILE_NAME} could not be taken into the "
-        "archive: not one JSON object in UTF-8 (cut short, edited, or saved as UTF-16). They are still in that file."
-    )
-    return [Note("UnreadableJournal", text)]
-
-
-def _adopt_appended(archive: Archive, attribution: Attribution, reading: ReadContext, start: int) -> None:
-    def is_news(event: Event) -> bool:
-        chat = chats.number_of(values.identifier(event.get("composer_id")))
-        return not messages.has_record(archive, chat, _record_id(event))
-
-    appended = journal_file.lines(archive.home / journal_file.FILE_NAME, start)
-    theirs = [event for _, event in appended if event and "text" in event and "message_time" not in event]
-    if news := list(filter(is_news, theirs)):
-        with _saving_staged(archive, attribution, reading):
-            for event in news:
-                _stage_message(archive, event)
-    if theirs and reading.redact:
-        remask.mask_journal(archive)
-
-
-@contextmanager
-def _saving_staged(archive: Archive, attribution: Attribution, reading: ReadContext) -> Iterator[None]:
-    """A transaction that ends by saving what was staged in it."""
-    with adoption.staging(archive):
-        yield
-        for chat_id, events in adoption.staged_chats(archive):
-            _save(archive, attribution, chat_id, events, reading)
-            archive.meta.needs_wipe, archive.meta.adopted_chats_checked = True, False
-
-
-def _stage_files(archive: Archive) -> _Found:
-    found = _Found()
+def _stage_files(archive: Archive, since: int | None) -> _Scan:
+    """Stages every message line, or with ``since`` only this product's lines from that time on."""
+    scan = _Scan()
     for path in journal_file.files(archive.home):
         try:
             for line, event in journal_file.lines(path):
-                found.unreadable += event is None and bool(line.strip(b"\xef\xbb\xbf \t\r\n"))
-                if event and "text" in event:
+                scan.unreadable_lines += event is None and bool(line.strip(b"\xef\xbb\xbf \t\r\n"))
+                if not event or "text" not in event:
+                    continue
+                written = values.instant(event.get("ts")) if "message_time" in event else None
+                scan.first_own_line = scan.first_own_line or written
+                # The journal's times are whole seconds.
+                if since is None or (written and written > since - SECOND):
                     _stage_message(archive, event)
-                    if "message_time" in event:
-                        found.first_own_line = found.first_own_line or values.instant(event.get("ts"))
         except (EOFError, zlib.error, BadGzipFile):
-            found.unreadable += 1
-    return found
+            scan.unreadable_lines += 1
+    return scan
 
 
 def _record_id(event: Event) -> str:
@@ -109,9 +85,9 @@ def _record_id(event: Event) -> str:
 
 
 def _stage_message(archive: Archive, event: Event) -> None:
-    chat_id = values.identifier(event.get("composer_id"))
-    if chat_id and values.text(event.get("text")).strip():
-        adoption.stage(archive, chat_id, _record_id(event), event)
+    chat_id, record = values.identifier(event.get("composer_id")), _record_id(event)
+    if chat_id and values.text(event.get("text")).strip() and not adoption.is_journaled(archive, chat_id, record):
+        adoption.stage(archive, chat_id, record, event)
 
 
 def _save(

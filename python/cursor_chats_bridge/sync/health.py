@@ -32,34 +32,34 @@ def describe(archive: Archive | None, searched: list[SearchPath]) -> list[Locati
 
 
 def problems(archive: Archive, searched: list[SearchPath]) -> list[Note]:
-    known, found = sync_state.locations(archive), []
+    known, notes = sync_state.locations(archive), []
     locations = [known[place.key] for place in searched if place.key in known]
     for location in locations:
         verdicts = sync_state.newest_verdicts(archive, location.path)
         if location.present:
-            found += _store_problems(archive, location.path)
+            notes += _store_problems(archive, location.path)
             if change := read_stats.drift(location.kind, verdicts):
-                found.append(Note("FormatDrift", f"Cursor's format was not understood: {change}. {_DRIFT_ADVICE}"))
+                notes.append(Note("FormatDrift", f"Cursor's format was not understood: {change}. {_DRIFT_ADVICE}"))
         elif location.problem or location.kind == "chosen" or verdicts:
             text = f"The source {location.path} is unavailable ({location.problem or 'not found'}). {_AWAY_ADVICE}"
-            found.append(Note("SourceUnavailable", text))
-    if not found and not any(location.present for location in locations):
+            notes.append(Note("SourceUnavailable", text))
+    if not notes and not any(location.present for location in locations):
         places = ", ".join(place.key for place in searched if place.kind in ("editor", "transcripts"))
         text = f"No Cursor data was found in {places}. Start Cursor once, or run Set-CursorBridge -CursorPath <folder>."
-        found.append(Note("CursorNotFound", text))
-    return list(dict.fromkeys(found + _recovery(archive)))
+        notes.append(Note("CursorNotFound", text))
+    return list(dict.fromkeys(notes + recovery.warnings(archive)))
 
 
-def is_blind(found: list[Note]) -> bool:
+def is_blind(notes: list[Note]) -> bool:
     """Whether a chat that no store claims might still be in Cursor."""
-    return any(note.code in ("CursorNotFound", "SourceUnavailable", "UnreadableStore", "FormatDrift") for note in found)
+    return any(note.code in ("CursorNotFound", "SourceUnavailable", "UnreadableStore", "FormatDrift") for note in notes)
 
 
-def log_new(archive: Archive, found: list[Note]) -> None:
+def log_new(archive: Archive, notes: list[Note]) -> None:
     """Logs a problem when it appears, not at every sync for as long as it lasts."""
-    logged, texts = json.loads(archive.meta.logged_problems), [problem.text for problem in found]
+    logged, texts = json.loads(archive.meta.logged_problems), [problem.text for problem in notes]
     if texts != logged:
-        for problem in found:
+        for problem in notes:
             if problem.text not in logged:
                 log.error(archive.home, problem)
         archive.meta.logged_problems = json.dumps(texts)
@@ -70,23 +70,11 @@ def _store_problems(archive: Archive, location: str) -> list[Note]:
     for store in sync_state.stores_with_problems(archive, location):
         for note in store.notes:
             by_code.setdefault(note.code, []).append((store.path, note.text))
-    found = []
+    notes = []
     for code, ((path, detail), *others) in by_code.items():
         where = path + (f" and {counted(len(others), 'other file')}" if others else "")
         if code == "FormatDrift":
-            found.append(Note(code, f"Cursor's format was not understood in {where}: {detail}. {_DRIFT_ADVICE}"))
+            notes.append(Note(code, f"Cursor's format was not understood in {where}: {detail}. {_DRIFT_ADVICE}"))
         else:
-            found.append(Note(code, f"Could not read {where}: {detail}. {_UNREADABLE_ADVICE}"))
-    return found
-
-
-def _recovery(archive: Archive) -> list[Note]:
-    saved = archive.meta.recovered_messages
-    if saved is None or not (damaged := recovery.set_aside_files(archive.home)):
-        return []
-    text = (
-        f"The archive was damaged, and has been set aside as {damaged[-1]}. {counted(saved, 'message')} could be "
-        "recovered from it, and Cursor and the journal were read again; older deleted chats may be missing. "
-        "Move that file elsewhere to end this warning."
-    )
-    return [Note("ArchiveRecovered", text)]
+            notes.append(Note(code, f"Could not read {where}: {detail}. {_UNREADABLE_ADVICE}"))
+    return notes

@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 from math import inf
 
 from .. import masking
-from ..archive import chats, sync_state
+from ..archive import chats, second_copy, sync_state
 from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
 from ..archive.ingest.attribution import Attribution
+from ..archive.journal import journal_file
 from ..archive.maintenance import erase, recovery
 from ..archive.search import search_index
 from ..cursor import locate, workspaces
@@ -80,6 +81,7 @@ class _Sync:
 
     def run(self) -> Outcome:
         archive, attribution, outcome = self._archive, self._attribution, self._outcome
+        second_copy.check_archive_is_latest(archive)
         if self._options.full:
             recovery.verify(archive)
         conform(archive, attribution, self._settings)
@@ -99,6 +101,7 @@ class _Sync:
         search_index.update(archive, inf if self._options.seconds == inf else 0)
         erase.wipe_free_space(archive)
         self._publish(locations)
+        second_copy.update(archive)
         return outcome
 
     def _publish(self, locations: list[locate.SearchPath]) -> None:
@@ -107,7 +110,7 @@ class _Sync:
             sync_state.follow_clock_back(archive, step_back, self._now)
         active = chats.active_by_workspace(archive, self._now)
         outcome.journal_lines = Feed(archive, known, self._now).publish(active)
-        archive.meta.last_sync = self._now
+        archive.meta.last_sync, archive.meta.adopted_length = self._now, journal_file.length(archive.home)
         if self._options.is_poll:
             archive.meta.last_poll = self._now
         described = snapshot.describe_active(active, known, outcome.new_by_chat)

@@ -10,12 +10,12 @@ from contextlib import suppress
 from ..archive import chats
 from ..archive.chats import ChatFilter, ChatRow
 from ..archive.connection import Archive
+from ..home import names
 from ..home.atomic_write import replace_text
 from ..model import NO_WORKSPACE_ID, Note, Workspace
 from ..text import when
 from .health import Location
 
-FILE_NAME = "active_snapshot.json"
 _RECENT_CHATS = 100
 
 
@@ -52,4 +52,4 @@ def write(
     }
     # On Windows the file cannot be replaced while a script is reading it. The next sync writes it again.
     with suppress(PermissionError):
-        replace_text(archive.home / FILE_NAME, json.dumps(snapshot) + "\n")
+        replace_text(archive.home / names.SNAPSHOT, json.dumps(snapshot) + "\n")

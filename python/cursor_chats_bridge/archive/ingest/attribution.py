@@ -149,12 +149,14 @@ class Attribution:
         if chat := chats.by_id(self._archive, chat_id):
             mentions = self._mentions(chat_id)
             ids, excluded = self._workspaces_of(mentions)
+            # A side chat takes its workspace from its parent, but is a chat of its own.
+            parents = [] if any(m.parent_id and not m.is_subagent for m in mentions) else mentions
             columns = {
                 "name": next((m.name for m in mentions if m.name), chat.opening_line),
                 "workspace_id": ids[0] if ids else None,
                 "workspace_ids": json.dumps(ids),
-                "parent_id": next((m.parent_id for m in mentions if m.parent_id not in (None, chat_id)), None),
-                "is_subagent": any(m.is_subagent for m in mentions),
+                "parent_id": next((m.parent_id for m in parents if m.parent_id not in (None, chat_id)), None),
+                "is_subagent": any(m.is_subagent for m in parents),
                 "archived": any(m.archived for m in mentions if m.source != IMPORTED or chat.store == IMPORTED),
                 "excluded": excluded,
             }

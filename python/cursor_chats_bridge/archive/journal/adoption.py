@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...model import Rank
+from ..chats import number_of
 from ..connection import Archive
 from .journal_file import Event
 
@@ -20,6 +21,12 @@ def staging(archive: Archive) -> Iterator[None]:
         archive.run("CREATE TABLE staged (chat_id TEXT, record TEXT, event TEXT, PRIMARY KEY (chat_id, record))")
         yield
         archive.run("DROP TABLE staged")
+
+
+def is_journaled(archive: Archive, chat_id: str, record: str) -> bool:
+    """Whether the archive holds the record, and knows that the journal has it."""
+    sql = "SELECT 1 FROM messages WHERE chat = ? AND record = ? AND journaled IS NOT NULL"
+    return bool(archive.value(sql, number_of(chat_id), record))
 
 
 def stage(archive: Archive, chat_id: str, record: str, event: Event) -> None:

@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import BridgeError
+from ...home import names
 from ..connection import Archive
 
-FILE_NAME = "journal.ndjson"
 ROTATE_BYTES = 32 * 1024 * 1024
-_ROTATED = "journal-" + "[0-9]" * 6 + ".ndjson"
 
 Event = dict[str, Any]
 
@@ -45,7 +44,10 @@ def flush(archive: Archive) -> int:
     lines = archive.column("SELECT line FROM outbox ORDER BY id")
     if not lines:
         return 0
-    with _naming_a_holder(archive.home / FILE_NAME), (archive.home / FILE_NAME).open("a+b", buffering=0) as file:
+    with (
+        _naming_a_holder(archive.home / names.JOURNAL),
+        (archive.home / names.JOURNAL).open("a+b", buffering=0) as file,
+    ):
         end = file.seek(0, os.SEEK_END)
         start = min(archive.meta.journal_length, end)
         file.seek(max(start - 1, 0))
@@ -55,7 +57,7 @@ def flush(archive: Archive) -> int:
         if payload.startswith(present):
             payload = payload[len(present) :]
         else:
-            # Another program has appended or replaced the file since.
+            # The file has been edited or replaced since.
             absent = b"".join(line for line in lines if line not in present)
             payload = absent if present.endswith(b"\n") else b"\n" + absent
         try:
@@ -71,16 +73,16 @@ def flush(archive: Archive) -> int:
 
 def rotate(archive: Archive) -> None:
     """Sets a full journal aside and compresses it. Each step is a rename, so a crash leaves every line in one file."""
-    home, live = archive.home, archive.home / FILE_NAME
+    home, live = archive.home, archive.home / names.JOURNAL
     # On Windows, a program that holds a file open makes the rename fail. The next sync tries again.
     with suppress(PermissionError):
         if live.exists() and live.stat().st_size >= ROTATE_BYTES:
             # Were the emptying of the outbox undone by a power cut, its lines would go to the next file as well.
             archive.rows("PRAGMA wal_checkpoint(FULL)")
-            number = 1 + max((int(path.name[8:14]) for path in home.glob(_ROTATED + "*")), default=0)
+            number = 1 + max((int(path.name[8:14]) for path in _rotated_files(home)), default=0)
             live.rename(home / f"journal-{number:06}.ndjson")
             live.touch()
-        for plain in sorted(home.glob(_ROTATED)):
+        for plain in sorted(home.glob(names.ROTATED_JOURNALS)):
             draft = Path(f"{plain}.gz.tmp")
             with plain.open("rb") as source, gzip.GzipFile(draft, "wb", compresslevel=6) as target:
                 shutil.copyfileobj(source, target)
@@ -90,12 +92,15 @@ def rotate(archive: Archive) -> None:
 
 def files(home: Path) -> list[Path]:
     """The journal files, oldest first."""
-    rotated = sorted([*home.glob(_ROTATED), *home.glob(_ROTATED + ".gz")])
-    return [path for path in (*rotated, home / FILE_NAME) if path.exists()]
+    return [path for path in (*_rotated_files(home), home / names.JOURNAL) if path.exists()]
+
+
+def _rotated_files(home: Path) -> list[Path]:
+    return sorted([*home.glob(names.ROTATED_JOURNALS), *home.glob(names.COMPRESSED_JOURNALS)])
 
 
 def length(home: Path) -> int:
-    path = home / FILE_NAME
+    path = home / names.JOURNAL
     return path.stat().st_size if path.exists() else 0
 
 

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import BridgeError, Busy, reason
+from ...home import names
 from .. import migrations
-from ..connection import FILE_NAME, Archive, writer_lock
+from ..connection import Archive, is_damage, writer_lock
 from ..projects import Projects
 from . import recovery
 
-_SCRATCH = "import.tmp"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _TABLES = {"meta", "chats", "messages", "mentions", "erased"}
-_WHAT_TO_GIVE = f"Give the other machine's home folder (.claude/mcp/cursor-chats) or the {FILE_NAME} in it."
+_WHAT_TO_GIVE = f"Give the other machine's home folder (.claude/mcp/cursor-chats) or the {names.ARCHIVE} in it."
 
 
 class Source(Archive):
@@ -65,7 +65,7 @@ class Source(Archive):
 def find_file(given: Path, own: Archive) -> Path:
     """The archive that a path means: the file itself, or the one in a home folder."""
     try:
-        file = given / FILE_NAME if given.is_dir() else given
+        file = given / names.ARCHIVE if given.is_dir() else given
         if file.samefile(own.path):
             raise BridgeError("SameArchive", f"{file} is this machine's own archive. Give another machine's.")
         if file.is_file():
@@ -73,7 +73,7 @@ def find_file(given: Path, own: Archive) -> Path:
                 if stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
                     return file
     except (FileNotFoundError, NotADirectoryError) as error:
-        missing = f"{given} holds no {FILE_NAME}" if given.is_dir() else f"{given} does not exist"
+        missing = f"{given} holds no {names.ARCHIVE}" if given.is_dir() else f"{given} does not exist"
         raise BridgeError("PathNotFound", f"{missing}. {_WHAT_TO_GIVE}", "ObjectNotFound") from error
     except OSError as error:
         raise _unreadable(given, reason(error)) from error
@@ -83,14 +83,14 @@ def find_file(given: Path, own: Archive) -> Path:
 @contextmanager
 def opened(file: Path, home: Path) -> Iterator[Source]:
     """The archive in this file. The copy lies in the home folder, which is private, for as long as it is open."""
-    scratch = home / _SCRATCH
+    scratch = home / names.IMPORT_SCRATCH
     scratch.mkdir(exist_ok=True)
     try:
         with writer_lock(scratch, 600):
             folder = scratch / "copy"
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            _copy(file, folder / FILE_NAME)
+            _copy(file, folder / names.ARCHIVE)
             with closing(Source(folder, file, _check_or_salvage(folder, file))) as source:
                 try:
                     source.load()
@@ -105,12 +105,12 @@ def opened(file: Path, home: Path) -> Iterator[Source]:
 
 def remove_abandoned_copy(home: Path) -> None:
     """Removes the copy unless an import is reading it. One that was killed leaves it, with all that it was to skip."""
-    scratch = home / _SCRATCH
+    scratch = home / names.IMPORT_SCRATCH
     if scratch.exists():
         with suppress(Busy, sqlite3.OperationalError, OSError):
             with writer_lock(scratch, 0):
                 shutil.rmtree(scratch / "copy", ignore_errors=True)
-            (scratch / "sync.lock").unlink()
+            (scratch / names.SYNC_LOCK).unlink()
             scratch.rmdir()
 
 
@@ -120,8 +120,8 @@ def _copy(file: Path, copy: Path) -> None:
 
     def stamps() -> dict[str, tuple[int, int]]:
         parts = {ending: Path(f"{real}{ending}") for ending in ("", "-wal")}
-        found = {ending: part.stat() for ending, part in parts.items() if part.exists()}
-        return {ending: (status.st_size, status.st_mtime_ns) for ending, status in found.items()}
+        statuses = {ending: part.stat() for ending, part in parts.items() if part.exists()}
+        return {ending: (status.st_size, status.st_mtime_ns) for ending, status in statuses.items()}
 
     try:
         before = stamps()
@@ -148,7 +148,7 @@ def _check_or_salvage(folder: Path, original: Path) -> bool:
             if copy.value("PRAGMA integrity_check(1)") == "ok":
                 return False
         except sqlite3.Error as error:
-            if not recovery.is_damage(error):
+            if not is_damage(error):
                 raise _unreadable(original, str(error)) from error
         except UnicodeDecodeError as error:
             # SQLite's message quotes the damaged schema.

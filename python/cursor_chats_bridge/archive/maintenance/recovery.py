@@ -1,30 +1,31 @@
-"""Setting a damaged archive aside, and saving what can still be read from it."""
+"""Restoring an archive that is damaged, lost or replaced."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from .. import chat_counts, messages, migrations
-from ..connection import FILE_NAME, Archive, placeholders, writer_lock
+from ...home import names
+from ...model import Note
+from ...text import when
+from ...text.strings import counted
+from .. import chat_counts, messages, migrations, second_copy
+from ..connection import Archive, ArchiveReplaced, placeholders, writer_lock
+from ..connection import is_damage as is_damage
 from ..search import search_index
 
-# Progress through Cursor's files is not among them: everything is compared again.
-_SAVED_TABLES = ("meta", "erased", "workspaces", "mentions", "chats", "messages", "active", "outbox")
+# A row with its table's name. None stands for rows that damage hides.
+_Rows = Iterable[tuple[str, Sequence[Any]] | None]
 
 
-def is_damage(error: BaseException) -> bool:
-    """Whether SQLite's error means that the file is damaged, as opposed to locked, full or refused."""
-    signs = ("no such table", "Could not decode", "malformed", "unsupported file format", "invalid fts5 file format")
-    return type(error) is sqlite3.DatabaseError or (isinstance(error, sqlite3.Error) and str(error).startswith(signs))
-
-
-def is_caused_by_damage(archive: Archive, error: Exception) -> bool:
-    """Whether the file explains an error that should never happen. A torn page can read as rows of nonsense."""
+def is_needed(archive: Archive, error: Exception) -> bool:
+    """Whether the state of the archive's file explains an error. A torn page can read as rows of nonsense."""
+    if isinstance(error, ArchiveReplaced) or is_damage(error):
+        return True
     if isinstance(error, sqlite3.OperationalError | sqlite3.ProgrammingError):
         return False
     try:
@@ -34,89 +35,139 @@ def is_caused_by_damage(archive: Archive, error: Exception) -> bool:
 
 
 def verify(archive: Archive) -> None:
+    """Checks both files. Raises if the archive is damaged, and repairs a damaged second copy."""
     if archive.value("PRAGMA quick_check(1)") != "ok":
         raise sqlite3.DatabaseError("the archive failed its check")
+    second_copy.repair(archive)
 
 
 def set_aside_files(home: Path) -> list[Path]:
-    return sorted(path for path in home.glob(f"{FILE_NAME}.damaged-*") if path.name[-1].isdigit())
+    return sorted(path for path in home.glob(names.DAMAGED_ARCHIVES) if path.name[-1].isdigit())
 
 
-def recover(home: Path, inode: int) -> None:
-    """Replaces the archive with what can be saved of it, unless it is no longer the damaged file with this inode."""
-    path, draft = home / FILE_NAME, home / f"{FILE_NAME}.tmp"
+def warnings(archive: Archive) -> list[Note]:
+    """What the last recovery did. It is said while the file that was set aside is there, or else for a day."""
+    meta = archive.meta
+    if meta.set_aside_file:
+        is_current = (archive.home / meta.set_aside_file).exists()
+    else:
+        is_current = (meta.last_sync or 0) < meta.recovery_time + when.DAY
+    return [Note("ArchiveRecovered", meta.recovery_report)] if meta.recovery_report and is_current else []
+
+
+def recover(home: Path, inode: int, *, is_replaced: bool = False) -> None:
+    """Replaces the archive with what its second copy holds, unless it is no longer the file with this inode."""
+    path = home / names.ARCHIVE
+    draft = Path(f"{path}.tmp")
     with writer_lock(home, 120):
         if not path.exists() or path.stat().st_ino != inode:
             return
+        set_aside = None if is_replaced and _was_never_synced(home) else _next_set_aside_file(home)
         draft.unlink(missing_ok=True)
-        with closing(Archive(home, draft.name)) as fresh:
-            fresh.db.execute("PRAGMA journal_mode = MEMORY")
-            _copy_readable_rows(path, fresh)
-            migrations.migrate(fresh.db)
-            with fresh.transaction():
-                _repair(fresh)
-            fresh.db.execute("PRAGMA journal_mode = WAL")
-        number = 1 + max((int(file.name.rpartition("-")[2]) for file in set_aside_files(home)), default=0)
-        path.rename(f"{path}.damaged-{number}")
-        with suppress(FileNotFoundError):
-            Path(f"{path}-wal").rename(f"{path}.damaged-{number}-wal")
-        Path(f"{path}-shm").unlink(missing_ok=True)
+        with closing(Archive(home, draft.name)) as restored:
+            restored.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY")
+            is_whole = _fill(restored, path)
+            with restored.transaction():
+                _rebuild_derived_data(restored, is_whole)
+                _record_report(restored, set_aside, is_replaced, is_whole)
+            # After a crash from here on, the old file is still behind the copy, and is recovered again.
+            second_copy.rebuild(restored)
+            restored.db.execute("PRAGMA journal_mode = WAL")
+        _move_or_delete(path, set_aside)
         draft.rename(path)
 
 
-def _copy_readable_rows(path: Path, fresh: Archive) -> None:
-    """Copies rows by column name into the damaged file's own format, so that they go through the migrations too."""
-    with closing(sqlite3.connect(path)) as damaged:
-        damaged.text_factory = lambda raw: raw.decode("utf-8", "replace")
-        try:
-            # This lets SQLite read a file that is shorter than its header says.
-            damaged.execute("PRAGMA writable_schema = ON")
+def _was_never_synced(home: Path) -> bool:
+    with closing(Archive(home)) as archive:
+        return not archive.has_tables() or not archive.meta.first_sync
+
+
+def _next_set_aside_file(home: Path) -> Path:
+    number = 1 + max((int(file.name.rpartition("-")[2]) for file in set_aside_files(home)), default=0)
+    return home / f"{names.DAMAGED_ARCHIVES.partition('[')[0]}{number}"
+
+
+def _move_or_delete(path: Path, destination: Path | None) -> None:
+    for ending in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            file = Path(f"{path}{ending}")
+            if destination:
+                file.rename(f"{destination}{ending}")
+            else:
+                file.unlink()
+    Path(f"{path}-shm").unlink(missing_ok=True)
+
+
+def _fill(restored: Archive, damaged_file: Path) -> bool:
+    """Fills a new archive from the second copy, or failing that from the damaged file. Returns whether it is whole."""
+    if header := second_copy.read_header(restored.home):
+        return _insert(restored, header.format, second_copy.read_rows(restored.home))
+    with closing(sqlite3.connect(damaged_file)) as damaged:
+        version = 0
+        with suppress(sqlite3.DatabaseError):
             version = migrations.version(damaged)
-            columns = {table: _column_names(damaged, table) for table in _SAVED_TABLES}
-        except sqlite3.DatabaseError:
-            return
-        migrations.migrate(fresh.db, version if 0 < version <= len(migrations.STEPS) else None)
-        with fresh.transaction():
-            for table in _SAVED_TABLES:
-                names = [name for name in _column_names(fresh.db, table) if name in columns[table]]
-                sql = f"INSERT OR IGNORE INTO {table} ({', '.join(names)}) VALUES {placeholders(names)}"
-                for row in _readable_rows(damaged, table, names) if names else ():
-                    with suppress(sqlite3.IntegrityError):
-                        fresh.run(sql, *row)
-            fresh.run("DELETE FROM messages WHERE typeof(text) != 'text' OR typeof(time) != 'integer'")
+        if 0 < version <= len(migrations.STEPS):
+            _insert(restored, version, _rows_before_damage(damaged))
+    migrations.migrate(restored.db)
+    return False
 
 
-def _column_names(db: sqlite3.Connection, table: str) -> list[str]:
-    return [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+def _rows_before_damage(damaged: sqlite3.Connection) -> Iterator[tuple[str, Sequence[Any]]]:
+    """Each table's rows, up to the first that cannot be read."""
+    for table in second_copy.PART_KEYS:
+        with suppress(sqlite3.DatabaseError):
+            yield from ((table, row) for row in damaged.execute(f"SELECT * FROM {table}"))
 
 
-def _repair(fresh: Archive) -> None:
-    """Makes anew what follows from the messages."""
-    fresh.run(
+def _insert(restored: Archive, version: int, rows: _Rows) -> bool:
+    """Inserts rows of an archive format, and migrates them. Returns whether none was hidden by damage."""
+    migrations.migrate(restored.db, version)
+    is_whole = True
+    with restored.transaction():
+        for table_and_row in rows:
+            if table_and_row:
+                table, row = table_and_row
+                restored.run(f"INSERT OR IGNORE INTO {table} VALUES {placeholders(row)}", *row)
+            else:
+                is_whole = False
+        restored.run("DELETE FROM messages WHERE typeof(text) != 'text' OR typeof(time) != 'integer'")
+    migrations.migrate(restored.db)
+    return is_whole
+
+
+def _rebuild_derived_data(restored: Archive, is_whole: bool) -> None:
+    """Makes anew what follows from the messages. Cursor is compared again, since no progress is restored."""
+    restored.run(
         "INSERT INTO chats (number, chat_id) SELECT DISTINCT chat, 'recovered-' || chat FROM messages "
         "WHERE chat NOT IN (SELECT number FROM chats)"
     )
-    messages.fold_all(fresh)
-    search_index.invalidate(fresh)
-    for number in fresh.column("SELECT number FROM chats"):
-        chat_counts.recount(fresh, number)
-    meta = fresh.meta
-    meta.archive_id, meta.adopted_length, meta.adopted_chats_checked = os.urandom(8).hex(), None, False
-    meta.recovered_messages = fresh.value("SELECT count(*) FROM messages")
+    messages.fold_all(restored)
+    search_index.invalidate(restored)
+    meta = restored.meta
+    meta.archive_id, meta.adopted_chats_checked = os.urandom(8).hex(), False
+    if not is_whole:
+        meta.adopted_length = None
+        for number in restored.column("SELECT number FROM chats"):
+            chat_counts.recount(restored, number)
 
 
-def _readable_rows(db: sqlite3.Connection, table: str, columns: list[str]) -> Iterator[list[Any]]:
-    sql = f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid"
-    after, failures = 0, 0
-    while failures < 5030:
-        try:
-            for row_id, *values in db.execute(sql, (after,)):
-                if row_id <= after:
-                    raise sqlite3.DatabaseError("rows out of order")
-                after, failures = row_id, 0
-                yield values
-            return
-        except sqlite3.DatabaseError:
-            # Row by row across a bad page or two, then in growing strides.
-            failures += 1
-            after += 2 ** max(failures - 5000, 0)
+def _record_report(restored: Archive, set_aside: Path | None, is_replaced: bool, is_whole: bool) -> None:
+    count = counted(restored.value("SELECT count(*) FROM messages"), "message")
+    if not set_aside:
+        cause, advice = "The archive was missing or empty.", ""
+    elif is_replaced:
+        cause = f"The archive had been replaced by an older or another one, which has been set aside as {set_aside}."
+        advice = "Import-CursorArchive adds what only that file holds. Move it elsewhere to end this warning."
+    else:
+        cause = f"The archive was damaged, and has been set aside as {set_aside}."
+        advice = "Move that file elsewhere to end this warning."
+    if is_whole:
+        result = f"It was restored whole from its second copy, with {count}."
+    else:
+        result = (
+            f"Its second copy was missing or damaged too. {count} could be recovered, and Cursor and the journal "
+            "were read again; deleted chats may be missing, and erased ones may be back."
+        )
+    meta = restored.meta
+    meta.recovery_report, meta.recovery_time = f"{cause} {result} {advice}".rstrip(), when.now()
+    meta.set_aside_file = set_aside.name if set_aside else ""

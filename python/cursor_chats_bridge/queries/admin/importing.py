@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ... import masking
-from ...archive import chats, moves, tombstones
+from ...archive import chats, moves, second_copy, tombstones
 from ...archive.chats import ChatFilter
-from ...archive.connection import FILE_NAME
 from ...archive.exclusions import Exclusions
 from ...archive.ingest.attribution import Attribution
 from ...archive.maintenance import import_source, merge
@@ -16,8 +15,7 @@ from ...archive.maintenance.import_source import Source
 from ...archive.workspaces import identity
 from ...cursor import workspaces
 from ...errors import BridgeError
-from ...home import settings
-from ...sync import snapshot
+from ...home import names, settings
 from ...sync.archive_import import ArchiveImport, Fate, ImportCounts
 from ...sync.conform import conform
 from ...text import paths
@@ -71,7 +69,7 @@ def import_archive(
 
 def _exclusions_beside(file: Path) -> tuple[str, ...]:
     """The exclusions of the home folder that holds the file, if one does. They can be newer than its last sync."""
-    is_home = file.name == FILE_NAME and (file.parent / snapshot.FILE_NAME).exists()
+    is_home = file.name == names.ARCHIVE and (file.parent / names.SNAPSHOT).exists()
     return settings.load(file.parent).exclude_workspaces if is_home else ()
 
 
@@ -79,6 +77,7 @@ def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wan
     archive = context.archive
     # Before the sync, which may find in this machine's Cursor what was erased there.
     with archive.writing(_LOCK_SECONDS), archive.transaction():
+        second_copy.check_archive_is_latest(archive)
         _take_erasures(context, source)
     context.sync(**NO_DEADLINE)
     shared, own = _split(context, source, wanted)

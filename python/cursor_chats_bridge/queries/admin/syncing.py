@@ -10,10 +10,9 @@ from pathlib import Path
 
 from ...archive import chats, sync_state
 from ...archive.chats import ChatFilter
-from ...archive.connection import FILE_NAME, Archive
-from ...archive.maintenance import recovery
+from ...archive.connection import Archive, is_damage
 from ...cursor import locate
-from ...home import settings
+from ...home import names, settings
 from ...model import Note
 from ...sync import health
 from ...sync.health import Location
@@ -61,8 +60,9 @@ def sync(context: QueryContext, *, full: bool = False) -> list[SyncResult]:
 def status(home: Path) -> list[Status]:
     """The archive as of the last sync. This neither syncs, migrates nor creates anything."""
     searched = locate.locations(settings.load(home))
-    problems = []
-    if (home / FILE_NAME).exists():
+    # With a second copy there has been an archive.
+    is_damaged = (home / names.SECOND_COPY).exists()
+    if (home / names.ARCHIVE).exists():
         try:
             with closing(Archive(home)) as archive:
                 is_current = archive.is_current()
@@ -73,8 +73,9 @@ def status(home: Path) -> list[Status]:
                     locations = health.describe(archive, searched)
                     return [Status(held.chats, held.messages, locations, health.problems(archive, searched))]
         except sqlite3.Error as error:
-            if not recovery.is_damage(error):
+            if not is_damage(error):
                 raise
-            advice = "The archive is damaged. Run Sync-CursorJournal -Full to recover it."
-            problems.append(Note("ArchiveDamaged", advice))
+            is_damaged = True
+    advice = "The archive is damaged or missing. Run Sync-CursorJournal -Full to recover it."
+    problems = [Note("ArchiveDamaged", advice)] if is_damaged else []
     return [Status(0, 0, health.describe(None, searched), problems)]
