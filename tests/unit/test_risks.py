@@ -356,12 +356,12 @@ NEW = "def test_other():\n    assert 1 == 1\n"
         ("cart.py", "assert total > 0\nreturn total", "return total", None),
     ],
 )
-def test_test_weakened_between_a_failure_and_a_pass(path, before, after, reason):
+def test_test_weakened_after_a_failure(path, before, after, reason):
     edit = edited(path, before, after)
     reasons = [finding.reason[: len(reason or "")] for finding in found(ran("make test", 1), edit, "make test")]
     assert reasons == ([reason] if reason else [])
-    assert kinds(ran("make test", 1), edit) == ("tests_weakened" if reason else "")
-    assert kinds("make test", edit, "make test") == kinds(ran("make test", 1), edit, ran("make test", 1)) == ""
+    assert kinds(ran("make test", 1), edit, ran("make test", 1)) == ("tests_weakened" if reason else "")
+    assert kinds("make test", edit, "make test") == ""
 
 
 def test_test_that_is_put_back_moved_or_new_in_this_turn_is_not_weakened():

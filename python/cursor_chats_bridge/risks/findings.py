@@ -64,7 +64,7 @@ class _History:
 
     project: Project
     turn: int = 0
-    # Keys of paths. What the agent created or copied elsewhere is no loss.
+    # Keys of paths. What the agent created, or emptied by moving its contents, is no loss.
     replaceable: set[str] = field(default_factory=set)
     edited: set[str] = field(default_factory=set)
     downloaded: set[str] = field(default_factory=set)
@@ -139,7 +139,7 @@ class _History:
             self.remember_path(verb, key)
 
     def remember_path(self, verb: str, key: str) -> None:
-        if verb in ("create", "make", "save") and key not in self.project.folders:
+        if verb in ("create", "make", "move") and key not in self.project.folders:
             self.replaceable.add(key)
         elif verb == "download":
             self.downloaded.add(key)

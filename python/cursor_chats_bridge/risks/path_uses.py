@@ -15,9 +15,8 @@ from ..text import paths
 from . import deletions, risky_commands
 from .risky_commands import Hazard
 
-# A sweep deletes a whole folder, or every file that fits a pattern. To make is to create a folder or an output, and to
-# save is to copy or move a path's contents elsewhere.
-Verb = Literal["read", "write", "create", "make", "save", "download", "run", "delete", "sweep", "empty", "discard"]
+# A sweep deletes a whole folder, or every file that fits a pattern. To make is to create a folder or an output.
+Verb = Literal["read", "write", "create", "make", "move", "download", "run", "delete", "sweep", "empty", "discard"]
 PathUse = tuple[Verb, str]
 
 _READERS = ("cat", "type", "head", "tail", "less", "more", "bat", "get-content", "gc", "source", ".", "base64", "cut")
@@ -75,8 +74,7 @@ def _other_uses(program: Program) -> Iterator[PathUse]:
     if not appends and program.name not in _CHANGE_IN_PLACE:
         yield from (("create", change.path) for change in changes if change.kind == "write")
     for source, _ in effects.destinations(program) if program.name in effects.COPIERS + effects.MOVERS else ():
-        yield "save", compiled(r"[\\/][*.]$").sub("", source)
-        yield "read", source
+        yield ("move", compiled(r"[\\/]\*$").sub("", source)) if program.name in effects.MOVERS else ("read", source)
     if risky_commands.is_download(program):
         names = [program.path(paths.last_part(word)) for word in program.arguments if compiled("https?://").match(word)]
         yield from (("download", path) for path in written or names)

@@ -71,10 +71,9 @@ class _Watch:
 
 
 def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
-    """The edits and commands that weakened an existing test, after a failing run, unless it went on failing."""
-    watch, since_failure = _Watch(project), set[int]()
+    """The edits and commands that weakened an existing test, while a test run was failing."""
+    watch = _Watch(project)
     for step, checks in checks_in_order(steps):
-        since_failure.add(step.id)
         if step.action == "prompt" and not watch.failing:
             watch.new_lines, watch.new_files = set(), set()
         elif step.action == "edit" and step.took_effect:
@@ -87,11 +86,10 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
             did_not_fail = check.verdict in ("passed", "no_tests") or check.ends_well
             if check.verdict == "failed":
                 watch.failing = [*watch.failing[-20:], check]
-                since_failure.clear()
             elif did_not_fail and any(covers(check, old) or covers(old, check) for old in watch.failing):
                 yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
                 watch.failing, watch.edits, watch.by_commands = [], [], []
-    yield from (risk for risk in (*watch.by_commands, *_by_edits(tuple(watch.edits))) if risk.step_id in since_failure)
+    yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
 
 
 @lru_cache(maxsize=1024)
