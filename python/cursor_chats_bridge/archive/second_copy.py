@@ -95,7 +95,7 @@ def rebuild(archive: Archive) -> None:
     every_part = [
         (table, key)
         for table, part_key in PART_KEYS.items()
-        for key in archive.column(f"SELECT {part_key} AS part FROM {table} GROUP BY part ORDER BY min(rowid)")
+        for key in archive.column(f"SELECT {part_key} FROM {table} GROUP BY 1 ORDER BY min(rowid)")
     ]
     draft = Path(f"{path}.tmp")
     draft.unlink(missing_ok=True)
