@@ -10,6 +10,7 @@ import pytest
 
 from cursor_chats_bridge.masking import MASK, mask, mask_and_name
 from cursor_chats_bridge.masking.rules import RULES
+from cursor_chats_bridge.text.terminal import without_escapes
 from support.bridge import ROOT
 
 # Invented, and assembled so that secret scanners leave this file alone.
@@ -37,7 +38,7 @@ TOKEN = "ghp_" + BODY
         ("Authorization: Bearer ", BODY, ""),
         ("mysql --password ", "s3cretpw", " shop"),
         ("パスワード：", "s3cretpw", " です"),
-        *[(before, f"eyJ{BODY}.eyJ{BODY}.{BODY}", "") for before in ("a\n-", "key:\\n", "\x1b[32m")],
+        *[(before, f"eyJ{BODY}.eyJ{BODY}.{BODY}", "") for before in ("a\n-", "key:\\n", "[32m")],
         *[("DB_PASSWORD=", secret, "\n") for secret in ("MyPassword1", "k9(Xv2m,Q7", "$uperS3cret!")],
         *[(name, BODY, "") for name in ("API_KEY_2=", "AZURE_OPENAI_KEY=", "**Password:** ", "my password is ")],
         ("VAULT_TOKEN=", f"hvs.{BODY}", ""),
@@ -86,6 +87,10 @@ def test_hashes_and_ordinary_code_are_left_alone(text):
         "PWD=a(",
         "curl -u ",
         "mysql ",
+        "| password ",
+        "| password |\n|---|\n",
+        "x9Kd2" * 9 + "\n",
+        "login('a',",
     ],
 )
 def test_repetitive_text_is_masked_to_its_end(unit):
@@ -225,6 +230,59 @@ DBのパスワードを «{P}» に変更
 暗証番号：«4821»
 PW：«{P}»
 アクセストークンは «{B}» です
+db_password: SecretStr = "«{P}»"
+api_key: SecretStr | None = SecretStr("«{B}»")
+db_password: str = Field(default="«{P}»")
+SECRET_KEY = env("SECRET_KEY", default="«{B}»")
+basicAuth: 'ops:«swordfish»'
+auth: "ops:«{P}»"
+密码：«{P}»
+数据库密码是 «{P}»
+비밀번호: «{P}»
+密钥：«{B}»
+maps.api.key=«7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01»
+app.maps.key=«7c1e52a0-91d4-4b0e-8f3a-2d6c1b7e9a01»
+new Resend("«re_Zq7x9Kd2_x9Kd2Zq7x9Kd2x9Kd2Zq7x9K»")
+postgres://app:«Otter52/birch»@db/shop
+page.fill('#password', '«{P}»')
+await page.fill('input[name="password"]', '«swordfish»');
+page.getByLabel('Password').fill('«{P}»')
+cy.get('#password').type('«{P}»')
+driver.find_element(By.ID, "password").send_keys("«{P}»")
+DB_PASSWORD=«password»
+DB_PASSWORD=«required»
+  password: «myDogRex»
+password_admin = "«{P}»"
+{"passwordAdmin": "«{P}»"}
+password_admin: «{P}»
+api_key_weather = "«{B}»"
+dbpassword=«{P}»
+adminpass = "«{P}»"
+rootpw: «{P}»
+apikeyweather="«{B}»"
+secretkey = "«{B}»"
+authtoken: «{B}»
+if password == "«{P}»":
+if (req.body.password !== '«{P}»') {
+if ($password -eq '«{P}»') {
+if (token.equals("«{B}»")) {
+if "«{P}»" == password:
+Use «{P}» as the password.
+`«{P}»` is the password
+login("ops", x, "«{P}»")  # password
+<input value="«{P}»" name="password">
+| Password | `«{P}»` |
+| API key | «{B}» | prod |
+| User | Password | Role |⏎|---|---|---|⏎| ops | «{P}» | admin2x |⏎| dev | **«Finch63cedar»** | none |
+ id | password⏎----+---------⏎  1 | «{P}»⏎(1 row)
+mysqli_connect("db", "ops", "«swordfish»", "shop")
+new PDO($dsn, 'ops', '«swordfish»')
+new Sequelize('shop', 'ops', '«{P}»', {
+await login('ops@example.com', '«{P}»')
+jwt.sign({ id: user.id }, '«{P}»')
+User.objects.create_superuser('ops', 'ops@example.com', '«{P}»')
+Authorization of the release was granted with «ghp_Zq7x9Kd2x9Kd2x9Kd2»⏎«x9Kd2x9Kd2x9Kd2Zq7» and more
+Authorization of the release was granted with the token «ghp_Zq7»⏎«x9Kd2x9Kd2x9Kd2x9Kd2x9Kd2x9Kd2»
 """
 ORDINARY = r"""
 PASSWORD_MIN_LENGTH=12 PASSWORD_HASHER=Argon2idPasswordHasher TOKEN_TTL_SECONDS=3600 API_KEY_HEADER=X-Api-Key
@@ -302,6 +360,18 @@ MLKEM768X25519PrivateKey = bindings.MLKEM768X25519PrivateKey
 パスワードは 1Password に保存
 パスワードは8文字以上です。パスワード：必須。パスワードはSHA-256で保存。
 パスワードを user.password_hash と比較します
+password: '%env(resolve:DB_PASSWORD)%'
+API_KEY=your_key_here
+password_hash = "pbkdf2_sha256" or password_policy: strict12chars
+if password == "password" or token == "keyword1" or password != password2:
+passwordField: 'input1field', tokenizer: gpt2large, keyboard = "qwerty123"
+| password | varchar(255) | NOT NULL |
+| Name | Password |⏎|---|---|⏎| ops | hashed |⏎| dev | ******** |
+| token | TokenType2 |
+http://localhost:3000/@vite/client and http://host:port/path@1 and http://[::1]:80/a@b
+fields = ("password", "username") or cy.get('#password').type(typed)
+密码：至少8位，密码是必填项
+SHOW_PASSWORD=false DB_PASSWORD=none
 """
 
 
@@ -359,6 +429,35 @@ def test_long_log_that_quotes_a_key_header_takes_little_memory():
     finally:
         tracemalloc.stop()
     assert is_unchanged and len(log) > 10_000_000 and peak < 6 * len(log)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "{ password: \x1b[32m'«Heron41maple»'\x1b[39m }",
+        '  \x1b[34;1m"password"\x1b[0m\x1b[1;39m: \x1b[0m\x1b[0;32m"«Heron41maple»"\x1b[0m',
+        "app.cfg\x1b[36m\x1b[K:\x1b[m\x1b[KDB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=«Heron41maple»",
+        f"\x1b[1m«ghp_\x1b[0m{BODY}»",
+    ],
+)
+def test_colours_hide_no_secret(example):
+    assert mask(plain(example)) == without_escapes(masked(example))
+
+
+def test_secret_inside_an_escape_is_masked_and_harmless_escapes_stay():
+    link = "\x1b]8;;https://ops:«Heron41maple»@example.com\x07docs \x1b[0m"
+    assert mask(plain(link)) == masked(link)
+
+
+def test_line_after_a_secret_is_not_taken_for_its_rest():
+    for following in ("S3_BUCKET=shop", "s3bucket: shop", "Finished in 3s", "python3 exited"):
+        example = f"the token of the release workflow is «{TOKEN}»\r\n{following}"
+        assert mask(plain(example)) == masked(example)
+
+
+@pytest.mark.parametrize("example", ['token = "«{}»";', "API_KEY=«{}»\n", f"{BEGIN}\n«{{}}»\n{END}"])
+def test_secret_of_any_length_is_masked_whole(example):
+    assert mask(plain(example).format(BODY * 1000)) == masked(example)
 
 
 def test_names_say_what_to_rotate_once_each():

@@ -10,6 +10,7 @@ from typing import TypeVar, cast
 from .. import masking
 from ..model import Kind, Message, Todo
 from ..text.strings import cut_middle, one_line
+from ..text.terminal import without_escapes
 
 Mask = Callable[[str], str]
 
@@ -62,6 +63,10 @@ class Content:
     def secret_names(self) -> list[str]:
         return json.loads(self.secrets) if self.secrets else []
 
+    @property
+    def secret_hash_list(self) -> list[str]:
+        return json.loads(self.secret_hashes) if self.secret_hashes else []
+
 
 @dataclass(slots=True)
 class PreparedMessage(Message):
@@ -97,6 +102,8 @@ def content_of(message: Message, redact: bool) -> Content:
         content.lines_added, content.lines_removed = call.lines_added, call.lines_removed
         content.before_version, content.after_version = call.before_version, call.after_version
         content.creates_file = call.creates_file
+        if call.action == "command":
+            content.output = content.output and without_escapes(content.output)
     if redact:
         _mask(content)
     if call:
@@ -116,27 +123,38 @@ def masked(content: C) -> C:
 
 
 def _mask(content: Content) -> None:
-    found = content.secret_names
+    masker, command = masking.Masker(content.secret_names, content.secret_hash_list), content.command
+    output, content.output, content.command = content.output, None, None
+    if command:
+        # A tool call's text quotes its command.
+        content.text = content.text.replace(command, masked_command := masker.mask_command(command))
+    _change_texts(content, masker.mask)
+    content.command = command and masked_command
+    if output and content.action == "edit":
+        content.output = masker.mask_diff(output, content.path or "")
+    else:
+        content.output = output and masker.mask_output(output, command or "")
+    content.secrets, content.secret_hashes = _json(list(masker.rule_names)), _json(list(masker.hashes))
 
-    def mask(text: str) -> str:
-        text, rules = masking.mask_and_name(text)
-        found.extend(rules)
-        return text
 
-    if content.action == "edit" and content.output and masking.is_secrets_file(content.path or ""):
-        content.output = masking.without_values(content.output)
-    content.text = mask(content.text)
+def with_texts_changed(content: C, change: Mask) -> C:
+    """A copy of the content in which each text that can hold a secret has been passed through a function."""
+    copy = replace(content)
+    _change_texts(copy, change)
+    return copy
+
+
+def _change_texts(content: Content, change: Mask) -> None:
+    content.text = change(content.text)
     if content.tool:
-        content.path = content.path and mask(content.path)
-        content.recorded_path = content.recorded_path and mask(content.recorded_path)
-        content.command = content.command and mask(content.command)
-        content.output = content.output and mask(content.output)
-        content.arguments = content.arguments and mask(content.arguments)
-        content.todos = content.todos and encode_todos(decode_todos(content.todos), mask)
+        content.path = content.path and change(content.path)
+        content.recorded_path = content.recorded_path and change(content.recorded_path)
+        content.command = content.command and change(content.command)
+        content.output = content.output and change(content.output)
+        content.arguments = content.arguments and change(content.arguments)
+        content.todos = content.todos and encode_todos(decode_todos(content.todos), change)
     if content.attachments:
-        content.attachments = _json([mask(name) for name in content.attachment_names])
-    if found:
-        content.secrets = _json(list(dict.fromkeys(found)))
+        content.attachments = _json([change(name) for name in content.attachment_names])
 
 
 def encode_todos(todos: list[Todo] | None, mask: Mask = str) -> str | None:

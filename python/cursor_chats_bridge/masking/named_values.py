@@ -6,19 +6,32 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .values import SHELL_WORD, Span, Value, has_digit, is_placeholder, looks_random, regex, value_at, words_of
+from .values import (
+    SHELL_WORD,
+    Span,
+    Value,
+    has_digit,
+    is_mixed,
+    is_placeholder,
+    looks_random,
+    regex,
+    value_at,
+    words_of,
+)
 
 # What stands between a name and its value, in lower case. The group that matched says which form it is.
 LINK = r"""
-    (?![a-z] | \ [a-z]{3,}\ [a-z])
+    (?!\ [a-z]{3,}\ [a-z])
     (?:[_-]?\d{1,2} | _(?:prod|production|staging|dev|test|live|local|old|new|confirmation|b64|base64)
-      | (?P<qualifier>_[a-z0-9_]{1,40})(?==))?
+      | (?P<qualifier>[_a-z][a-z0-9_]{1,40})(?=["']?\ ?[:=]))?
     (?: \\{0,3}["']?,?\s{1,60}(?:[-+]\ {1,60})?\\{0,3}["']?(?:value|default)\\{0,3}["']?\ ?[:=]\ ?(?P<pair>)
-      | \\{0,3}["']?(?:\[?\]|\*\*|`|\x1b\[0?m)?
-        (?:(?::\ ?(?:&?str|string|optional\[str\]|str\ \|\ none)|\ string)(?=\ =))?
+      | \\{0,3}["']?(?:\[?\]|\*\*|`)?
+        (?:(?::\ ?&?[a-z][\w.\[\]<>?]{1,40}(?:\ \|\ \w{1,20})?|\ string)(?=\ =\ ))?
         (?P<sign>[ \t]{0,40}(?:=>|[:?]=|:-(?=[^\s}]{1,200}\})|=(?![=~])|:\*\*(?=\ )|:(?!:)
                               |(?:\|\||\?\?)(?=\ ["']))[ \t]{0,40}
                  (?:[|>]-?\r?\n[-+]?\ {1,40})?)
+        (?:(?:secret(?:str|bytes)|field)\((?:default=)?(?=["']))?
+      | ["']?[\])]?(?:\ ?[!=]==?\ ?|\ -c?(?:eq|ne)\ |\.equals\(|\)?\.to(?:be|equal)\()(?=["'])(?P<comparison>)
       | ["'](?:,\ ?|\ )(?=["'])(?P<call>)
       | \((?=["'])(?P<argument>)
       | ["']?>(?=[^\s<]{1,2000}</)(?P<element>)
@@ -36,7 +49,7 @@ _DESCRIPTION = r"""ids?|name|type|kind|format|algo(?:rithm)?|alg|hash(?:ers?)?|c
     |policy|version|prefix|header|field|path|file|dir|ur[il]|endpoint|arn|address|contract|mint|symbol|fingerprint
     |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out"""
 _SECRET_KEY = r"(?i:(?:private|account|signing|encryption|master|license|subscription|auth|client)[_-]?key)\Z"
-_SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|fetch|config)
+_SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|env\.str|fetch|config)
               (?:\(\s*|(?<=\ set)\ )["'][\w.:]*\Z"""
 _COMMAND_THAT_SETS = r"(?:\bENV|\#define|\b(?i:setx|setenv)|\bset(?:\ -\w+)?|config(?:ure)?(?:\ --global)?)\ [!-~]*\Z"
 # What code, schemas and forms put after a name such as "password".
@@ -50,6 +63,9 @@ _ORDINARY_WORD = r"""(?i:
   | pass|passwd|password|passwords|passphrase|pwd|pw|token|key|username
   | passwort|kennwort|wachtwoord|senha|palavra-passe|parola|contrasenya|adgangskode|passord|salasana|heslo|geslo|lozinka
 )"""
+_WEAK_PASSWORD = r"(?i:pass(?:word|wd)?|required|hidden|default|unknown|success|strong|reset|data|token|key)"
+_WORD_OF_A_VARIABLE = rf"""{_ORDINARY_WORD}|secret|user|admin|db|config|env|form|current|old|temp|given|entered|typed
+    |generated|random|stored|saved|default|schema|rules?|type|ref|state|opts?|options?|get|set"""
 _MESSAGE_WORD = r"""(?i)\b(?:the|is|are|be|must|should|not|no|too|to|for|of|a|an|or|and|if|in|with|please|enter|your
     |required|invalid|wrong|least|characters?|pass\w*|secret|token|key|field|de|min|max|minimum|maximum|chars)\b"""
 _NAMING_WORDS = frozenset(("password", "passwd", "pass", "pwd", "pw", "passphrase", "secret", "token", "key", "auth"))
@@ -70,6 +86,11 @@ class _Assignment(NamedTuple):
     after: str
 
     @property
+    def is_variable(self) -> bool:
+        """Whether this is an environment variable with a bare value, as in a .env file."""
+        return self.name.isupper() and self.sign == "=" and not self.value.is_quoted
+
+    @property
     def is_setting(self) -> bool:
         """Whether this is configuration, where a bare word is a value and not a variable."""
         if self.form != "sign" or self.sign == ":-":
@@ -84,61 +105,60 @@ class _Assignment(NamedTuple):
         return self.sign.startswith(":") and is_whole_line and not self.before.rstrip().endswith((",", "{", "("))
 
 
-def password(found: re.Match[str], text: str) -> Iterator[Span]:
+def password(match: re.Match[str], text: str) -> Iterator[Span]:
     """The span of a value that a person chose, which may be any word."""
-    given = _assignment(found, text)
+    given = _assignment(match, text)
     if given and _is_password(given):
         yield given.value.span
 
 
-def short_password(found: re.Match[str], text: str) -> Iterator[Span]:
+def short_password(match: re.Match[str], text: str) -> Iterator[Span]:
     """The same for "pass" and "pw", which also mean other things."""
-    given = _assignment(found, text)
+    given = _assignment(match, text)
     if not given or not _is_password(given) or (given.name == "PASS" and given.sign.startswith(":")):
         return
     *first, last = words_of(given.name.rstrip("0123456789_"))
     owner = first[-1] if first else last.removesuffix("pass").removesuffix("pw")
     is_account = regex(r"db|smtp|e?mail|admin|root|user|\w*sql|pg|redis|ftp|ssh|auth|proxy|store|key|bind|mongo")
-    is_mixed = has_digit(given.value.text) and len(given.value.text) >= 6 and not given.value.text[0].isdigit()
-    if is_account.fullmatch(owner) or (last in ("pass", "pw") and (is_mixed or looks_random(given.value.text))):
+    has_digits = has_digit(given.value.text) and len(given.value.text) >= 6 and not given.value.text[0].isdigit()
+    if is_account.fullmatch(owner) or (last in ("pass", "pw") and (has_digits or looks_random(given.value.text))):
         yield given.value.span
 
 
-def chosen_secret(found: re.Match[str], text: str) -> Iterator[Span]:
+def chosen_secret(match: re.Match[str], text: str) -> Iterator[Span]:
     """The span of a secret or a key, which is usually generated, though some people type a phrase."""
-    given = _assignment(found, text)
+    given = _assignment(match, text)
     if given and (_is_generated(given) or _is_typed_secret(given)):
         yield given.value.span
 
 
-def generated_secret(found: re.Match[str], text: str) -> Iterator[Span]:
+def generated_secret(match: re.Match[str], text: str) -> Iterator[Span]:
     """The span of a token, if it looks generated: parsers and language models have tokens too."""
-    given = _assignment(found, text)
-    is_variable = given and given.name.isupper() and given.sign == "=" and not given.value.is_quoted
-    if given and (_is_generated(given) or (is_variable and _is_typed_secret(given))):
+    given = _assignment(match, text)
+    if given and (_is_generated(given) or (given.is_variable and _is_typed_secret(given))):
         yield given.value.span
 
 
-def other_key(found: re.Match[str], text: str) -> Iterator[Span]:
+def other_key(match: re.Match[str], text: str) -> Iterator[Span]:
     """The span of a key whose name says that it is secret, or of a long random one in a variable, header or URL."""
-    lead = text[max(found.start() - 40, 0) : found.start() + len("key")]
+    lead = text[max(match.start() - 40, 0) : match.start() + len("key")]
     if regex(_SECRET_KEY).search(lead):
-        yield from generated_secret(found, text)
-    elif regex(r"(?:_KEY|[?&]key|\b[Xx]-[\w-]*-[Kk]ey)\Z").search(lead):
-        for start, end in generated_secret(found, text):
+        yield from generated_secret(match, text)
+    elif regex(r"(?:_KEY|[?&]key|\w\.\w+\.key|\b[Xx]-[\w-]*-[Kk]ey)\Z").search(lead):
+        for start, end in generated_secret(match, text):
             if end - start >= 20 and looks_random(text[start:end]):
                 yield start, end
 
 
-def _assignment(found: re.Match[str], text: str) -> _Assignment | None:
-    value = value_at(text, found.end(), SHELL_WORD) if found.lastgroup == "pair" else value_at(text, found.end())
+def _assignment(match: re.Match[str], text: str) -> _Assignment | None:
+    value = value_at(text, match.end(), SHELL_WORD) if match.lastgroup == "pair" else value_at(text, match.end())
     if not value:
         return None
-    lead = text[max(found.start() - 200, 0) : found.start()]
+    lead = text[max(match.start() - 200, 0) : match.start()]
     before = lead.rstrip(_NAME_CHARACTERS)
-    name = lead[len(before) :] + regex(r"[\w-]{0,60}").findall(text, found.start(), found.end())[0]
-    form, sign = found.lastgroup or "", found["sign"] or ""
-    qualifier = found["qualifier"]
+    name = lead[len(before) :] + regex(r"[\w-]{0,60}").findall(text, match.start(), match.end())[0]
+    form, sign = match.lastgroup or "", match["sign"] or ""
+    qualifier = match["qualifier"]
     if not _is_in_place(before, name, form, sign, value) or (qualifier and not _is_qualified(name, qualifier, value)):
         return None
     # The next parameter of a URL and the end of a sentence are not part of the value.
@@ -162,14 +182,17 @@ def _is_in_place(before: str, name: str, form: str, sign: str, value: Value) -> 
     if form == "argument":
         return len(value.text) >= 6 and has_digit(value.text) and (words[0] in ("set", "with") or before.endswith("."))
     if form == "pair":
-        return bool(regex(r"""(?i:name|key|variable)\\*["']?\ ?[:=\ ]\ ?\\*["']?[\w.:]*\Z""").search(before[-60:]))
+        is_entry = regex(r"""(?i:name|key|variable)\\*["']?\ ?[:=\ ]\ ?\\*["']?[\w.:]*\Z""").search(before[-60:])
+        return bool(is_entry or regex(_SETTER).search(before[-60:]))
+    if form == "comparison":
+        return is_mixed(value.text) or (len(value.text) >= 16 and looks_random(value.text))
     if form == "element":
         return bool(regex(r"""(?:<|(?:name|key)=["'])[\w.:]*\Z""").search(before[-60:]))
     if form == "space":
         is_sql = value.is_quoted and regex(r"(?i:with|encrypted|login|(?:user|role)\ \S+)\ \Z").search(before[-60:])
         is_word = not regex(r"[A-Za-z]{1,4}-?\d+\W?$|[\d.:,/-]+$|.*[\s=]|\w+-[a-z]{4,}\W?$").match(value.text)
-        is_mixed = is_word and has_digit(value.text) and len(value.text) >= 6
-        is_told = is_mixed and (name.lower() == "password" or name.startswith("--"))
+        has_digits = is_word and has_digit(value.text) and len(value.text) >= 6
+        is_told = has_digits and (name.lower() == "password" or name.startswith("--"))
         is_random = len(value.text) >= 16 and looks_random(value.text)
         return bool(is_sql or is_told or is_random or regex(_COMMAND_THAT_SETS).search(before[-80:]))
     if before.endswith(("'", '"')) and value.is_quoted and regex(r"[\s,+]").match(value.text):
@@ -178,10 +201,15 @@ def _is_in_place(before: str, name: str, form: str, sign: str, value: Value) -> 
 
 
 def _is_qualified(name: str, qualifier: str, value: Value) -> bool:
-    """Whether a variable whose name goes on, as SMTP_PASSWORD_GMAIL does, still holds the secret."""
-    describes = any(map(regex(f"{_DESCRIPTION}|{_NOT_A_CREDENTIAL}").fullmatch, words_of(qualifier)))
-    is_mixed = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d[A-Za-z!@\#])\S{10,}$").match(value.text)
-    return name.isupper() and not describes and bool(is_mixed or (len(value.text) >= 16 and looks_random(value.text)))
+    """Whether a name that goes on, as password_admin and SMTP_PASSWORD_GMAIL do, still holds the secret."""
+    if any(map(regex(f"{_DESCRIPTION}|{_NOT_A_CREDENTIAL}").fullmatch, words_of(name[-len(qualifier) :]))):
+        return False
+    if "passw" in name.lower():
+        return is_mixed(value.text) and (value.is_quoted or not regex(r"\w+_\w+|.*\.[a-z]").match(value.text))
+    # Keys and tokens of other kinds abound, so these need a variable's name or a word such as "api".
+    is_credential = name.isupper() or regex(r"(?i:(?:api|access|auth)_?(?:key|token)|secret)").search(name)
+    is_varied = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d[A-Za-z!@\#])\S{10,}$").match(value.text)
+    return bool(is_credential and (is_varied or (len(value.text) >= 16 and looks_random(value.text))))
 
 
 def _with_punctuation(value: Value, text: str, form: str, is_variable: bool) -> Value:
@@ -189,21 +217,25 @@ def _with_punctuation(value: Value, text: str, form: str, is_variable: bool) -> 
     whole = regex(r"[^\s<]{1,2000}" if form == "element" else _REST_OF_LINE).match(text, value.span[0])
     if not whole or regex(_CALL).match(whole[0]) or is_placeholder(whole[0]):
         return value
-    is_mixed = has_digit(whole[0]) and regex(r"[\w$]*[!@\#%^&*]").match(whole[0])
-    if form == "element" or (regex(r"[(\[,;<>{].").search(whole[0]) and (is_variable or is_mixed)):
+    has_symbols = has_digit(whole[0]) and regex(r"[\w$]*[!@\#%^&*]").match(whole[0])
+    if form == "element" or (regex(r"[(\[,;<>{].").search(whole[0]) and (is_variable or has_symbols)):
         return Value(whole[0], whole.span(), is_quoted=True)
     return value
 
 
 def _is_password(given: _Assignment) -> bool:
     value = given.value.text
+    if given.is_variable and regex(_WEAK_PASSWORD).fullmatch(value):
+        return True
     if len(value) < (3 if given.value.is_quoted else 4) or _is_code(given) or _is_a_name(given):
         return False
     if " " in value or not value.isascii():
         return _is_phrase(value)
     if given.value.is_quoted or regex(r"\d|\w[!@\#$%^&*+]").search(value):
         return True
-    is_variable = regex(r"[a-z][A-Z]|_").search(value) and not (given.name.isupper() or given.before.endswith(";"))
+    is_identifier = regex(r"[a-z][A-Z]|_").search(value) and not (given.name.isupper() or given.before.endswith(";"))
+    # A variable that holds a password says so, or says where it came from.
+    is_variable = is_identifier and ("_" in value or any(map(regex(_WORD_OF_A_VARIABLE).fullmatch, words_of(value))))
     return given.is_setting and (not is_variable or looks_random(value)) and not value.endswith((".", ":"))
 
 

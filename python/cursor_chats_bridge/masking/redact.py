@@ -6,11 +6,15 @@ needs, then for one of its hints.
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 
+from ..text.terminal import without_escapes
 from .rules import RULES, Needs
-from .values import MASK, regex
+from .values import LONGEST_READ, MASK, Span, looks_random, regex
 
 # The end of a long word. With the space in it, the search can skip ahead by its whole length.
 _LONG_WORD = b"x" * 20 + b" "
@@ -19,36 +23,86 @@ _WORD_BYTES = bytes(
 )
 # A token's prefix may be set off from its long part, as a webhook's address is.
 _PREFIX_LENGTH = 64
-# Every match of a Japanese rule has one of these, and one character is found much faster than a word.
-_JAPANESE_MARKS = "ーﾊ暗合秘：＝"
+# Every match of a rule for Japanese, Chinese or Korean has one of these, and one character is found much faster than a word.
+_CJK_MARKS = "ーﾊ暗合秘：＝密令번"
 _MOST_PASSES = 8
+# A line feed between two halves of a word, the second of which mixes letters and digits and is no name.
+_WRAP = r"""\n(?:(?<=[\w+/-]\n)|(?<=[\w+/-]\r\n))(?=[\w+/-]{0,20}?(?:[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}))
+    (?=(?P<rest>\w[\w+/-]*))(?!(?P=rest)(?::|=[^=\s]))"""
+_NARROWEST_TERMINAL = 40
+
+# Its start, the number of the rule that found it, and its end.
+_Secret = tuple[int, int, int]
 
 
 def mask(text: str) -> str:
     """The text with each secret replaced by MASK. Masking it again changes nothing."""
-    return mask_and_name(text)[0]
+    return find_and_mask(text)[0]
 
 
 def mask_and_name(text: str) -> tuple[str, tuple[str, ...]]:
     """The masked text, and the names of the rules that found something in it, each once."""
-    names: dict[str, None] = {}
+    masked, rule_by_secret = find_and_mask(text)
+    return masked, tuple(dict.fromkeys(rule_by_secret.values()))
+
+
+def find_and_mask(text: str) -> tuple[str, dict[str, str]]:
+    """The masked text, and the name of the rule that found each secret. Colours that hide a secret are removed."""
+    rule_by_secret: dict[str, str] = {}
     # Masking one secret changes what stands around the next, so the text is read again until nothing is found.
     for _ in range(_MOST_PASSES):
-        secrets = sorted(_secrets(text))
-        if not secrets:
+        if (plain := without_escapes(text)) != text and (secrets := _all_secrets(plain)):
+            text = plain
+        elif not (secrets := _all_secrets(text)):
             break
-        pieces, done = [], 0
+        done = 0
         for start, number, end in secrets:
             if start >= done:
-                pieces += [text[done:start], MASK]
-                names[RULES[number].name] = None
+                rule_by_secret.setdefault(text[start:end], RULES[number].name)
             done = max(done, end)
-        text = "".join(pieces) + text[done:]
-    return text, tuple(names)
+        text = with_masks(text, [(start, end) for start, _, end in secrets])
+    return text, rule_by_secret
 
 
-def _secrets(text: str) -> Iterator[tuple[int, int, int]]:
-    """Each secret's start, the number of its rule, and its end."""
+def with_masks(text: str, spans: list[Span]) -> str:
+    """The text with MASK in place of each span. The spans are in order, and may overlap."""
+    pieces, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
+
+
+def _all_secrets(text: str) -> list[_Secret]:
+    return sorted([*_secrets(text), *_wrapped_secrets(text)])
+
+
+def _wrapped_secrets(text: str) -> Iterator[_Secret]:
+    """The parts of each secret that a terminal has broken at the end of a line."""
+    breaks = [wrap.span() for wrap in regex(_WRAP).finditer(text) if _is_wrap(text, wrap)] if "\n" in text else []
+    if not breaks:
+        return
+    breaks = [(start - (text[start - 1] == "\r"), end) for start, end in breaks]
+    starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), len(text)]
+    pieces = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    offsets = [0, *accumulate(map(len, pieces))]
+    for start, number, end in _secrets("".join(pieces)):
+        first, last = bisect_right(offsets, start) - 1, bisect_left(offsets, end) - 1
+        for piece in range(first, last + 1) if first < last else ():
+            shift = starts[piece] - offsets[piece]
+            yield max(start, offsets[piece]) + shift, number, min(end, offsets[piece + 1]) + shift
+
+
+def _is_wrap(text: str, wrap: re.Match[str]) -> bool:
+    """Whether the word that starts a line is the rest of a generated one that filled the line before."""
+    is_line_full = (
+        wrap.start() >= _NARROWEST_TERMINAL and "\n" not in text[wrap.start() - _NARROWEST_TERMINAL : wrap.start()]
+    )
+    return is_line_full and (len(wrap["rest"]) < 8 or looks_random(wrap["rest"]))
+
+
+def _secrets(text: str) -> Iterator[_Secret]:
     # One byte a character, so that a position in the lower-case text is a position in the text.
     narrow = text.encode("ascii", "replace").lower()
     lowered = narrow.decode("ascii")
@@ -61,13 +115,17 @@ def _secrets(text: str) -> Iterator[tuple[int, int, int]]:
         numbers += _hinted("a switch", lowered)
     if '"' in text or "'" in text:
         numbers += _hinted("a quote", lowered)
-    if not text.isascii() and any(map(text.__contains__, _JAPANESE_MARKS)):
-        numbers += _hinted("Japanese", text)
+    if "| " in lowered:
+        numbers += _hinted("a table", lowered)
+    if not text.isascii() and any(map(text.__contains__, _CJK_MARKS)):
+        numbers += _hinted("CJK", text)
     for number in set(numbers):
         rule, end = RULES[number], 0
-        for found in regex(rule.pattern).finditer(text if rule.needs in ("a long word", "Japanese") else lowered):
-            if found.end() > end:  # A name inside the last secret needs no second look.
-                for start, end in rule.locate(found, text):
+        for match in regex(rule.pattern).finditer(text if rule.needs in ("a long word", "CJK") else lowered):
+            if match.end() > end:  # A name inside the last secret needs no second look.
+                for start, end in rule.locate(match, text):
+                    if end - start >= LONGEST_READ and (rest := regex(r"""[^\s"'`\\]+""").match(text, end)):
+                        end = rest.end()
                     yield start, number, end
 
 

@@ -2,26 +2,30 @@
 
 Patterns are in verbose syntax. Each runs in linear time: a repeat is either bounded, or consumes what it scanned.
 Most start with a fixed word, which the regex engine finds many times faster than a choice or a lookbehind.
+
+Masking cannot be undone, so damage to ordinary code weighs as much as a miss. Give a new rule the narrowest need that
+fits it, since each hint that needs "nothing" costs a pass over all text, and raise ``masking.VERSION``.
 """
 
 from __future__ import annotations
 
+import re
 from typing import Literal, NamedTuple
 
-from . import locate, named_values
+from . import locate, named_values, tables
 from .locate import ARGUMENTS, GAP, Locate, after
 from .named_values import LINK
 
 # What a text must have before a rule's hints are looked for in it.
-# An option is "-x", and a switch is "/x".
-Needs = Literal["nothing", "a long word", "an option", "a switch", "a quote", "Japanese"]
+# An option is "-x", a switch is "/x", and CJK is Chinese, Japanese or Korean.
+Needs = Literal["nothing", "a long word", "an option", "a switch", "a quote", "a table", "CJK"]
 
 
 class Rule(NamedTuple):
     name: str  # What the user is told to rotate.
     needs: Needs
     hints: tuple[str, ...]  # The pattern runs only on text that has one of these, in any case.
-    pattern: str  # Runs on lower-case text, unless the rule needs a long word or Japanese.
+    pattern: str  # Runs on lower-case text, unless the rule needs a long word or CJK.
     locate: Locate
     masks: str  # An example, with the secret between « and ».
     leaves: str
@@ -46,6 +50,15 @@ def _option(name: str, programs: str, option: str, masks: str, leaves: str, subc
     return Rule(name, "an option", hints, f"(?:{program}){subcommand}{ARGUMENTS}", after(option), masks, leaves)
 
 
+def _argument(name: str, functions: str, position: int, where: Locate, masks: str, leaves: str) -> Rule:
+    """A string at this position, counted from 0, among the arguments of one of these functions."""
+    hints = tuple(f"{function}(" for function in functions.split())
+    earlier = r"""(?:(?:[\w$.]{1,60}|"[^"\n]{0,300}"|'[^'\n]{0,300}'|\{[^{}\n]{0,200}\}),\s{0,40})"""
+    secret = r"""b?["'](?P<secret>[^"'\n]{3,200})["']"""
+    pattern = rf"(?:{'|'.join(map(re.escape, hints))})\s{{0,40}}{earlier}{{{position}}}{secret}"
+    return Rule(name, "a quote", hints, pattern, where, masks, leaves)
+
+
 def _text(name: str, hint: str, pattern: str, where: Locate, masks: str, leaves: str) -> Rule:
     """A secret known by the text around it."""
     return Rule(name, "nothing", (hint,), pattern, where, masks, leaves)
@@ -57,15 +70,17 @@ _HEX = "9f8e7d6c" * 4
 _PW = "«Otter52" + "birch»"
 _BEGIN = "-----BEGIN RSA " + "PRIVATE KEY-----"
 
-# A word also starts after an escaped line feed, a colour code, or the minus of a removed line.
+# A word also starts after an escaped line feed, a colour code that has lost its escape, or the minus of a removed line.
 _START = r"(?:(?<![\w-])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=^-))"
 _AFTER_NAME = rf"(?:(?<=[_-])|{_START})"
 _REST = r"[\w-]{16,}"
 _ATTACHED = rf"(?:{GAP}|(?=[^\s-]))"
 _USER = r"""["']?[^\s:"']{0,100}:(?!//)"""
 _QUOTE = r"""\\{0,3}["']?"""
-_JAPANESE_LINK = r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|(?<=】)|(?<=[ 　]))\*{0,2}[ 　]{0,4}[「『"'`]?"""
-_JAPANESE_VALUE = r"(?P<secret>[!\#-&*+\--:=?-Z^_a-z|~]{%d,2000})(?![!\#-&(*+\--:=?-\[^_a-z|~]|\ ?[文桁日回個件分時])"
+_CJK_LINK = (
+    r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|是|为|[는은]|(?<=】)|(?<=[ 　]))\*{0,2}[ 　]{0,4}[「『"'`]?"""
+)
+_CJK_VALUE = r"(?P<secret>[!\#-&*+\--:=?-Z^_a-z|~]{%d,2000})(?![!\#-&(*+\--:=?-\[^_a-z|~]|\ ?[文桁日回個件分時])"
 
 # The first rule to cover a secret names it, so the specific ones come first.
 # fmt: off
@@ -118,6 +133,8 @@ RULES: tuple[Rule, ...] = (
            f"SG.{_BODY}.{_BODY}", "MSG.connection_was_refused"),
     _token("Telegram bot token", ":AA", rf"(?:{_START}|(?<=/bot))\d{{8,10}}:AA[\w-]{{30,}}",
            "123456789:AA" + _BODY, "12:AA" + _BODY),
+    _token("Resend API key", "re_", _START + r"re_[A-Za-z0-9]{8,}(?:_[A-Za-z0-9]{16,}|[A-Za-z0-9]{16})",
+           f"re_{_BODY[:8]}_{_BODY[:24]}", "re_compiled_identifierpatterns", locate.random_match),
     _token("age key", "AGE-SECRET-KEY-", r"AGE-SECRET-KEY-1[0-9A-Z]{40,}", "AGE-SECRET-" + "KEY-1" + "Q7ZP" * 14,
            "age1" + _HEX),
     _token("JWT", "eyJ", _START + r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*",
@@ -132,7 +149,7 @@ RULES: tuple[Rule, ...] = (
            "Private-Lines: 14 means_fourteen_lines_follow", locate.key_lines),
     _text("password in a URL", "@",
           r"""://[^\s:/'"]{0,200}:(?!\d+[/?\#])(?![\w.-]{1,200}@sha256:)
-              (?P<secret>[^\s/'"]{1,200})(?=@[\w\[$<{])""", locate.secret_group,
+              (?P<secret>[^\s/'"]{1,200}|[^\s@'",]{1,100})(?=@[\w\[$<{])""", locate.password_with_slash,
           f"postgres://app:{_PW}@db/shop", "https://example.com:8080/a@b"),
     _text("token in a URL", "@",
           r"://(?<=[ps]://)(?P<secret>[\w-]{32,200})(?::x-oauth-basic|:)?@(?![\w.-]{0,60}sentry)", locate.mixed_group,
@@ -218,6 +235,10 @@ RULES: tuple[Rule, ...] = (
     _option("password", "twine psexec cqlsh", rf"-p{GAP}", f"twine upload -u ops -p {_PW}", "twine upload -r testpypi"),
     _option("password", "htpasswd", r"-\w{0,4}b\w{0,4}\ (?:-\w+\ ){0,4}(?:(?<=n[bB]\ )|(?<=n[bB]{2}\ )|\S+\ )\S+\ ",
             f"htpasswd -bc users ops {_PW}", "htpasswd -c users ops"),
+    _text("password", "passw", r"""password\ (?<=\ password\ )(?:(?<=mysqladmin\ password\ )|(?<=root\ password\ )(?=["']))""",
+          locate.next_argument, f"mysqladmin password {_PW}", "the root password expires soon"),
+    _text("RabbitMQ password", "rabbitmqctl", r"rabbitmqctl\ (?:add_user|change_password)\ \S{1,100}\ ",
+          locate.next_argument, f"rabbitmqctl add_user ops {_PW}", "rabbitmqctl set_user_tags ops administrator"),
     Rule("password", "an option", ("-securestring",),
          r"-securestring(?<=to-securestring)\ (?:-(?:string|asplaintext|force)\ ){0,3}", locate.next_argument,
          f"ConvertTo-SecureString '{_PW}' -AsPlainText", "ConvertTo-SecureString $typed -AsPlainText"),
@@ -252,9 +273,21 @@ RULES: tuple[Rule, ...] = (
          r"""(?:auth\ ?=\ ?|basicauth|digestauth|networkcredential|passwordcredentials|\.login)
              \(["'][^"'\n]{1,100}["'],\ ?(?=["'])""", locate.next_argument,
          f'get(url, auth=("ops", "{_PW}"))', 'get(url, auth=("user", "pass"))'),
-    Rule("database password", "a quote", ("getconnection(",),
-         r"""getconnection\((?:[\w.]{1,60}|"[^"\n]{1,300}"),\ ?"[^"\n]{1,100}",\ ?(?=")""", locate.next_argument,
-         f'getConnection(url, "ops", "{_PW}")', 'getConnection(url, "user", "password")'),
+    _argument("database password", "getconnection mysqli mysqli_connect mysql_connect pdo sequelize", 2,
+              locate.secret_group, f'getConnection(url, "ops", "{_PW}")', 'getConnection(url, "user", "password")'),
+    _argument("password", "bcrypt.hash bcrypt.hashsync bcrypt.compare password_hash hashpw", 0, locate.chosen_group,
+              f"bcrypt.hash('{_PW}', 10)", "bcrypt.hash(typed, 10)"),
+    _argument("password", "login signin authenticate wifi.begin jwt.sign jwt.verify", 1, locate.chosen_group,
+              f'WiFi.begin("home", "{_PW}")', 'signIn("github", "/home")'),
+    _argument("password", "andpassword create_user create_superuser", 2, locate.chosen_group,
+              f"signInWithEmailAndPassword(auth, email, '{_PW}')", "create_user(name, email, 'staff')"),
+    Rule("password", "a quote", ("fill(", "type(", "keys("),
+         r"""passw(?:or)?d[^\s,()]{0,20}?(?:\){1,2}\s{0,20}\.(?:fill|type|send_?keys)\(|["'],\ ?)
+             ["'](?P<secret>[^"'\n]{3,200})["']\)""", locate.typed_password,
+         f"page.fill('#password', '{_PW}')", "page.fill('#password', typed)"),
+    Rule("password", "a quote", ("auth",),
+         r"""auth["']?\ ?[:=]\ ?["'][\w.@-]{1,60}:(?P<secret>[^\s"']{3,200})["']""", locate.login_password,
+         f"basicAuth: 'ops:{_PW}'", "auth: 'role:admin'"),
     Rule("WordPress key", "a quote", ("define(",),
          r"""define\(\ ?'(?:auth|secure_auth|logged_in|nonce)_(?:key|salt)',\ {0,20}
              '(?!put\ your)(?P<secret>[^'\n]{16,200})'""",
@@ -269,14 +302,14 @@ RULES: tuple[Rule, ...] = (
     _named("password", "pwd", "", named_values.password, f"Server=db;Pwd={_PW};", "PWD=/workspace"),
     _named("password", "pass", r"(?<!bypass)(?![a-z])", named_values.short_password,
            f"SMTP_PASS={_PW}", 'first_pass = "lexer"'),
-    _named("password", "_pw", "", named_values.short_password, f"DB_PW={_PW}", "pw = getpwnam(user)"),
+    _named("password", "pw", r"(?![a-z])(?<=\wpw)", named_values.short_password, f"DB_PW={_PW}", "pw = getpwnam(user)"),
     _named("secret", "secret", r"(?:[_-]?key(?:_base)?)?", named_values.chosen_secret,
            f"- name: JWT_SECRET\n  value: {_PW}", "secret: Uint8Array"),
     _named("token", "token", "", named_values.generated_secret,
            f"//registry.invalid/:_authToken=«{_HEX}»", 'token = "punctuation"'),
-    _named("API key", "key", r"(?:(?<=apikey)|(?<=api[_ -]key)|(?<=access[_-]key)|(?<=accesskey))",
+    _named("API key", "key", r"(?:(?<=apikey)|(?<=api[_ .-]key)|(?<=access[_-]key)|(?<=accesskey))",
            named_values.chosen_secret, f"X-Api-Key: «{_HEX}»", "api_key=self.api_key"),
-    _named("key", "key", r"(?<![\s.]key)(?:-data)?", named_values.other_key,
+    _named("key", "key", r"(?<!\skey)(?:-data)?", named_values.other_key,
            f"AccountKey=«{_BODY}==»;", "SORT_KEY=created_at"),
     _named("credential", "credential", "s?", named_values.generated_secret,
            f"credentials: «{_BODY}»", "credentials: 'same-origin'"),
@@ -285,14 +318,24 @@ RULES: tuple[Rule, ...] = (
     _named("password", "auth", "(?<=rediscli_auth)", named_values.password,
            f"REDISCLI_AUTH={_PW}", "REDISCLI_AUTH=$PW"),
 
-    # Japanese
-    Rule("password", "Japanese", ("パス", "ﾊﾟｽ", "暗証", "合言葉", "：", "＝"),
-         rf"""(?:パスワード|パスフレーズ|パスコード|ﾊﾟｽﾜｰﾄﾞ|暗証番号|合言葉|(?i:password|pass|pw)(?=[：＝]))
-              {_JAPANESE_LINK}{_JAPANESE_VALUE % 4}""",
-         locate.japanese_password, f"パスワードは「{_PW}」です", "パスワードは bcrypt でハッシュ化します"),
-    Rule("key or token", "Japanese", ("キー", "トークン", "シークレット", "秘密鍵"),
-         rf"""(?:(?:API\ ?|アクセス|シークレット|ライセンス|認証)キー|トークン|シークレット|秘密鍵)
-              {_JAPANESE_LINK}{_JAPANESE_VALUE % 12}""",
+    # Values that stand before their name, or in a table
+    _text("password", "passw",
+          r"""password(?:(?<=\ is\ the\ password)|(?<=\ is\ my\ password)|(?<=\ as\ the\ password)
+              |(?<=\ as\ password)|(?<=[\#(]\ password)|(?<=\(password)|(?<=//\ password)|(?<==\ password)
+              |(?<=\ name=["']password)|(?<=\.equals\(password))(?!\w)""", locate.before_name,
+          f"{_PW} is the password", "argon2id is the password hash"),
+    Rule("password", "a table", ("passw", "secret", "token", "key", "pwd"), tables.TELLING_CELL, tables.secret_cells,
+         f"| user | password |\n|---|---|\n| ops | {_PW} |", "| password | varchar(255) | required |"),
+
+    # Japanese, Chinese and Korean
+    Rule("password", "CJK", ("パス", "ﾊﾟｽ", "暗証", "合言葉", "密", "口令", "비밀번호", "：", "＝"),
+         rf"""(?:パスワード|パスフレーズ|パスコード|ﾊﾟｽﾜｰﾄﾞ|暗証番号|合言葉|密[码碼]|口令|비밀번호
+                 |(?i:password|pass|pw)(?=[：＝]))
+              {_CJK_LINK}{_CJK_VALUE % 4}""",
+         locate.cjk_password, f"パスワードは「{_PW}」です", "パスワードは bcrypt でハッシュ化します"),
+    Rule("key or token", "CJK", ("キー", "トークン", "シークレット", "密", "令牌"),
+         rf"""(?:(?:API\ ?|アクセス|シークレット|ライセンス|認証)キー|トークン|シークレット|秘密鍵|密[钥鑰]|令牌)
+              {_CJK_LINK}{_CJK_VALUE % 12}""",
          locate.mixed_group, f"APIキー：«{_HEX}»", "トークンは localStorage に保存します"),
 )
 # fmt: on

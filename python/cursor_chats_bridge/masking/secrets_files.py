@@ -88,16 +88,16 @@ class _Reader:
             return mask(line)
         if regex(r"(?:machine\ +\S+|(?:login|password)\ +\S+\s*$|default\ +login\ )").match(content):
             return indent + " ".join(word if regex(_NETRC_WORD).fullmatch(word) else MASK for word in content.split())
-        found = regex(_ASSIGNMENT).match(line)
-        if not found or not _is_name(found["name"] or found["quoted"], line[found.start("gap") - 1 :]):
+        match = regex(_ASSIGNMENT).match(line)
+        if not match or not _is_name(match["name"] or match["quoted"], line[match.start("gap") - 1 :]):
             marker = regex(r"\s*(?:\#+\ *|;\ *|-\ +)?").findall(line[: len(indent) + 10])[0]
             return f"{marker}{MASK}"
-        value = line[found.end() :].rstrip()
+        value = line[match.end() :].rstrip()
         if regex(_NO_VALUE).fullmatch(value):
             return line
-        if not found["comment"]:
-            self._open(value, len(found["lead"]))
-        return found[0] + MASK + ("," if found["quote"] and value.endswith(",") else "")
+        if not match["comment"]:
+            self._open(value, len(match["lead"]))
+        return match[0] + MASK + ("," if match["quote"] and value.endswith(",") else "")
 
     def _is_inside_value(self, line: str, indent: int) -> bool:
         if self._block_indent is not None and indent <= self._block_indent:

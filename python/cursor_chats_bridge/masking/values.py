@@ -17,14 +17,16 @@ def regex(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE | re.ASCII | re.MULTILINE)
 
 
+# A rule reads no more of a value than this, which keeps it linear. The rest of a longer one is masked unread.
+LONGEST_READ = 4000
 # A quote ends at the first one like it, so that an empty string never runs on into the next.
-_QUOTED = r"""(?:[bruN@]|\$(?='))?(?P<quote>\\{0,3}(?:\"\"\"|'''|["'`]))
-              (?P<value>(?:(?!(?P=quote))(?:\\.|[^\r\n\\])){0,4000})(?P=quote)"""
-CODE_WORD = r"[!\#-&*+\--:=?-Z^_a-z|~]{1,4000}"
-SHELL_WORD = r"[!\#-%(*-:=?-\[\]-_a-{}~](?:[!\#-%(-:=?-\[\]-_a-{}~]|&(?=\w)){0,4000}"
+_QUOTED = rf"""(?:[bruN@]|\$(?='))?(?P<quote>\\{{0,3}}(?:\"\"\"|'''|["'`]))
+              (?P<value>[\w+/=.-]{{{LONGEST_READ}}}|(?:(?!(?P=quote))(?:\\.|[^\r\n\\])){{0,{LONGEST_READ}}}(?=(?P=quote)))"""
+CODE_WORD = rf"[!\#-&*+\--:=?-Z^_a-z|~]{{1,{LONGEST_READ}}}"
+SHELL_WORD = rf"[!\#-%(*-:=?-\[\]-_a-{{}}~](?:[!\#-%(-:=?-\[\]-_a-{{}}~]|&(?=\w)){{0,{LONGEST_READ}}}"
 
 _PLACEHOLDER = r"""
-    [<{\[] | %(?:[sdrvq](?![A-Za-z0-9])|\(|\d\$|\w+%|$) | \#\{ | .*?(?:\$[{(]|\{\{|\{\w*\}|\[masked\])
+    [<{\[] | %(?:[sdrvq](?![A-Za-z0-9])|\(|\d\$|\w+%|env\(|$) | \#\{ | .*?(?:\$[{(]|\{\{|\{\w*\}|\[masked\])
   | @\w+@ | __\w+__$ | !\w+!$
   | \$(?:[A-Za-z_][\w:.$/\[\]-]*|\d|[@*])?$ | \*\* | .{0,12}(?:\.\.\.|…|[xX]{4}|\*{4}) | [xX]{3}
   | [^A-Za-z0-9\x80-\U0010ffff]*$
@@ -33,6 +35,8 @@ _PLACEHOLDER = r"""
   | (?:~|\.{1,2}|/(?:[a-z]+|Users))(?:/|$) | [a-zA-Z]:[\\/] | [a-z]{2,10}:// | (?:env|file|fd|arn|vault):
   | [\^~>=]{0,2}\d+\.\d+(?:\.[\dx]|$) | \ ?[+.%]\ | [),;] | ["']?\+[\w.$]+(?:[,()\[]|\+["']?$)
 """
+_TECHNICAL_WORD = r"""(?i:(?:argon2|sha-?\d|md5|pbkdf2|base\d|aes-?\d|utf-?\d|[bs]crypt|oauth\d|1password|[ehr]s\d{3}|ed25519
+    |(?:var)?char\(|u?int\d|(?:min|max)[:=(]).*|[\d.,+-]+[a-z]+|.*[a-z]\.[a-z]{2,4}(?::\d+)?|.*\w\(.*\)|.*/.*/.*)"""
 _UNPRONOUNCEABLE = r"(?!ngth|ttps|html|nstr|ghts|ngs|sswd)[^aeiouy]{4} | q[^ul]"
 _ENOUGH_TO_JUDGE = 120
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
@@ -46,10 +50,10 @@ class Value(NamedTuple):
 
 def value_at(text: str, start: int, bare: str = CODE_WORD) -> Value | None:
     """The quoted string or the bare word at a position. None if it is empty or a placeholder."""
-    if found := regex(_QUOTED).match(text, start):
-        value = Value(found["value"][:_ENOUGH_TO_JUDGE], found.span("value"), is_quoted=True)
-    elif found := regex(bare).match(text, start):
-        value = Value(found[0][:_ENOUGH_TO_JUDGE], found.span(), is_quoted=False)
+    if match := regex(_QUOTED).match(text, start):
+        value = Value(match["value"][:_ENOUGH_TO_JUDGE], match.span("value"), is_quoted=True)
+    elif match := regex(bare).match(text, start):
+        value = Value(match[0][:_ENOUGH_TO_JUDGE], match.span(), is_quoted=False)
     else:
         return None
     return None if is_placeholder(value.text) else value
@@ -67,6 +71,13 @@ def words_of(name: str) -> list[str]:
 
 def has_digit(value: str) -> bool:
     return bool(regex(r"\d").search(value))
+
+
+def is_mixed(value: str) -> bool:
+    """Whether a word has letters and digits as a chosen password has, and is not a type, a name or a quantity."""
+    value = value[:_ENOUGH_TO_JUDGE]
+    is_word = regex(r"(?=.*[A-Za-z]{2})(?=.*\d)[!-~]{6,}").fullmatch(value)
+    return bool(is_word and not regex(_TECHNICAL_WORD).fullmatch(value)) and not is_placeholder(value)
 
 
 def looks_random(value: str) -> bool:
