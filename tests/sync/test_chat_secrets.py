@@ -93,7 +93,7 @@ def test_key_is_masked_before_and_after_the_message_that_names_it(cursor, bridge
     turn.start_command("cat .env")
     turn.end_command(f"MAILGUN={KEY}\nREGION=eu-west-1")
     bridge.sync()
-    turn.finish(f"I used {KEY} in eu-west-1.")
+    turn.finish(f"{KEY} in eu-west-1")
     for full in (False, True):
         bridge.sync(full=full)
         assert KEY.encode() not in bridge.stored_bytes()
@@ -101,7 +101,7 @@ def test_key_is_masked_before_and_after_the_message_that_names_it(cursor, bridge
             "here you are: [masked]",
             "Thanks.",
             "go on",
-            "I used [masked] in eu-west-1.",
+            "[masked] in eu-west-1",
         ]
     assert bridge.chats(workspace=["shop"]).of("chat_name") == ["Try [masked]"]
     assert len(bridge.journaled()) == 5 and not bridge.journaled("message_updated")

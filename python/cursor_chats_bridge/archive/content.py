@@ -90,6 +90,7 @@ def content_of(message: Message, redact: bool) -> Content:
         message.kind,
         message.progress,
         message.text,
+        output=message.terminal_text,
         model=message.model,
         attachments=_json(message.attachments),
         input_tokens=message.input_tokens,
@@ -102,15 +103,16 @@ def content_of(message: Message, redact: bool) -> Content:
         content.lines_added, content.lines_removed = call.lines_added, call.lines_removed
         content.before_version, content.after_version = call.before_version, call.after_version
         content.creates_file = call.creates_file
-        if call.action == "command":
-            content.output = content.output and without_escapes(content.output)
+    is_from_terminal = not call or call.action == "command"
+    if is_from_terminal:
+        content.output = content.output and without_escapes(content.output)
     if redact:
         _mask(content)
+    limit = MAX_COMMAND_OUTPUT if is_from_terminal else MAX_OUTPUT
+    if content.output and (kept := cut_middle(content.output, limit)) != content.output:
+        content.output, content.output_is_cut = kept, True
     if call:
         content.text = one_line(content.text, _TOOL_LINE)
-        limit = MAX_COMMAND_OUTPUT if call.action == "command" else MAX_OUTPUT
-        if content.output and (kept := cut_middle(content.output, limit)) != content.output:
-            content.output, content.output_is_cut = kept, True
         content.arguments = content.arguments and cut_middle(content.arguments, MAX_OUTPUT)
     return content
 
@@ -133,7 +135,8 @@ def _mask(content: Content) -> None:
     if output and content.action == "edit":
         content.output = masker.mask_diff(output, content.path or "")
     else:
-        content.output = output and masker.mask_output(output, command or "")
+        # Text from a terminal that the user has added to a prompt includes the commands that printed it.
+        content.output = output and masker.mask_output(output, command or ("" if content.tool else output))
     content.secrets, content.secret_hashes = _json(list(masker.rule_names)), _json(list(masker.hashes))
 
 
@@ -146,11 +149,11 @@ def with_texts_changed(content: C, change: Mask) -> C:
 
 def _change_texts(content: Content, change: Mask) -> None:
     content.text = change(content.text)
+    content.output = content.output and change(content.output)
     if content.tool:
         content.path = content.path and change(content.path)
         content.recorded_path = content.recorded_path and change(content.recorded_path)
         content.command = content.command and change(content.command)
-        content.output = content.output and change(content.output)
         content.arguments = content.arguments and change(content.arguments)
         content.todos = content.todos and encode_todos(decode_todos(content.todos), change)
     if content.attachments:

@@ -23,7 +23,7 @@ _WORD_BYTES = bytes(
 )
 # A token's prefix may be set off from its long part, as a webhook's address is.
 _PREFIX_LENGTH = 64
-# Every match of a rule for Japanese, Chinese or Korean has one of these, and one character is found much faster than a word.
+# Every match of a CJK rule has one of these, and one character is found much faster than a word.
 _CJK_MARKS = "ーﾊ暗合秘：＝密令번"
 _MOST_PASSES = 8
 # A line feed between two halves of a word, the second of which mixes letters and digits and is no name.
@@ -96,10 +96,11 @@ def _wrapped_secrets(text: str) -> Iterator[_Secret]:
 
 def _is_wrap(text: str, wrap: re.Match[str]) -> bool:
     """Whether the word that starts a line is the rest of a generated one that filled the line before."""
-    is_line_full = (
-        wrap.start() >= _NARROWEST_TERMINAL and "\n" not in text[wrap.start() - _NARROWEST_TERMINAL : wrap.start()]
-    )
-    return is_line_full and (len(wrap["rest"]) < 8 or looks_random(wrap["rest"]))
+    start, rest = wrap.start() - _NARROWEST_TERMINAL, wrap["rest"]
+    is_line_full = start >= 0 and text.find("\n", start, wrap.start()) < 0
+    # A short rest cannot be judged by its look, but a sentence would go on after it.
+    is_short_rest = len(rest) < 12 and not text.startswith(" ", wrap.end("rest"))
+    return is_line_full and (is_short_rest or looks_random(rest))
 
 
 def _secrets(text: str) -> Iterator[_Secret]:

@@ -77,9 +77,8 @@ _REST = r"[\w-]{16,}"
 _ATTACHED = rf"(?:{GAP}|(?=[^\s-]))"
 _USER = r"""["']?[^\s:"']{0,100}:(?!//)"""
 _QUOTE = r"""\\{0,3}["']?"""
-_CJK_LINK = (
-    r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|是|为|[는은]|(?<=】)|(?<=[ 　]))\*{0,2}[ 　]{0,4}[「『"'`]?"""
-)
+_CJK_LINK = r"""[」』】"'*]{0,2}[ 　]{0,4}(?:[:：=＝→]|は、?|を|是|为|[는은]|(?<=】)|(?<=[ 　]))
+    \*{0,2}[ 　]{0,4}[「『"'`]?"""
 _CJK_VALUE = r"(?P<secret>[!\#-&*+\--:=?-Z^_a-z|~]{%d,2000})(?![!\#-&(*+\--:=?-\[^_a-z|~]|\ ?[文桁日回個件分時])"
 
 # The first rule to cover a secret names it, so the specific ones come first.
@@ -235,8 +234,8 @@ RULES: tuple[Rule, ...] = (
     _option("password", "twine psexec cqlsh", rf"-p{GAP}", f"twine upload -u ops -p {_PW}", "twine upload -r testpypi"),
     _option("password", "htpasswd", r"-\w{0,4}b\w{0,4}\ (?:-\w+\ ){0,4}(?:(?<=n[bB]\ )|(?<=n[bB]{2}\ )|\S+\ )\S+\ ",
             f"htpasswd -bc users ops {_PW}", "htpasswd -c users ops"),
-    _text("password", "passw", r"""password\ (?<=\ password\ )(?:(?<=mysqladmin\ password\ )|(?<=root\ password\ )(?=["']))""",
-          locate.next_argument, f"mysqladmin password {_PW}", "the root password expires soon"),
+    _text("MySQL password", "mysqladmin", r"mysqladmin(?:\ -\S{1,100}(?:\ \w{1,60})??){0,6}\ password\ ",
+          locate.next_argument, f"mysqladmin -u root password {_PW}", "mysqladmin says that the password expired"),
     _text("RabbitMQ password", "rabbitmqctl", r"rabbitmqctl\ (?:add_user|change_password)\ \S{1,100}\ ",
           locate.next_argument, f"rabbitmqctl add_user ops {_PW}", "rabbitmqctl set_user_tags ops administrator"),
     Rule("password", "an option", ("-securestring",),

@@ -10,7 +10,7 @@ from .values import MASK, is_placeholder, looks_random, regex
 _PATH = r"""[^\s"'`|;&<>(),=]+"""
 _WRITER = r"(?i:(?<![=-])>|\btee\b|\b(?:set|add)-content\b|\bout-file\b|\bwriteall|\bsed\ -i)"
 _PRINTER = r"""(?i:\s*(?:sudo\ )?(?:cat|type|get-content|gc|head|tail|bat|less|more
-    |git\ (?:--no-pager\ )?(?:diff(?!.*--(?:stat|name|num))|show\ \S*:)))(?![\w-])"""
+    |git\ (?:--no-pager\ )?(?:diff(?!.*--(?:stat|name|num))|show\ \S*(?=:))))(?![\w-]):?"""
 _PRINTS_NOTHING = r"(?i:\s*(?:cd|set-location|pushd)\ |\s*$)"
 # A shell's or a program's complaint that it could not print the file.
 _COMPLAINT = r"\A\s*(?i:[\w.-]*(?:cat|type|get-content|gc|head|tail|cd|sh|fatal)\ ?:|the\ system\ cannot)"

@@ -35,8 +35,9 @@ _PLACEHOLDER = r"""
   | (?:~|\.{1,2}|/(?:[a-z]+|Users))(?:/|$) | [a-zA-Z]:[\\/] | [a-z]{2,10}:// | (?:env|file|fd|arn|vault):
   | [\^~>=]{0,2}\d+\.\d+(?:\.[\dx]|$) | \ ?[+.%]\ | [),;] | ["']?\+[\w.$]+(?:[,()\[]|\+["']?$)
 """
-_TECHNICAL_WORD = r"""(?i:(?:argon2|sha-?\d|md5|pbkdf2|base\d|aes-?\d|utf-?\d|[bs]crypt|oauth\d|1password|[ehr]s\d{3}|ed25519
-    |(?:var)?char\(|u?int\d|(?:min|max)[:=(]).*|[\d.,+-]+[a-z]+|.*[a-z]\.[a-z]{2,4}(?::\d+)?|.*\w\(.*\)|.*/.*/.*)"""
+_TECHNICAL_WORD = r"""(?i:(?:argon2|sha-?\d|md5|pbkdf2|base\d|aes-?\d|utf-?\d|[bs]crypt|oauth\d|1password
+    |[ehr]s\d{3}|ed25519|(?:var)?char\(|u?int\d|(?:min|max)[:=(]).*
+    |[\d.,+-]+[a-z]+|.*[a-z]\.[a-z]{2,4}(?::\d+)?|.*\w\(.*\)|.*/.*/.*)"""
 _UNPRONOUNCEABLE = r"(?!ngth|ttps|html|nstr|ghts|ngs|sswd)[^aeiouy]{4} | q[^ul]"
 _ENOUGH_TO_JUDGE = 120
 _WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
