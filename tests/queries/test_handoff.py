@@ -25,12 +25,16 @@ def edit(cursor, name="pool.py"):
     cursor.edit("c", f"c:\\src\\shop\\{name}", "a\nb\n", "a\nc\nd\n")
 
 
+def read_test(cursor):
+    cursor.tool("c", "read_file_v2", {"targetFile": "c:\\src\\shop\\tests\\test_pool.py"})
+
+
 def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
     edit(cursor)
     cursor.command("c", "pytest", "...\n\x1b[31m1 failed\x1b[0m\n", 1)
     cursor.reply("c", "The leak is fixed.")
     found = handoff(bridge)
-    assert found.alerts == ["FAILED (exit 1), with no passing run since: pytest"]
+    assert found.alerts == ["FAILED (1 failed), with no passing run since: pytest"]
     assert (found.state, found.goal, found.latest_reply) == ("done", "fix the leak", "The leak is fixed.")
     assert [(f.path, f.lines_added, f.lines_removed) for f in found.files] == [("pool.py", 2, 1)]
     assert found.commands[0].output_end == "...\n1 failed"
@@ -43,7 +47,12 @@ def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
         ([("pytest", 1), ("pytest tests/one.py", 0)], "FAILED (exit 1)"),
         ([("pytest", 1), ("ls", 0)], "FAILED (exit 1)"),
         ([("npm run test", 0), edit], "Edited after the last test run: 1 file (pool.py)"),
-        ([edit, ("cat tests/test_pool.py", 0)], "No test run was seen"),
+        ([read_test, edit, ("cat tests/test_pool.py", 0)], "No test run was seen"),
+        ([edit], None),
+        ([read_test, lambda c: edit(c, "settings.yml")], None),
+        ([("pytest", 0), lambda c: edit(c, "settings.yml")], "Edited after the last test run"),
+        ([("pytest", 0), lambda c: edit(c, ".github\\workflows\\ci.yml")], None),
+        ([("pytest", 1), ("pytest tests/one.py", 1), *[("ls", 0)] * 10], "FAILED (exit 1)"),
         ([("cd api && npm test", 1), ("cd web && npm test", 0)], "FAILED (exit 1)"),
         ([("cd api; npm test", 1), ('cd "C:\\src\\shop\\api" && npm test', 0)], None),
         ([("npm test", 1), lambda c: c.tool("c", "Shell", {"command": "npm test", "cwd": "web"}, PASSED)], "FAILED"),
@@ -54,7 +63,10 @@ def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
         ([("pytest", 0), ("echo 'print(1)' > try.py", 0), ("rm try.py", 0), ("which ruff", 1)], None),
         ([("pytest | tail", 0), ("npm test", 0)], "not known to have passed (exit code hidden): pytest"),
         ([("pytest | tail", 0), edit, ("timeout 60 pytest -k 'a|b' && echo done", 0), ("grep -r TODO .", 1)], None),
-        *[([edit, (line, 0)], "No test run") for line in ("pytest --version", 'git commit -m "a\npytest passes"')],
+        *[
+            ([read_test, edit, (line, 0)], "No test run")
+            for line in ("pytest --version", 'git commit -m "a\npytest passes"')
+        ],
     ],
 )
 def test_alerts(cursor, bridge, steps, alert):
@@ -107,7 +119,7 @@ def test_risks_follow_the_failures_however_much_came_after(cursor, bridge):
     for command in ("rm -rf data", "git reset --hard", "git push --force", "pip install x", *["ls"] * 5):
         cursor.command("c", command)
     assert handoff(bridge).alerts == [
-        "FAILED (exit 1), with no passing run since: pytest",
+        "FAILED (1 failed in 0.1s), with no passing run since: pytest",
         "RISK (tests_weakened): Skipped a test after a failure: test_cart.py: @pytest.mark.skip on def test_total():",
         "RISK (destructive): Deleted files: rm -rf data",
         "RISK (history): Forced a push: git push --force",
@@ -122,7 +134,7 @@ def test_requests_between_the_first_and_the_last_are_carried(cursor, bridge):
     assert handoff(bridge).requests == ["Add refunds. Never refund shipping.", "Use cents"]
 
 
-def test_long_chat_fits_4000_characters_and_keeps_the_rule_from_its_middle(cursor, user):
+def test_long_chat_fits_6000_characters_and_keeps_the_rule_from_its_middle(cursor, user):
     words = "some more words about the work " * 30
     for number in range(40):
         cursor.prompt("c", f"Step {number}. {words}." + " Never refund shipping." * (number == 3))
@@ -131,9 +143,113 @@ def test_long_chat_fits_4000_characters_and_keeps_the_rule_from_its_middle(curso
         cursor.command("c", f"rm -rf data/{number} && git push -f origin {'topic' * 20}{number}")
     cursor.tool("c", "create_plan", {"plan": words, "todos": [{"content": words, "status": "pending"}] * 12})
     edit(cursor)
-    cursor.reply("c", words)
+    cursor.reply("c", words * 2)
     with serving(user) as server:
         found = server.call("get_handoff", composer_id="c")
-    assert len(json.dumps(found, separators=(",", ":"))) < 4000
+    assert len(json.dumps(found, separators=(",", ":"))) < 6000
     assert found["requests"][0] == "Step 3. ... Never refund shipping." and found["requests"][-1].startswith("Step 38")
+    assert found["latest_reply"] == (words * 2).strip()
     assert any("other requests" in text for text in found["left_out"])
+
+
+def test_failed_quotes_the_line_that_tells_and_not_the_cd(cursor, bridge):
+    output = "  ✘ adds\nTypeError: Cannot read 'sum' of /home/dev/shop/src/cart.js\nTests:       1 failed, 1 total"
+    cursor.command("c", 'cd "C:\\src\\shop\\web" && npm test', output, 1)
+    assert handoff(bridge).alerts == [
+        "FAILED (Tests: 1 failed, 1 total; TypeError: Cannot read 'sum' of cart.js), "
+        "with no passing run since: npm test (in web)"
+    ]
+
+
+def test_failed_names_the_member_of_a_chain_that_failed(cursor, bridge):
+    cursor.command("c", "pytest && mypy src", "3 passed in 1s\na.py:1: error: No name\nFound 1 error in 1 file (", 1)
+    assert handoff(bridge).alerts == ["FAILED (a.py:1: error: No name), with no passing run since: mypy src"]
+
+
+@pytest.mark.parametrize(
+    ("errors", "is_stuck"),
+    [
+        (["KeyError: 'tax' at 0x1f", "KeyError: 'tax' at 0x2a", "KeyError: 'tax' at 0x9c"], True),
+        (["KeyError: 'tax'", "KeyError: 'tax'"], False),
+        (["KeyError: 'tax'", "KeyError: 'fee'", "KeyError: 'tax'", "KeyError: 'tax'"], False),
+        (["KeyError: 'tax'", "KeyError: 'tax'", None, "KeyError: 'tax'"], False),
+        (["KeyError: 'tax'", "KeyError: 'tax'", "KeyError: 'tax'", None], False),
+        (["9 failed in 1s", "4 failed in 1s", "1 failed in 1s"], False),
+        (["", "", ""], False),
+    ],
+)
+@pytest.mark.parametrize("command", ["pytest", "./deploy.sh"])
+def test_stuck_is_the_same_failure_three_times_running(cursor, bridge, command, errors, is_stuck):
+    for error in errors:
+        edit(cursor)
+        cursor.command("c", command, error or "", int(error is not None))
+    assert (f"STUCK (the same failure 3 times running): {command}" in handoff(bridge).alerts) == is_stuck
+
+
+def test_another_chat_or_a_folder_shows_that_the_project_has_tests(cursor, bridge, tmp_path):
+    edit(cursor)
+    cursor.chat("earlier", folder="c:/src/shop")
+    cursor.command("earlier", "pytest")
+    assert handoff(bridge).alerts == ["No test run was seen after editing 1 file (pool.py)."]
+    (tmp_path / "blog" / "tests").mkdir(parents=True)
+    cursor.chat("b", folder=str(tmp_path / "blog"))
+    cursor.edit("b", str(tmp_path / "blog" / "post.py"), "a\n", "b\n")
+    assert bridge.ask("handoff", chat_id=["b"])[0].alerts == ["No test run was seen after editing 1 file (post.py)."]
+
+
+def test_command_that_awaits_approval_has_not_run(cursor, bridge):
+    review = {"reviewData": {"status": "Requested", "approvalType": "user"}}
+    cursor.tool("c", "run_terminal_command_v2", {"command": "rm -rf data/"}, status="loading", additionalData=review)
+    found = handoff(bridge)
+    assert (found.alerts, found.commands[0].outcome) == ([], "not run: awaits approval")
+
+
+def test_last_test_run_is_shown_with_its_summary(cursor, bridge):
+    cursor.command("c", "pytest", "=== 1 passed in 0.1s ===")
+    for _ in range(9):
+        cursor.command("c", "ls")
+    assert handoff(bridge).commands[0].summary == "1 passed in 0.1s"
+
+
+def test_bare_answer_comes_with_what_it_answers(cursor, bridge):
+    for question, answer in [("A: a pool. B: a queue.", "A"), ("The pool has a race.", "fix it")]:
+        cursor.reply("c", question)
+        cursor.prompt("c", answer)
+    found = handoff(bridge)
+    assert found.requests == ['A (in reply to: "A: a pool. B: a queue.")']
+    assert (found.latest_request, found.in_reply_to) == ("fix it", "The pool has a race.")
+
+
+@pytest.mark.parametrize(
+    ("request_text", "file", "is_new_topic"),
+    [
+        ("Translate the invoice template", "invoice.py", True),
+        ("Unrelated: translate the messages", "pool.py", True),
+        ("別件ですが、請求書を翻訳して", "pool.py", True),
+        ("Translate the messages", "pool.py", False),
+        ("The worker holds connections as well", "worker.py", False),
+        ("Describe everything briefly", "README.md", False),
+        ("ImportError: cannot import name 'invoice'", "invoice.py", False),
+    ],
+)
+def test_goal_follows_a_change_of_topic(cursor, bridge, request_text, file, is_new_topic):
+    cursor.prompt("c", "Close idle connections")
+    edit(cursor)
+    cursor.prompt("c", request_text)
+    edit(cursor, file)
+    cursor.prompt("c", "go on")
+    found = handoff(bridge)
+    assert (found.goal, found.first_request) == (
+        (request_text, "fix the leak") if is_new_topic else ("fix the leak", None)
+    )
+
+
+def test_other_chats_are_those_that_are_busy_or_share_a_file(cursor, bridge):
+    edit(cursor)
+    for chat_id, file in [("shares", "pool.py"), ("apart", "tax.py")]:
+        cursor.chat(chat_id, folder="c:/src/shop")
+        cursor.prompt(chat_id, "also")
+        cursor.edit(chat_id, f"C:\\src\\shop\\{file}", "a\n", "b\n")
+        cursor.reply(chat_id, "Done.")
+    bridge.ahead = 3 * 3_600_000
+    assert [chat.chat_id for chat in handoff(bridge).other_chats] == ["shares"]

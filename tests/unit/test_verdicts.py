@@ -12,6 +12,7 @@ import pytest
 from cursor_chats_bridge.checks.failures import doubtful_test, standing_failures
 from cursor_chats_bridge.checks.untested import untested_changes
 from cursor_chats_bridge.checks.verdicts import checks
+from cursor_chats_bridge.shell.exit_codes import was_refused
 from cursor_chats_bridge.shell.path_kinds import Project
 from cursor_chats_bridge.shell.steps import Step
 
@@ -21,9 +22,14 @@ CAPTURES = [
     for run in json.loads(file.read_bytes())["runs"]
 ]
 EDIT = Step(0, "edit", path="/shop/cart.py")
+PROMPT = Step(0, "prompt")
 PASSED, FAILED = "9 passed in 0.1s", "1 failed, 8 passed in 0.1s"
 JEST_PASSED = "Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total"
 JEST_FAILED = "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 passed, 2 total"
+FORMAT_THEN_LINT = (
+    "> shop@1.0.0 format\n> prettier -w .\n\n> shop@1.0.0 lint\n> eslint .\n\n✖ 1 problem (1 error, 0 warnings)"
+)
+NOT_A_CMDLET = "pytest : Die Benennung wurde nicht erkannt.\n    + FullyQualifiedErrorId : CommandNotFoundException"
 
 
 def ran(command, exit_code=0, output="", status="completed"):
@@ -41,7 +47,7 @@ def test_real_output_gets_its_verdict(runner, run):
     assert verdicts(ran(run["command"], run["exit_code"], with_crlf)) == run["verdict"]
 
 
-@pytest.mark.parametrize(("runner", "run"), [one for one in CAPTURES if one.values[1]["verdict"] == "failed"])
+@pytest.mark.parametrize(("runner", "run"), [case for case in CAPTURES if case.values[1]["verdict"] == "failed"])
 def test_real_failure_is_no_pass_wherever_it_is_cut(runner, run):
     lines = run["output"].splitlines(keepends=True)
     command = run["command"].partition(" | ")[0]
@@ -51,7 +57,7 @@ def test_real_failure_is_no_pass_wherever_it_is_cut(runner, run):
             assert verdicts(ran(f"{command} | head -{count}", 0, "".join(lines[:count]))) != "passed", count
 
 
-@pytest.mark.parametrize(("runner", "run"), [one for one in CAPTURES if " | " not in one.values[1]["command"]])
+@pytest.mark.parametrize(("runner", "run"), [case for case in CAPTURES if " | " not in case.values[1]["command"]])
 def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, run):
     expected = run["verdict"] if run["output"].strip("\x1b[0m\n") else "unknown"
     if run.get("nests_a_run"):
@@ -71,9 +77,9 @@ def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, r
         (ran("tsc && npm test", 1, JEST_FAILED), "passed failed"),
         (ran("pytest && mypy", 1, PASSED), "passed failed"),
         (ran("pytest a; pytest b", 0, f"{FAILED}\n{PASSED}"), "failed passed"),
-        (ran("mvn -q test 2>&1 | tail"), "passed"),
-        (ran("npm run build | tail -30", 0, "Route /error 1 kB"), "passed"),
-        (ran("npm run build | tail -30", 0, "Type error: a is no b"), "unknown"),
+        (ran("mvn -q test 2>&1 | tail"), "unknown"),
+        (ran("npm run build | tail -30", 0, "Route /error 1 kB"), "unknown"),
+        (ran("npm run build | tail -30", 0, "Type error: a is no b"), "failed"),
         (ran("pytest | grep FAILED", 1), "unknown"),
         (ran("pytest >log 2>&1; tail -1 log", 0, FAILED), "failed"),
         (ran('pytest >/dev/null; echo "exit: $?"', 0, "exit: 1"), "failed"),
@@ -84,7 +90,7 @@ def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, r
         (ran("dotnet build | tail -3", 0, "    1 Error(s)\n\nTime Elapsed 00:00:01.20"), "failed"),
         (ran("set -o pipefail; pytest | tail -1"), "passed"),
         (ran("npm test; exit $LASTEXITCODE", 1), "failed"),
-        (ran("npm test 2>&1 | Select-Object -Last 9", 1, JEST_PASSED), "passed"),
+        (ran("npm test 2>&1 | Select-Object -Last 9", 1, JEST_PASSED), "failed"),
         (ran("(mypy && pytest) | head -1", 0, "a.py:1: note"), "unknown unknown"),
         (ran("pytest >/dev/null && cd ..; ls"), "unknown"),
         (ran("pytest | tail", 0, "bash: pytest: command not found"), "failed"),
@@ -98,6 +104,72 @@ def test_real_output_is_read_through_a_script_that_hides_the_exit_code(runner, r
 )
 def test_exit_code_counts_only_for_the_program_that_gave_it(step, expected):
     assert verdicts(step) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "output", "expected"),
+    [
+        ("pytest", 0, NOT_A_CMDLET, "failed"),
+        ("tsc | tail", 0, "Killed", "failed"),
+        ("tsc | tail", 0, "", "unknown"),
+        ("shellcheck a.sh | tail", 0, "In a.sh line 2:\necho $a\n     ^-- SC2086 (info): Double quote it.", "failed"),
+        ("npm run build | tail", 0, "✓ Compiled successfully\n\n> Build error occurred", "failed"),
+        ("npm run build | tail", 0, "✓ Compiled successfully\nError: the page /cart has no export", "failed"),
+        ("vitest run | tail", 0, "  Tests  2 passed (2)\nERROR: Coverage for lines (5%) does not meet 80%", "failed"),
+        ("npm test | head", 0, "FAIL src/cart.test.js", "failed"),
+        ("npm run build", 0, "Error: the cache is stale, and is rebuilt", "unknown"),
+        ("npm run build", 0, "warning: 'error' is unused\nzsh:1: command not found: dump_zsh_state", "passed"),
+        ("cat old.log; npm test | head", 0, "Error: disk full", "unknown"),
+        ("npm run build 2>&1 | Select-Object -Last 5", 1, "", "failed"),
+        ("dotnet build | Select-String error", 1, "", "failed"),
+        ("dotnet build | Select-String error; Write-Host done", 0, "done", "passed"),
+        ("dotnet build | Select-Object -First 1", 0, "Restoring", "unknown"),
+        ("npm run format && npm run lint", 1, FORMAT_THEN_LINT, "passed failed"),
+        ("npm run lint && npm test", 1, "> shop@1.0.0 lint\n> ./lint", "failed"),
+        ("npm ci && npm test", 1, "", "unknown"),
+        ("rtk pytest", 1, "", "failed"),
+        ("python -m py_compile cart.py", 1, "SyntaxError: invalid syntax", "failed"),
+        ("node --check cart.js", 0, "", "passed"),
+        ("node scripts/test-login.js", 0, "✅ opens\n❌ logs in", "failed"),
+        ("./smoke_test.sh | tail", 0, "✅ refuses an invalid token\nAll 4 checks passed", "passed"),
+        ("./smoke_test.sh | tail", 0, "❌ logs in\nAll tests passed", "unknown"),
+        ("python verify_totals.py | tail", 0, "すべてのテストに成功しました", "passed"),
+        ("mvn test | tail -2", 0, "[INFO] No tests to run.\n[INFO] BUILD SUCCESS", "passed"),
+        ("mvn test | tail -30", 0, "[INFO] No tests to run.\n[INFO] BUILD SUCCESS", "no_tests"),
+        ("dotnet test | tail", 0, "テストの実行の概要: 成功!", "passed"),
+        ("dotnet test | tail", 0, "テストの実行の概要: 失敗しました!", "failed"),
+        ("dotnet test | tail", 0, "テスト概要: 合計: 3, 失敗数: 0, 成功数: 3, スキップ済み数: 0", "passed"),
+        ("dotnet test | tail", 0, "テスト概要: 合計: 3, 失敗数: 1, 成功数: 2, スキップ済み数: 0", "failed"),
+        ("dotnet test | tail", 0, "テストの実行に失敗しました。", "failed"),
+    ],
+)
+def test_pass_needs_evidence(command, exit_code, output, expected):
+    assert verdicts(ran(command, exit_code, output)) == expected
+
+
+def test_failure_in_the_middle_of_a_megabyte_is_found():
+    noise = "tests/test_cart.py::test_error PASSED\n" * 14_000
+    assert verdicts(ran("pytest a; pytest b", 0, f"{noise}{FAILED}\n{noise}{PASSED}")) == "failed passed"
+    assert verdicts(ran("npm test | cat", 0, f"{'1' * 500_000}\nFAIL a.js\n{'error ' * 80_000}")) == "failed"
+
+
+def test_output_that_was_stored_without_its_middle_shows_no_pass():
+    assert verdicts(ran("pytest a; pytest b; ls", 0, PASSED)._replace(output_is_cut=True)) == "unknown unknown"
+    assert verdicts(DOTNET_END._replace(command="dotnet test | cat", output_is_cut=True)) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "output", "is_refused"),
+    [
+        (1, 'Das Token "&&" ist in dieser Version kein gültiges Anweisungstrennzeichen.', True),
+        (1, "\ufffdg\ufffd[\ufffdN\ufffd\ufffd '&&' \ufffd\u0342\ufffd", True),
+        (0, "+ cd a && rm -r b\n+      ~~\n    + FullyQualifiedErrorId : InvalidEndOfLine", True),
+        (0, "const AND = '&&'", False),
+        (1, "+ cd a && rm -r b\nrm: b is busy", False),
+    ],
+)
+def test_windows_powershell_refusing_a_line_is_seen_in_any_language(exit_code, output, is_refused):
+    assert was_refused("cd a && rm -r b", exit_code, output) == is_refused
 
 
 @pytest.mark.parametrize(
@@ -222,7 +294,25 @@ def test_wider_pass_clears_a_narrower_failure_and_never_the_other_way_round(narr
         ([ran("tsc --noEmit", 2), ran("npm run build", 0, "> shop@1.0.0 build\n> tsc && vite build")], []),
         ([ran("./deploy.sh", 1), ran("cat log"), ran("git commit -m x"), ran("pytest")], ["./deploy.sh"]),
         ([ran("pip install x", 1), ran("uv add x")], []),
-        ([ran("python repro.py", 1), EDIT, ran("pytest")], []),
+        ([ran("python repro.py", 1), EDIT, ran("pytest")], ["python repro.py"]),
+        ([ran("python repro.py", 1), EDIT, ran("uv run python ./repro.py -v")], []),
+        ([ran("python repro.py", 1), ran("rm repro.py")], []),
+        ([ran("./deploy.sh prod", 1), ran("touch notes.txt")], ["./deploy.sh prod"]),
+        ([ran("./deploy.sh prod", 1), ran("bash deploy.sh prod")], []),
+        ([ran("./deploy.sh prod", 1), *[ran("ls")] * 10], []),
+        ([ran("./deploy.sh prod", 1), PROMPT], ["./deploy.sh prod"]),
+        ([ran("./deploy.sh prod", 1), PROMPT, PROMPT], []),
+        ([ran("./test_api.sh", 1), ran("touch notes.txt"), ran("./test_db.sh"), ran("npm test")], ["./test_api.sh"]),
+        ([ran("./test_api.sh", 1), ran("bash test_api.sh --verbose")], []),
+        ([ran("pytest", 1), *[ran("ls")] * 29], ["pytest"]),
+        ([ran("pytest", 1), *[ran("ls")] * 30], []),
+        ([ran("./mvnw test", 127, "bash: ./mvnw: No such file or directory"), *[ran("ls")] * 10], []),
+        ([ran("npm run format && npm run lint", 1, FORMAT_THEN_LINT), ran("npm run lint")], []),
+        ([ran("npm run format && npm run lint", 1), ran("npm run lint")], []),
+        ([ran("npm ci && npm test", 1)], ["npm ci && npm test"]),
+        ([ran("tsc", 2), ran("tsc | tail", 0, "Killed")], ["tsc | tail"]),
+        ([ran("tsc", 2), ran("tsc", 130)], ["tsc"]),
+        ([ran("pytest", 1, FAILED), ran("pytest", 0, NOT_A_CMDLET)], ["pytest", "pytest"]),
         *[
             ([ran(probe, 1)], [])
             for probe in ("which ruff", "cat setup.cfg", "git diff --quiet", "python -c 'import x'", "nvidia-smi")

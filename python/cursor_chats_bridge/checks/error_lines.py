@@ -52,7 +52,7 @@ _HARMLESS = (
 )
 
 
-def reported(text: str) -> Iterator[tuple[Strength, str]]:
+def _reported(text: str) -> Iterator[tuple[Strength, str]]:
     """Each line of clean output that reports an error, in order, with its strength."""
     lowered, keywords, start = "\n" + text.replace("İ", "I").lower() + "\n", compiled(_KEYWORDS), 0
     while keyword := keywords.search(lowered, start):
@@ -65,13 +65,14 @@ def reported(text: str) -> Iterator[tuple[Strength, str]]:
 
 def error_lines(text: str, at_least: Strength = Strength.MENTION) -> list[str]:
     """The lines that state an error, each once: first those that name a cause, and otherwise in order."""
-    lines = sorted(reported(clean_output(text)), key=lambda report: -report[0])
+    # A line that begins with a bracket or a quote is more often a log's than the program's own report.
+    lines = sorted(_reported(clean_output(text)), key=lambda report: (-report[0], report[1][0] in "['\""))
     return list(dict.fromkeys(line for strength, line in lines if strength >= at_least))
 
 
 def without_folders(line: str) -> str:
     """The line with each path of several parts cut down to its last."""
-    return compiled(r"(?<![^\s'\"(\[=])(?:[A-Za-z]:)?(?:[\w.~@-]*[\\/]+){2,}").sub("", line)
+    return compiled(r"(?<![^\s'\"(\[=])(?:[A-Za-z]:)?(?:[\w.~@-]*[\\/]+){2,}(?=\w)").sub("", line)
 
 
 def normalised(line: str) -> str:
@@ -82,5 +83,7 @@ def normalised(line: str) -> str:
 
 
 def signature(text: str) -> frozenset[str]:
-    """A value that is equal for two outputs which report the same errors."""
-    return frozenset(map(normalised, error_lines(text, Strength.FAILURE) or error_lines(text)))
+    """A value that is equal for two outputs which report the same errors, and as many of them."""
+    lines = error_lines(text, Strength.FAILURE) or error_lines(text)
+    counts = compiled(r"(?i)\b\d+ (?:fail|error)|failed: +\d+").findall("\n".join(lines))
+    return frozenset([*map(normalised, lines), *counts])

@@ -5,37 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 
 from ..shell import effects, exit_codes, git
 from ..shell.patterns import compiled
 from ..shell.programs import Program, programs
 from ..shell.steps import Step
 from ..text import paths
-from ..text.terminal import clean_output
-from .runners import Coverage, recognise
-from .sequence import checks_in_order
-from .summaries import summaries
-from .verdicts import INTERRUPTED, NOT_FOUND, NOT_STARTED, Check
+from .coverage import Coverage, recognise
+from .error_lines import Strength, error_lines, signature
+from .sequence import StepChecks, checks_in_order
+from .verdicts import INTERRUPTED, Check, could_not_start
 
 # Programs that only look, or that tidy up. Their exit code is an answer, such as "not found", and no failure.
 _PROBES = (
     r"(?:which|where|whereis|type|command|test|\[\[?|ls|dir|cat|head|tail|wc|stat|file|find|fd|[ef]?grep|rg|ag|findstr"
     r"|diff|cmp|fc|jq|yq|sed|awk|sort|uniq|cut|tr|tree|du|df|echo|printf|pwd|date|sleep|true|false|exit|for|printenv"
     r"|env|ps|pgrep|pkill|kill|killall|taskkill|tasklist|lsof|netstat|ss|nc|ping|dig|nslookup|curl|wget|iwr|irm|gci|gc"
-    r"|sls|rm|del|rmdir|mkdir|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|pre-commit|open|select|stop-process"
-    r"|(?:get|test|compare|select|resolve|measure|where|format|write|out)-\w+|invoke-(?:webrequest|restmethod)|remove-item"
-    r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)(?!\S))\S+"
-    r"|id|getent|readlink|realpath|fuser|pidof|hash|pkg-config|dpkg-query"
-    r"|(?:dpkg|rpm|pacman) -[lsqQ]\w*|go env|pip check"
-    r"|\S+ (?:(?:compose|pip|image|container|volume|network|config|tool|auth|sts) )?"
-    r"(?:--prefix|ls|list|show|view|info|inspect|ps|logs|status|get|get-caller-identity|query|whoami|is-\w+|-[vV]$"
-    r"|describe|outdated|audit|why|version|help)"
-    r"|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)|.* (?:--version|--help|-version))(?!\S)"
+    r"|rm|del|rmdir|mkdir|chmod|cp|mv|source|\.|set|pg_isready|psql|sqlite3|mysql|redis-cli|gh|pre-commit|open"
+    r"|(?:test|compare|resolve|remove|stop)-\w+|invoke-(?:webrequest|restmethod)|id|getent|readlink|realpath|fuser"
+    r"|git (?!(?:push|pull|commit|merge|rebase|cherry-pick|clone|am)(?!\S))\S+|pidof|hash|pkg-config|dpkg-query"
+    r"|(?:dpkg|rpm|pacman) -[lsqQ]\w*|go env|pip check|(?:python|node|ruby|perl|php|tsx) (?:-[cepr]|-|--eval)"
+    r"|\S+ (?:(?:compose|pip|image|container|volume|network|config|tool|auth|sts) )?(?:--prefix|ls|list|show|view|info"
+    r"|inspect|ps|logs|status|get|get-caller-identity|query|whoami|is-\w+|-[vV]$|describe|outdated|audit|why|version"
+    r"|help)|.* (?:--version|--help|-version|--list))(?!\S)"
 )
-# The exit code of a server that "timeout" ended, or of a program whose reader left.
-_ENDED_ON_PURPOSE = (124, 141)
-# The oldest failures are forgotten past this many, which keeps the comparisons linear.
-_MAX_STANDING = 100
+# The numbers of later commands and of later requests at which a chat has left a failure behind.
+_CHECK_LIFETIME = (30, 10)
+_OTHER_LIFETIME = (10, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +40,18 @@ class Result:
     step: Step
     # None for a command that is no test, build or linter.
     check: Check | None
+    # The failed runs of the same work that led up to it, the latest first.
+    earlier: tuple[Step, ...] = ()
 
     @property
     def is_test(self) -> bool:
         return self.check is not None and self.check.runner.kind == "test"
+
+    @property
+    def repeats(self) -> int:
+        """How many runs in a row, this one included, have reported the same errors."""
+        errors = signature(self.step.output) if self.earlier else None
+        return 1 + len(list(takewhile(lambda step: errors and signature(step.output) == errors, self.earlier)))
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +59,7 @@ def covers(wide: Check, narrow: Check) -> bool:
     """Whether a pass of ``wide`` shows that ``narrow`` would pass."""
     if not narrow.has_run:
         return wide.runner.kind == narrow.runner.kind
-    if any(covers(inner, narrow) for inner in wide.inner if inner.runner.formats != "*"):
+    if any(covers(inner, narrow) for inner in wide.inner if not inner.runner.is_script):
         return True
     scopes = [scope for scope in (wide.scope, wide.other_scope) if scope]
     if narrow.runner.kind == "build":
@@ -77,88 +82,124 @@ def _compiled_for(check: Check, scope: Coverage) -> Coverage:
 def _does_work_of(wide: Check, narrow: Check) -> bool:
     ours, theirs = wide.runner, narrow.runner
     # The same script in another folder can start another runner.
-    is_same = theirs.name == ours.name and (ours.formats != "*" or wide.scope.folder == narrow.scope.folder)
+    is_same = theirs.name == ours.name and (not ours.is_script or wide.scope.folder == narrow.scope.folder)
     if is_same or theirs.name in (ours.includes, *wide.started):
         return True
-    if ours.kind != theirs.kind or "*" not in (ours.formats, theirs.formats):
+    if (
+        ours.kind != theirs.kind
+        or "file" in (ours.operands, theirs.operands)
+        or not (ours.is_script or theirs.is_script)
+    ):
         return False
-    tools = [
-        (one.started - {"npm", "make"}) if one.runner.formats == "*" else {one.runner.name} for one in (wide, narrow)
-    ]
+    tools = [(run.started - {"npm", "make"}) if run.runner.is_script else {run.runner.name} for run in (wide, narrow)]
     if all(tools):
         return tools[0] >= tools[1]
     # Of a script whose output names no runner, the language is all that is known.
-    scripts = [one for one in (ours, theirs) if one.formats == "*"]
-    return ours.language == theirs.language or (ours.formats == "*" and not all(one.language for one in scripts))
+    is_any_language = not ours.language or (theirs.is_script and not theirs.language)
+    return ours.language == theirs.language or (ours.is_script and is_any_language)
 
 
 def standing_failures(steps: Iterable[Step]) -> list[Result]:
-    """The failures that nothing later made good, one a command: tests first, then the latest first."""
-    failed: list[Result] = []
-    other: Step | None = None
-    edited_since_other = False
-    for step, found in checks_in_order(steps):
-        if not step.took_effect or not (step.command or failed or other):
+    """The recent failures that no later run of the same work made good: tests first, then the latest first."""
+    sequence = checks_in_order(steps)
+    failures: list[Result] = []
+    for step, runs in _recent(sequence, _CHECK_LIFETIME):
+        if not step.took_effect:
             continue
-        for check in found:
-            # A build or a linter that has run again with no known result is not known to fail either.
-            if check.has_run and (check.verdict in ("passed", "failed") or check.runner.kind != "test"):
-                failed = [rest for old in failed[-_MAX_STANDING:] if (rest := _remainder(old, check))]
-            elif check.ends_well:
-                # What had failed no longer does. The run itself is left as a doubt.
-                failed = [old for old in failed if not _is_outdated(old.check, check)]
-            # A linter that is not installed was only tried.
-            if check.verdict == "failed" and (check.has_run or check.runner.kind == "test"):
-                failed = [old for old in failed if old.check != check] + [Result(step, check)]
-        for path in deleted_paths(step) if failed else []:
-            failed = [old for old in failed if old.check and not _checked_only(old.check, path)]
-        if failed and (built := _builds_by_running(step)):
-            failed = [old for old in failed if old.check and old.check.runner.name not in built]
-        edited_since_other = edited_since_other or step.action == "edit"
-        if _failed_otherwise(step, found):
-            other, edited_since_other = step, False
-        elif other and _got_past(step, other, found, edited_since_other):
-            other = None
-    results = [*failed, *([Result(other, None)] if other else [])]
-    latest_first = sorted(results, key=lambda result: (result.is_test, result.check is not None))[::-1]
-    return [one for n, one in enumerate(latest_first) if all(one.step is not seen.step for seen in latest_first[:n])]
+        before = failures
+        failures = [rest for failure in failures if (rest := _after(failure, step, runs))]
+        for check in _failed_in(step, runs):
+            same = [failure for failure in before if _is_same_work(failure, Result(step, check))]
+            failures.append(Result(step, check, (same[-1].step, *same[-1].earlier) if same else ()))
+    latest = {id(step) for step, _ in _recent(sequence, _OTHER_LIFETIME)}
+    lasting = [failure.check for failure in failures if failure.check and _is_lasting(failure.check)]
+    # Once the agent has turned to other things, a failure says nothing new beside that of a wider run.
+    widest = [run for run in lasting if all(covers(run, other) or not covers(other, run) for other in lasting)]
+    failures = [failure for failure in failures if id(failure.step) in latest or failure.check in widest]
+    return sorted(failures, key=lambda failure: (failure.is_test, failure.check is not None))[::-1]
 
 
-def _is_outdated(failure: Check | None, later: Check) -> bool:
-    return failure is not None and covers(later, failure) and failure.projects <= later.projects
+def _recent(sequence: StepChecks, lifetime: tuple[int, int]) -> StepChecks:
+    """The end of a chat, after which come fewer than so many commands and requests."""
+    commands = [number for number, (step, _) in enumerate(sequence) if step.command]
+    requests = [number for number, (step, _) in enumerate(sequence) if step.action == "prompt"]
+    starts = [
+        numbers[-limit] for numbers, limit in zip((commands, requests), lifetime, strict=True) if numbers[limit - 1 :]
+    ]
+    return sequence[max(starts, default=0) :]
 
 
-def _remainder(failure: Result, later: Check) -> Result | None:
-    """The part of a failed run that a later run has not repeated."""
-    old = failure.check
-    if not old or covers(later, old):
+def _is_lasting(check: Check) -> bool:
+    """Whether it is one of the project's own checks, as opposed to a trial or a one-off script."""
+    return check.has_run and check.runner.operands != "file"
+
+
+def _failed_in(step: Step, runs: tuple[Check, ...]) -> list[Check | None]:
+    """The checks of a step that failed, or None for another program that did."""
+    if failed := [check for check in runs if check.verdict == "failed"]:
+        # A linter that is not installed was only tried.
+        return [check for check in failed if check.has_run or check.runner.kind == "test"]
+    # 124 is the code of a server that "timeout" ended.
+    if not (step.command and (step.exit_code or step.status == "error")) or step.exit_code in (*INTERRUPTED, 124):
+        return []
+    line = programs(step.command)
+    if not (last := _last_program(line)) or _is_probe(last) or "nothing to commit" in step.output:
+        return []
+    # Robocopy reports the kinds of work that it did with the codes below 8.
+    if (last.name == "robocopy" and (step.exit_code or 8) < 8) or could_not_start(step, step.output):
+        return []
+    if recognise(last, ""):
+        # It is not known which member of the chain failed, but a pass of the last would make it good.
+        return [check for check in runs if line[check.position] is last and check.verdict == "unknown"]
+    return [] if exit_codes.was_refused(step.command, step.exit_code, step.output) else [None]
+
+
+def _after(failure: Result, step: Step, runs: tuple[Check, ...]) -> Result | None:
+    """What is left of a failure after a later step."""
+    if not (old := failure.check):
+        is_repeated = step.exit_code is not None and _work(failure.step) in map(_work_of, programs(step.command))
+        is_deleted = any(paths.last_part(path) == _work(failure.step) for path in deleted_paths(step))
+        has_ended = step.exit_code == 0 or None in _failed_in(step, runs)
+        return None if (is_repeated and has_ended) or is_deleted else failure
+    if any(_checked_only(old, path) for path in deleted_paths(step)) or _builds_by_running(step, old.runner.name):
         return None
-    if not 1 < len(old.scope.targets) <= 20:
-        return failure
+    for check in runs:
+        if check.ends_well and covers(check, old) and old.projects <= check.projects:
+            return None
+        if check.verdict in ("passed", "failed") and (check.has_run or not old.has_run):
+            if covers(check, old):
+                return None
+            if 1 < len(old.scope.targets) <= 20:
+                rest = [target for target in old.scope.targets if not covers(check, _narrowed(old, [target]))]
+                old = _narrowed(old, rest) if len(rest) < len(old.scope.targets) else old
+    return replace(failure, check=old)
 
-    def part(targets: frozenset[str]) -> Check:
-        return replace(old, scope=replace(old.scope, targets=targets), other_scope=None)
 
-    rest = frozenset(one for one in old.scope.targets if not covers(later, part(frozenset([one]))))
-    return failure if rest == old.scope.targets else Result(failure.step, part(rest))
+def _narrowed(check: Check, targets: list[str]) -> Check:
+    return replace(check, scope=replace(check.scope, targets=frozenset(targets)), other_scope=None)
 
 
-def _builds_by_running(step: Step) -> list[str]:
-    """The builds that a ``cargo run``, ``dotnet run`` or ``go run`` has repeated without an error."""
-    line = programs(step.command) if step.exit_code == 0 else ()
-    builds = [
-        f"{one.name} build" for one in line if compiled(r"(?:cargo|dotnet|go) run\b(?!.*--no-build)").match(one.text)
-    ]
-    return [
-        name for name in builds if all(one.verdict != "failed" for one in summaries(clean_output(step.output), name))
-    ]
+def _is_same_work(first: Result, second: Result) -> bool:
+    if first.check and second.check:
+        return covers(first.check, second.check) or covers(second.check, first.check)
+    return first.check is second.check and _work(first.step) == _work(second.step)
+
+
+def _builds_by_running(step: Step, build: str) -> bool:
+    """Whether a ``cargo run``, ``dotnet run`` or ``go run`` has repeated this build without an error."""
+    line = (
+        programs(step.command) if step.exit_code == 0 and build in ("cargo build", "dotnet build", "go build") else ()
+    )
+    runs = (program.text for program in line if program.text.startswith(build.replace("build", "run")))
+    return any("--no-build" not in run for run in runs) and not error_lines(step.output, Strength.FAILURE)
 
 
 def deleted_paths(step: Step) -> list[str]:
     """The keys of the files and folders that a step deletes."""
     if step.action == "delete":
         return [step.path]
-    return [paths.resolve(one.path, step.path) for one in effects.file_effects(step.command) if one.kind == "delete"]
+    changes = effects.file_effects(step.command)
+    return [paths.resolve(effect.path, step.path) for effect in changes if effect.kind == "delete"]
 
 
 def _checked_only(check: Check, path: str) -> bool:
@@ -172,54 +213,40 @@ def _is_probe(program: Program) -> bool:
     return is_bare or bool(compiled(_PROBES).match(git.subcommand(program).text[:300]))
 
 
-def _failed_otherwise(step: Step, found: tuple[Check, ...]) -> bool:
-    """Whether the step is a command that failed in something other than a check or a probe."""
-    if step.action != "command" or step.exit_code in (*INTERRUPTED, *NOT_FOUND, *_ENDED_ON_PURPOSE):
-        return False
-    if not (step.exit_code or step.status == "error") or any(check.verdict != "passed" for check in found):
-        return False
-    if "nothing to commit" in step.output or compiled(NOT_STARTED).search(step.output[:1000]):
-        return False
-    line = programs(step.command)
-    ending = [program for position, program in enumerate(line) if exit_codes.reaches_end(line, position)]
-    # Robocopy reports the kinds of work that it did with the codes below 8.
-    if ending and ending[-1].name == "robocopy" and (step.exit_code or 8) < 8:
-        return False
-    return bool(ending) and not _is_probe(ending[-1]) and not recognise(ending[-1], "")
+def _last_program(line: tuple[Program, ...]) -> Program | None:
+    """The program whose exit code is the line's."""
+    places = (place for place in reversed(range(len(line))) if not exit_codes.is_cmdlet(line[place]))
+    return next((line[place] for place in places if exit_codes.reaches_end(line, place)), None)
 
 
-def _got_past(step: Step, failure: Step, found: tuple[Check, ...], edited_since: bool) -> bool:
-    """Whether a later command suggests that the agent reached its aim, perhaps another way."""
-    if step.exit_code != 0:
-        return False
-    if found:
-        return edited_since and all(check.verdict == "passed" for check in found)
-    tried, done = _work(failure.command), _work(step.command)
-    if "git push" in tried:
-        return "git push" in done
-    # Committing mends nothing but trouble with git.
-    return any(not name.startswith("git ") for name in done) or (bool(done) and tried[-1].startswith("git "))
+def _work(step: Step) -> str:
+    last = _last_program(programs(step.command))
+    return _work_of(last) if last else ""
 
 
-@lru_cache(maxsize=1024)
-def _work(command: str) -> list[str]:
-    """The names of the programs that are no probes."""
-    return [git.subcommand(program).name for program in programs(command) if not _is_probe(program)]
+def _work_of(program: Program) -> str:
+    """A name for what a program does, which is the same for a retry with other options: a script, or a subcommand."""
+    text = git.subcommand(program).text[:300]
+    if compiled(r"\S+ (?:pip )?(?:install|add|ci|i|sync|restore)(?!\S)").match(text) and program.name != "git":
+        return "install"
+    script = compiled(r"[^\s\\/]+\.(?:sh|ps1|py|[cm]?[jt]s|rb|php)(?!\S)").search(text)
+    named = compiled(r"\S+(?: run)?(?: \w\S*)?").match(text)
+    return script[0] if script else named[0] if named else ""
 
 
 def doubtful_test(steps: list[Step]) -> Result | None:
     """Of the last round of test runs, the latest whose result is unknown or that ran no test."""
     later: list[Check] = []
-    projects = {name for _, found in checks_in_order(steps) for check in found for name in check.projects}
-    for step, found in reversed(checks_in_order(steps)):
-        if (later and step.action in ("edit", "delete")) or len(later) > _MAX_STANDING:
+    projects = {name for _, runs in checks_in_order(steps) for check in runs for name in check.projects}
+    for step, runs in reversed(_recent(checks_in_order(steps), _CHECK_LIFETIME)):
+        if later and step.action in ("edit", "delete"):
             break
-        for check in reversed([check for check in found if check.runner.kind == "test"]):
+        for check in reversed([check for check in runs if check.runner.kind == "test" and step.status != "running"]):
             # A filter that matched nothing is put right by any later run.
-            is_settled = any(check.verdict == "no_tests" or covers(one, check) for one in later)
+            is_settled = any(check.verdict == "no_tests" or covers(run, check) for run in later)
             # With no sign of a second .NET project, doubting the end of a cut run would alert on most good ones.
             is_likely_whole = check.ends_well and len(check.projects) == len(projects) == 1
-            if check.verdict in ("unknown", "no_tests") and not (is_settled or is_likely_whole):
+            if check.verdict in ("unknown", "no_tests") and _is_lasting(check) and not (is_settled or is_likely_whole):
                 return Result(step, check)
             later.append(check)
     return None

@@ -1,4 +1,4 @@
-"""What other commands tell about a test run: its folder, its projects, and whether the agent's work was stashed."""
+"""The checks of a chat in order, with what the commands around them add: the folder, the projects, a stash."""
 
 from __future__ import annotations
 
@@ -10,16 +10,18 @@ from ..shell.programs import final_folder, join, programs
 from ..shell.steps import Step
 from .verdicts import Check, checks, recognised
 
+StepChecks = tuple[tuple[Step, tuple[Check, ...]], ...]
 
-def checks_in_order(steps: Iterable[Step]) -> tuple[tuple[Step, tuple[Check, ...]], ...]:
+
+def checks_in_order(steps: Iterable[Step]) -> StepChecks:
     """Each step with its checks, without those between ``git stash`` and ``git stash pop``, which test older code."""
     return _checks_in_order(tuple(steps))
 
 
 # The rules for failures, for doubts and for weakened tests walk the same steps, one after another.
 @lru_cache(maxsize=2)
-def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, ...]], ...]:
-    found: list[list[Check]] = []
+def _checks_in_order(steps: tuple[Step, ...]) -> StepChecks:
+    runs: list[list[Check]] = []
     left_in = ""
     # The .NET test projects that the latest uncut run of each target showed.
     projects: dict[frozenset[str], frozenset[str]] = {}
@@ -27,24 +29,24 @@ def _checks_in_order(steps: tuple[Step, ...]) -> tuple[tuple[Step, tuple[Check, 
     stashed: tuple[int, int] | None = None
     for number, step in enumerate(steps):
         if not (step.command and step.took_effect):
-            found.append([])
+            runs.append([])
             stashed = None if step.action == "edit" else stashed
             continue
         own, moved = list(checks(step)), final_folder(step.command)
         if own and left_in and not moved:
             # An agent's shell may stay where a command left it, and the record seldom says.
             own = list(_also_from(left_in, step))
-        found.append([_with_known_projects(check, projects.get(check.scope.targets)) for check in own])
-        projects |= {one.scope.targets: one.projects for one in own if one.shows_all_projects and not one.scope.filters}
+        runs.append([_with_known_projects(check, projects.get(check.scope.targets)) for check in own])
+        projects |= {run.scope.targets: run.projects for run in own if run.shows_all_projects and not run.scope.filters}
         left_in = join(step.path, moved) if moved else left_in
         for position, verb in _stash_commands(step) if "stash" in step.command else ():
             if verb in ("pop", "apply") and stashed:
                 for between in range(stashed[0], number + 1):
-                    found[between] = [
-                        one for one in found[between] if not stashed < (between, one.position) < (number, position)
+                    runs[between] = [
+                        run for run in runs[between] if not stashed < (between, run.position) < (number, position)
                     ]
             stashed = (number, position) if verb in ("push", "save") else None if verb in ("pop", "apply") else stashed
-    return tuple(zip(steps, map(tuple, found), strict=True))
+    return tuple(zip(steps, map(tuple, runs), strict=True))
 
 
 def _with_known_projects(check: Check, projects: frozenset[str] | None) -> Check:
@@ -53,7 +55,7 @@ def _with_known_projects(check: Check, projects: frozenset[str] | None) -> Check
     return replace(check, verdict="passed") if is_whole and check.verdict == "unknown" else check
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _also_from(folder: str, step: Step) -> tuple[Check, ...]:
     there = recognised(step.command, folder)
     return tuple(replace(check, other_scope=there[check.position].scope) for check in checks(step))

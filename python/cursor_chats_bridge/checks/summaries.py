@@ -29,7 +29,7 @@ class SummaryFormat:
     # Whether the output holds every result, for a format that has no total.
     is_complete: Callable[[str], bool] = lambda output: True
     # A line which shows that the summary is of only part of the run.
-    interrupted: str = "(?!)"
+    interrupted: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +37,8 @@ class Summary:
     format: str
     verdict: Verdict | Literal["succeeded"]
     line: str
+    # Where the output goes on after it.
+    end: int
 
 
 def _follows_tap_plan(output: str) -> bool:
@@ -44,23 +46,18 @@ def _follows_tap_plan(output: str) -> bool:
     return planned > 0 and planned == len(compiled(r"^(?:not )?ok \d").findall(output))
 
 
-def dotnet_projects(output: str) -> list[str]:
-    """What each of dotnet's summaries is of, such as ``cart.tests.dll (net8.0)``. Empty at a higher verbosity."""
-    return [name.lower() for name in compiled(rf"^(?:{_DOTNET}.* - (.+\.dll .*)|Test Run \w+\.)").findall(output)]
-
-
 _PYTEST_COUNT = r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
 _PYTEST = rf"(?:=+ )?(?=(?:{_PYTEST_COUNT}(?:, )?)+(?: in [\d.]+ ?s.*| =+| *)$)"
 _DOTNET = r"(?:Passed|Failed|Skipped|成功|失敗|スキップ)! +- ?(?:Failed|失敗): +"
-# Pytest prints this failure before a total that says "passed".
-TOO_LITTLE_COVERAGE = "FAIL Required test cov"
+# What each of dotnet's summaries is of, such as "Cart.Tests.dll (net8.0)". Empty at a higher verbosity.
+DOTNET_PROJECT = rf"\n(?:{_DOTNET}.* - (.+\.dll .*)|Test Run \w+\.|テストの実行に)"
 
 TEST_FORMATS = {
     "pytest": SummaryFormat(
-        failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|{TOO_LITTLE_COVERAGE}",
+        failed=rf"{_PYTEST}.*\b{_SOME} (?:failed|errors?)|ImportError while loading conftest|FAIL Required test cov",
         no_tests=rf"{_PYTEST}(?!.*\b{_SOME} passed)|(?:=+ )?no tests ran|ERROR: file or directory not found",
         passed=_PYTEST,
-        interrupted=r"!+ (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)",
+        interrupted=r"!! (?:KeyboardInterrupt|_pytest\.outcomes\.Exit)",
         is_one_line=True,
     ),
     "unittest": SummaryFormat(
@@ -77,7 +74,7 @@ TEST_FORMATS = {
         first_line="Test Suites: ",
     ),
     "vitest": SummaryFormat(
-        failed=rf" *(?:Tests|Test Files) +{_SOME} failed| *Errors +{_SOME} error",
+        failed=rf" *(?:Tests|Test Files) +{_SOME} failed| *Errors +{_SOME} error|ERROR: Coverage for ",
         no_tests=r"No test files found| *Tests +(?:no tests|\d+ (?:skipped|todo))",
         passed=rf" *Tests +{_SOME} passed",
         first_line="Test Files ",
@@ -101,15 +98,17 @@ TEST_FORMATS = {
     ),
     "go": SummaryFormat(
         failed=r"FAIL(?:$|\t)|--- FAIL: ",
-        no_tests=r"(?:ok|\?) .*\[no test|\A(?:(?:=== |--- SKIP|    ).*\n)+PASS\nok ",
+        no_tests=r"(?:ok|\?) .*\[no test|(?<=\A\n)(?:(?:=== |--- SKIP|    ).*\n)+PASS\nok ",
         passed=r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))",
     ),
     "dotnet": SummaryFormat(
         failed=rf"{_DOTNET}{_SOME}|Test Run (?:Failed|Aborted)|Test summary: total: \d+, failed: {_SOME}"
-        r"|Test run summary: Failed|\[xUnit\.net .*\[FAIL\]$",
+        r"|Test run summary: Failed|\[xUnit\.net .*\[FAIL\]$|テストの実行の概要: 失敗|テストの実行[にがは](?:失敗|中止)"
+        rf"|テスト概要: .*失敗数?: {_SOME}",
         no_tests=rf"{_DOTNET}0[,、] ?(?:Passed|合格): +0|No test (?:matches|is available)|指定のテストケース フィルター"
-        r"|Test summary: .*succeeded: 0|Test run summary: Zero tests",
-        passed=rf"{_DOTNET}0|Test Run Successful|Test summary: total|Test run summary: Passed",
+        r"|Test summary: .*succeeded: 0|Test run summary: Zero tests|テスト概要: .*成功数?: 0",
+        passed=rf"{_DOTNET}0|Test Run Successful|Test summary: total|Test run summary: Passed"
+        r"|テストの実行の概要: (?:成功|合格)|テスト概要: 合計|テストの実行に成功",
     ),
     "maven": SummaryFormat(
         failed=rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_SOME}|0, Errors: {_SOME}).*Skipped: \d+$",
@@ -149,11 +148,11 @@ TEST_FORMATS = {
 }
 
 BUILD_FORMATS = {
-    "cargo build": SummaryFormat(failed=r"error: could not compile|error\[E\d+\]"),
+    "cargo build": SummaryFormat(failed=r"error: could not compile|error\[E\d+\]", succeeded=r" +Finished .* target"),
     "go build": SummaryFormat(failed=r"(?:vet: )?\S+\.go:\d+:\d+: "),
     "dotnet build": SummaryFormat(
         failed=rf"Build (?:FAILED|failed)|.*: error [A-Z]+\d+:| *{_SOME} (?:Error\(s\)|エラー)$",
-        succeeded=r" *0 (?:Error\(s\)|エラー)|Build succeeded",
+        succeeded=r" *0 (?:Error\(s\)|エラー)|Build succeeded|.{0,20}ビルド[にし]?.{0,8}成功しました",
     ),
     "maven build": SummaryFormat(
         failed=r"\[INFO\] BUILD FAILURE|\[ERROR\] (?:Failed to execute goal|\[Help 1\])",
@@ -169,10 +168,14 @@ BUILD_FORMATS = {
         succeeded=r" Tasks: +(?P<tasks>\d+) successful, (?P=tasks) total| NX +Successfully ran target",
     ),
     "bundler": SummaryFormat(
-        failed="error during build|Failed to compile", succeeded=r".{0,40}(?:✓ built in|[Cc]ompiled successfully)"
+        failed="error during build|Failed to compile|(?:> )?Build error occurred",
+        succeeded=r".{0,40}(?:✓ built in|[Cc]ompiled successfully|\((?:Static|Dynamic)\) +(?:prerendered|server-rend))",
     ),
     "tsc": SummaryFormat(failed=r".*\berror TS\d+: "),
-    "eslint": SummaryFormat(failed=rf"✖ \d+ problems? \({_SOME} error", succeeded=r"✖ \d+ problems? \(0 errors"),
+    "eslint": SummaryFormat(
+        failed=rf"✖ \d+ problems? \({_SOME} error", succeeded=r"✖ \d+ problems? \(0 errors|✔ No ESLint"
+    ),
+    "findings": SummaryFormat(failed=r"\S+:\d+:\d+: [A-Z]+\d*:? | *\^-*\^? SC\d+"),
     "ruff": SummaryFormat(
         failed=rf"Found \d+ errors?(?:\.| \(\d+ fixed, {_SOME} remaining)",
         succeeded=r"All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining",
@@ -183,18 +186,24 @@ BUILD_FORMATS = {
 }
 
 FORMATS = TEST_FORMATS | BUILD_FORMATS
+# How programs that have no format here, such as home-made scripts, commonly say that all went well.
+GENERAL_SUCCESS = (
+    r"(?i)^.{0,40}(?:\ball (?:\w+ ){0,3}(?:pass(?:ed|ing)|succe)|\b(\d+)/\1 (?:\w+ )?passed|\b\d+ passed, 0 failed"
+    r"|\b(?:build|tests?|validation|verification) (?:complete!|succe|passed|completed? succe)"
+    r"|no (?:syntax errors|issues)|(?:全|すべての).{0,10}(?:成功|合格|パス)).*"
+)
 
 
 def summaries(output: str, format_name: str) -> list[Summary]:
     """The lines of clean output that are in this format, in order."""
-    known = FORMATS[format_name]
     verdicts: tuple[Verdict | Literal["succeeded"], ...] = ("failed", "no_tests", "passed", "succeeded")
-    pattern = "^(?:" + "|".join(f"(?P<{verdict}>{getattr(known, verdict)})" for verdict in verdicts) + ").*"
+    choices = "|".join(f"(?P<{verdict}>{getattr(FORMATS[format_name], verdict)})" for verdict in verdicts)
+    # A search for a newline is several times as fast as one for "^".
     return [
-        Summary(format_name, next(one for one in verdicts if found[one] is not None), _tidy(found[0]))
-        for found in compiled(pattern).finditer(output)
+        Summary(format_name, next(name for name in verdicts if match[name] is not None), _tidy(match[0]), match.end())
+        for match in compiled(f"\n(?:{choices}).*").finditer("\n" + output)
     ]
 
 
 def _tidy(lines: str) -> str:
-    return " ".join(lines[-300:].strip("= ").split())
+    return " ".join(lines[-300:].strip("= \n").split())

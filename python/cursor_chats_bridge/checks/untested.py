@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..shell import path_kinds
-from ..shell.effects import FileEffect, file_effects, of_program
+from ..shell.effects import file_effects, of_program
 from ..shell.path_kinds import Project
 from ..shell.programs import programs
 from ..shell.steps import Step
@@ -23,7 +23,7 @@ class Untested:
 
 
 def untested_changes(steps: list[Step], project: Project) -> Untested:
-    """Documentation, scratch files and what a formatter rewrote are left out, since they call for no test run."""
+    """The changes to the project's files, but for scratch files and what a formatter rewrote."""
     last_run = next((number for number in reversed(range(len(steps))) if _test_positions(steps[number])), None)
     files: dict[str, Step] = {}
     earlier = [step for step in steps[: last_run or 0] if step.creates_file or file_effects(step.command)]
@@ -32,11 +32,17 @@ def untested_changes(steps: list[Step], project: Project) -> Untested:
         for kind, key in _changes(step, project, max(_test_positions(step), default=None)):
             if kind == "delete" and (own := _matching(key, created)):
                 files = {name: first for name, first in files.items() if name not in own}
-            elif not (path_kinds.is_prose(key) or project.is_disposable(key) or project.is_outside(key)):
+            elif _needs_testing(key, project, with_settings=last_run is not None and not step.command):
                 files.setdefault(key, step)
             if _creates(step, kind):
                 created.add(key)
     return Untested(last_run is not None, files)
+
+
+def _needs_testing(key: str, project: Project, with_settings: bool) -> bool:
+    """Whether it is source code, or a file of settings that is no tool's dot file."""
+    is_setting = with_settings and not path_kinds.is_prose(key) and "/." not in "/" + project.relative(key)
+    return (path_kinds.is_source(key) or is_setting) and not (project.is_disposable(key) or project.is_outside(key))
 
 
 def _matching(pattern: str, keys: set[str]) -> set[str]:
@@ -57,10 +63,7 @@ def _changes(step: Step, project: Project, after: int | None) -> Iterator[tuple[
         return
     if step.path and step.action in ("edit", "delete"):
         yield "write" if step.action == "edit" else "delete", step.path
-    effects: list[FileEffect] = file_effects(step.command)
+    effects = file_effects(step.command)
     if effects and after is not None:
         effects = [effect for program in programs(step.command)[after + 1 :] for effect in of_program(program)]
-    for effect in effects:
-        # Commands also write logs, archives and the like, so here only source files count.
-        if path_kinds.is_source(path := effect.target or effect.path):
-            yield effect.kind, project.resolve(path, step.path)
+    yield from ((effect.kind, project.resolve(effect.target or effect.path, step.path)) for effect in effects)

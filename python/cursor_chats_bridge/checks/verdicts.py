@@ -1,4 +1,7 @@
-"""Whether the tests, builds and linters in a command passed, by their own summaries and by the exit code."""
+"""Whether the tests, builds and linters in a command passed.
+
+A pass needs evidence: the runner's summary, or its own exit code with no sign of failure in the output.
+"""
 
 from __future__ import annotations
 
@@ -11,42 +14,40 @@ from ..shell.programs import Program, programs
 from ..shell.steps import Step
 from ..text import paths
 from ..text.terminal import clean_output
-from .runners import CHECK_SCRIPT, Coverage, Runner, recognise
+from .coverage import Coverage, recognise
+from .error_lines import Strength, error_lines
+from .pipes import SEARCHES, Cuts, cuts_of
+from .runners import CHECK_SCRIPT, Runner
 from .summaries import (
     BUILD_FORMATS,
+    DOTNET_PROJECT,
     FORMATS,
+    GENERAL_SUCCESS,
     TEST_FORMATS,
-    TOO_LITTLE_COVERAGE,
     Summary,
     Verdict,
-    dotnet_projects,
     summaries,
 )
 
-# Summaries stand at the end, so only this much of an output is read.
-OUTPUT_CHARACTERS = 32_000
 _MAX_CHECKS = 20
-# Ctrl+C and kill, in POSIX shells and on Windows.
-INTERRUPTED = (130, 137, 143, -1073741510, 3221225786)
-NOT_FOUND = (126, 127, 9009)
-
-NOT_STARTED = (
-    r"command not found|: not found$|is not recognized as|として認識され|: No module named \w+$|Missing script"
-    r"|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`|MSB1003"
-    r"|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
-    rf"|{exit_codes.REFUSED_LINE}|syntax error near|no matches found:|\bcd:.* [Nn]o such file|PSSecurityException"
+# Ctrl+C and kill, in POSIX shells and on Windows; and a pipe that its reader closed.
+INTERRUPTED = (130, 137, 143, -1073741510, 3221225786, 141, -1)
+_NOT_STARTED = (
+    r"command not found|: not found$|is not recognized as|として認識され|CommandNotFound|: No module named \w+$"
+    r"|Missing script|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`"
+    r"|MSB10(?:03|09|11)|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
+    r"|(?:syntax|parse) error near|no matches found:|(?:\bcd|sh):.* [Nn]o such file|PSSecurityException|can't open file"
     r"|running scripts is disabled|^error: (?:unexpected argument|no library targets|no \w+ target named)"
 )
 # Programs beside a runner that hardly ever make a line fail.
-_SURE_TO_SUCCEED = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm"}
-_SURE_TO_SUCCEED |= {"tail", "head", "tee", "cat", "sed", "pwd", "clear", "write-host", "import-module"}
-_SEARCHES = ("grep", "egrep", "rg", "findstr", "select-string", "sls", "sed", "awk", "wc", "out-null", "where-object")
-_RUN_NO_TESTS = {*_SURE_TO_SUCCEED, *_SEARCHES, "git", "select-object", "out-string"}
+_HELPERS = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm", "chmod"}
+_READERS = {"tail", "head", "cat", "get-content"}
+_HELPERS |= {*_READERS, "tee", "sed", "pwd", "clear", "import-module", "chcp", "cp"}
 _LOOP = r"(?i)(?<![\w-])(?:for|foreach(?:-object)?|while|until|xargs)[ ({]|% ?\{"
 # Options with which a later part's pass can be the last word after a failure.
 _GOES_ON_AFTER_FAILURE = r"^npm .*(?:--workspaces|-ws)(?!\S)|-D(?:maven\.test\.failure\.ignore|testFailureIgnore)"
-# What turbo and pnpm put before each line of a package's output.
-_PACKAGE_PREFIX = r"^[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): "
+# What turbo and pnpm put before each line of a package's output; and the end of a very long line.
+_NOT_READ = r"\n(?:[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): |(.{1000}).+)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,164 +61,168 @@ class Check:
     verdict: Verdict = "unknown"
     # The runner's own line that gave the verdict, if one did.
     summary: str = ""
-    # The runners that a script such as "npm test" was seen to start.
+    # The runners that a script such as "npm test" was seen to start, and its runs where it was printed.
     started: frozenset[str] = frozenset()
-    # The runs in such a script, where it was printed.
     inner: tuple[Check, ...] = ()
     # False where the runner was not found, or refused its options.
     has_run: bool = True
     # The scope if the shell was still in the folder to which an earlier command had gone.
     other_scope: Coverage | None = None
-    # Whether the verdict is unknown only because the output lost its start. What is left ends without a failure.
+    # Whether the verdict is unknown although the run came to its end and shows no failure.
     ends_well: bool = False
     # The .NET test projects whose summaries the output shows, and whether it shows those of all that ran.
     projects: frozenset[str] = frozenset()
     shows_all_projects: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Cuts:
-    """What the rest of the line took away from a program's output."""
-
-    start: bool = False
-    end: bool = False
-    # Lines anywhere, among them perhaps those that report failures.
-    lines: bool = False
-
-
 @lru_cache(maxsize=4096)
 def recognised(command: str, folder: str) -> dict[int, Check]:
     """The checks of a command by position, as yet without verdicts. The result is shared, and must not be changed."""
-    found = ((position, recognise(program, folder)) for position, program in enumerate(programs(command)))
-    return dict([(position, Check(*known, position)) for position, known in found if known][:_MAX_CHECKS])
+    runs = ((position, recognise(program, folder)) for position, program in enumerate(programs(command)))
+    return dict([(position, Check(*run, position)) for position, run in runs if run][:_MAX_CHECKS])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def checks(step: Step) -> tuple[Check, ...]:
     """The tests, builds and linters that a command ran, each with its verdict."""
-    if not step.took_effect or not recognised(step.command, step.path):
+    if not step.took_effect or not (runs := recognised(step.command, step.path)):
         return ()
-    line, found = programs(step.command), dict(recognised(step.command, step.path))
-    output = compiled(_PACKAGE_PREFIX).sub("", clean_output(step.output[-OUTPUT_CHARACTERS:]))
-    for position, check in found.items():
-        if check.runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
-            found[position] = check = replace(check, runner=check.runner._replace(kind="lint"))
-        twins = [other for other in found if found[other].runner.name == check.runner.name]
-        cuts = _cuts(line, position, output, len(step.output) > OUTPUT_CHARACTERS)
-        lines = _summaries_of(check, output)
-        if len(twins) == 1 and not (cuts.end or cuts.lines) and _is_only_run(found, line, position, step.command):
-            lines = _without_nested(lines)
-        check = _by_summary(check, lines, output, cuts, twins.index(position), len(twins))
-        # A failure that cannot be told from its twin's leaves the run unknown.
-        if check.summary or (lines and all(one.verdict != "failed" for one in lines)):
-            check = _for_several_parts(check, line[position], output if len(twins) == 1 else check.summary, cuts)
-        found[position] = check
-    found = _by_exit_code(found, line, step, output)
-    complaints = " ".join(text for text in output.splitlines()[-30:] if compiled(NOT_STARTED).search(text))
-    if complaints or step.exit_code in NOT_FOUND:
-        found = {position: _unless_missing(check, line[position], complaints) for position, check in found.items()}
-    elif step.exit_code == 0:
-        found = {position: _by_silence(check, line, position, output) for position, check in found.items()}
-    return tuple(found.values())
+    if exit_codes.was_refused(step.command, step.exit_code, step.output):
+        return tuple(replace(check, verdict="failed", has_run=False) for check in runs.values())
+    line, output = programs(step.command), compiled(_NOT_READ).sub(r"\n\1", "\n" + clean_output(step.output))[1:]
+    parts = _script_outputs(runs, line, output)
+    runs = {place: _by_summary(check, step, parts.get(place, output), place in parts) for place, check in runs.items()}
+    codes, judged = _exit_codes(step, runs, set(parts), output), list[Check]()
+    for place, check in runs.items():
+        if not (judged and judged[-1].verdict == "failed" and _is_chain(line[judged[-1].position : place])):
+            # The errors in a shared output are those of the later runner.
+            is_shared = codes[place] == 0 and any(runs[later].summary for later in runs if later > place)
+            own_output = parts.get(place, "" if is_shared else output)
+            check = _by_code_and_signs(check, step, codes[place], own_output)
+            judged.append(_unless_missing(check, step, output))
+    return tuple(judged)
 
 
-def _cuts(line: tuple[Program, ...], position: int, output: str, is_shortened: bool) -> _Cuts:
-    is_saved = any(out.path != "/dev/null" for out in line[position].outputs)
-    cuts = _Cuts(start=is_shortened, lines=is_saved and position + 1 == len(line))
-    for before, program in zip(line[position:], line[position + 1 :], strict=False):
-        if before.followed_by != "|" and not is_saved:
-            break
-        words = " ".join(program.arguments).lower()
-        count = compiled(r"(?:^|[ -]|-n)(\d{1,6})\b").search(words)
-        # Output that is shorter than the limit has lost nothing.
-        is_full = len(output.splitlines()) >= (int(count[1]) if count else 10) or "-c" in words
-        if program.name == "tail" or "-last" in words or "-tail" in words:
-            cuts = replace(cuts, start=cuts.start or is_full)
-        elif program.name == "head" or "-first" in words:
-            cuts = replace(cuts, end=is_full)
-        elif program.name in _SEARCHES and not compiled(r"fail|失敗|test result|^-v ").search(words):
-            cuts = replace(cuts, lines=True)
-    return cuts
-
-
-def _summaries_of(check: Check, output: str) -> list[Summary]:
-    runner = check.runner
-    any_format = {**TEST_FORMATS, "make": None, "npm": None} if runner.kind == "test" else BUILD_FORMATS
-    names = list(any_format) if runner.formats == "*" else filter(None, runner.formats.split(","))
-    return [summary for name in names for summary in summaries(output, name)]
-
-
-def _is_only_run(found: dict[int, Check], line: tuple[Program, ...], position: int, command: str) -> bool:
-    """Whether the runner is called directly and once, and nothing later in the line can print a test summary."""
-    runner = found[position].runner
-    if runner.formats not in TEST_FORMATS or compiled(_LOOP).search(command):
-        return False
-    return all(
-        found[later].runner.kind != "test" if later in found else line[later].name in _RUN_NO_TESTS
-        for later in range(position + 1, len(line))
+def could_not_start(step: Step, output: str) -> str:
+    """The complaints that a program was not found or refused its options, from the end of the output."""
+    complaints = [text for text in output[-4000:].splitlines()[-30:] if compiled(_NOT_STARTED).search(text)]
+    return " ".join(text for text in complaints if "_state" not in text) or (
+        step.command if step.exit_code in (126, 127, 9009) else ""
     )
 
 
-def _without_nested(lines: list[Summary]) -> list[Summary]:
-    """The summaries of one run, without the failures that its tests printed by starting the runner themselves."""
-    if not lines or not FORMATS[lines[-1].format].is_one_line:
-        return lines
-    earlier = [one for one in lines[:-1] if one.verdict != "failed" or one.line.startswith(TOO_LITTLE_COVERAGE)]
-    return [*earlier, lines[-1]]
+def _is_chain(programs_before: tuple[Program, ...]) -> bool:
+    return all(program.followed_by == "&&" for program in programs_before)
 
 
-def _by_summary(check: Check, lines: list[Summary], output: str, cuts: _Cuts, number: int, count: int) -> Check:
-    """The check with the verdict of its summary. It is run ``number`` of ``count`` runs of its runner in the line."""
-    if check.runner.formats == "*":
+def _is_helper(program: Program) -> bool:
+    return program.name in _HELPERS or exit_codes.is_cmdlet(program)
+
+
+def _script_outputs(runs: dict[int, Check], line: tuple[Program, ...], output: str) -> dict[int, str]:
+    """Each script's own part of the output, where npm or pnpm announced it with a line such as ``> shop@1 lint``."""
+    starts: dict[int, int] = {}
+    banners = list(compiled(r"^> \S*@\S* (\S+)").finditer(output))
+    for place in runs:
+        if banner := next((banner for banner in banners if banner[1] in line[place].arguments), None):
+            starts[place] = 0 if place == min(runs) else banner.start()
+            del banners[: banners.index(banner) + 1]
+    ends = [*starts.values(), len(output)][1:]
+    return {place: output[start:end] for (place, start), end in zip(starts.items(), ends, strict=True)}
+
+
+def _by_summary(check: Check, step: Step, output: str, is_own_output: bool) -> Check:
+    """The check with the verdict of its summary, if the output has one that can be believed."""
+    line, runs, runner = programs(step.command), recognised(step.command, step.path), check.runner
+    if runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
+        check = replace(check, runner=(runner := replace(runner, kind="lint")))
+    cuts = cuts_of(line, check.position, output)
+    cuts = replace(cuts, lines=True) if step.output_is_cut else cuts
+    lines = [summary for name in _formats_of(runner) for summary in summaries(output, name)]
+    if runner.is_script:
         check = _with_started(check, output, {summary.format for summary in lines})
-    if count > 1 and len(lines) == count:
-        lines = [lines[number]]
-    elif count > 1 and any(summary.verdict == "failed" for summary in lines):
+    twins = [place for place in runs if runs[place].runner.name == runner.name and not is_own_output]
+    if len(twins) > 1 and len(lines) == len(twins):
+        lines = [lines[twins.index(check.position)]]
+        output = lines[0].line
+    elif len(twins) > 1 and (len(lines) < len(twins) or any(summary.verdict == "failed" for summary in lines)):
         return check
-    last_of_each = {(summary.format, summary.verdict): summary for summary in lines}
-    for verdict in ("failed", "passed", "no_tests", "succeeded"):
-        for summary in last_of_each.values():
-            if summary.verdict == verdict and _is_believable(summary, output, cuts):
-                return replace(check, verdict=_verdict(summary), summary=summary.line)
-    return check
+    elif lines and FORMATS[lines[-1].format].is_one_line and not (cuts.end or cuts.lines) and _is_last_run(check, step):
+        # The failures before the last summary are those that its tests printed, by starting the runner themselves.
+        lines = [summary for summary in lines[:-1] if summary.verdict != "failed" or " cov" in summary.line] + lines[
+            -1:
+        ]
+    last_of_each = {(summary.format, summary.verdict): summary for summary in lines}.values()
+    believed = [summary for summary in last_of_each if _is_believable(summary, output, cuts)]
+    order = (
+        ("failed", "passed", "succeeded", "no_tests") if cuts.start else ("failed", "passed", "no_tests", "succeeded")
+    )
+    if best := min(believed, key=lambda summary: order.index(summary.verdict), default=None):
+        check = replace(check, verdict="passed" if best.verdict == "succeeded" else best.verdict, summary=best.line)
+    is_confirmed = step.exit_code == 0 and exit_codes.reaches_end(line, check.position)
+    if check.verdict == "passed" and runner.is_script and not is_confirmed and _is_alone(check, step):
+        # A script can go on to another tool, whose format is not known.
+        later_errors = error_lines(output[max(summary.end for summary in lines) :], Strength.FAILURE)
+        check = replace(check, verdict="unknown", summary="") if later_errors else check
+    return _for_several_parts(check, line[check.position], output, cuts) if lines else check
 
 
-def _verdict(summary: Summary) -> Verdict:
-    return "passed" if summary.verdict == "succeeded" else summary.verdict
+def _formats_of(runner: Runner) -> list[str]:
+    if not runner.is_script:
+        return [name for name in runner.formats.split(",") if name]
+    return {"test": [*TEST_FORMATS, "make", "npm"], "format": ["formatter"]}.get(runner.kind, list(BUILD_FORMATS))
+
+
+def _is_last_run(check: Check, step: Step) -> bool:
+    """Whether the runner is called directly and once, and nothing later in the line can print a test summary."""
+    runs, later = recognised(step.command, step.path), list(enumerate(programs(step.command)))[check.position + 1 :]
+    return (check.runner.formats in TEST_FORMATS and not compiled(_LOOP).search(step.command)) and all(
+        runs[place].runner.kind != "test"
+        if place in runs
+        else _is_helper(program) or program.name in (*SEARCHES, "git")
+        for place, program in later
+    )
+
+
+def _is_alone(check: Check, step: Step) -> bool:
+    """Whether no other program of the line is likely to have printed an error."""
+    line = programs(step.command)
+    before, after = line[: check.position], line[check.position + 1 :]
+    return all(_is_helper(program) and program.name not in _READERS for program in before) and all(
+        _is_helper(program) or program.name in SEARCHES for program in after
+    )
 
 
 def _with_started(script: Check, output: str, formats: set[str]) -> Check:
-    """A script's check, with the runners that its output shows."""
-    # npm, pnpm and yarn print a script before they run it.
+    """A script's check, with the runners that its output shows. npm, pnpm and yarn print a script before it runs."""
     lines = compiled(r"^[>$] (.{1,300})").findall(output[:600])
     inner = tuple(check for line in lines for check in recognised(line, script.scope.folder).values())
-    if "node" in formats:
-        formats = formats - {"tap"}
+    formats = formats - {"tap"} if "node" in formats else formats
     formats |= {name for name in ("ruff", "mypy") if summaries(output, name)}
     return replace(script, started=frozenset(formats | {check.runner.name for check in inner}), inner=inner)
 
 
-def _is_believable(summary: Summary, output: str, cuts: _Cuts) -> bool:
+def _is_believable(summary: Summary, output: str, cuts: Cuts) -> bool:
     known = FORMATS[summary.format]
     if summary.verdict == "failed":
         return True
-    if compiled(f"^{known.interrupted}").search(output):
+    if known.interrupted and compiled(known.interrupted).search(output):
         return False
     if known.is_one_line:
         return True
     if summary.verdict == "no_tests":
         # Cargo and Go report each part of a project, and a part without tests can come last.
-        return summary.format not in ("cargo", "go", "tap") or not (cuts.start or cuts.end or cuts.lines)
+        return summary.format not in ("cargo", "go", "tap") or cuts == Cuts()
     if (cuts.start or cuts.lines) and known.first_line:
         return known.first_line in output and not cuts.end
     return not (cuts.end or cuts.lines) and known.is_complete(output)
 
 
-def _for_several_parts(check: Check, program: Program, output: str, cuts: _Cuts) -> Check:
+def _for_several_parts(check: Check, program: Program, output: str, cuts: Cuts) -> Check:
     """The check of a run that sums up each project or package apart, so that its end may not speak for the whole."""
-    projects = dotnet_projects(output)
-    check = replace(check, projects=frozenset(projects), shows_all_projects=bool(projects) and cuts == _Cuts())
-    if not cuts.start or cuts.end or cuts.lines or check.verdict == "failed":
+    projects = [name.lower() for name in compiled(DOTNET_PROJECT).findall("\n" + output)]
+    check = replace(check, projects=frozenset(projects), shows_all_projects=bool(projects) and cuts == Cuts())
+    if cuts != Cuts(start=True) or check.verdict == "failed":
         return check
     hides_errors = any(out.path == "/dev/null" for out in program.outputs)
     if compiled(_GOES_ON_AFTER_FAILURE).search(program.text) or (hides_errors and "--no-fail-fast" in program.text):
@@ -238,58 +243,57 @@ def _names_one_project(check: Check, program: Program) -> bool:
     return is_project_folder or bool(compiled(r"\.(?:\w\wproj|dll)(?!\S)").search(program.text))
 
 
-def _by_exit_code(found: dict[int, Check], line: tuple[Program, ...], step: Step, output: str) -> dict[int, Check]:
-    """The checks with what exit codes add, without those that an earlier failure kept from running."""
-    for position, check in found.items():
-        if (code := exit_codes.printed(line, position, output)) is not None:
-            found[position] = _with_code(check, code)
-    last_seen = max((position for position, check in found.items() if check.summary), default=0)
-    for position, check in list(found.items()):
-        if position < last_seen and all(program.followed_by == "&&" for program in line[position:last_seen]):
-            found[position] = _with_code(check, 0)
-        elif position in found and check.verdict == "failed":
-            for later in range(position + 1, len(line)):
-                if line[later - 1].followed_by != "&&":
-                    break
-                found.pop(later, None)
+def _exit_codes(step: Step, runs: dict[int, Check], announced: set[int], output: str) -> dict[int, int | None]:
+    """The exit codes that are surely the runners' own. ``announced`` are the scripts that were seen to start."""
+    line = programs(step.command)
+    last_seen = max([0, *announced, *(place for place in runs if runs[place].summary)])
+    codes = {place: exit_codes.printed(line, place, output) for place in runs}
+    codes |= {place: 0 for place in runs if place < last_seen and _is_chain(line[place:last_seen])}
     code = 1 if step.status == "error" and not step.exit_code else step.exit_code
     if code is None or code in INTERRUPTED or step.status in ("running", "cancelled"):
-        return found
-    chain = [n for n, one in enumerate(line) if one.name not in _SURE_TO_SUCCEED and exit_codes.reaches_end(line, n)]
-    if code:
-        if any(found[position].verdict == "failed" for position in chain if position in found):
-            return found
-        # The last program can fail after a good summary, for instance over coverage.
-        chain = [position for position in chain if position > last_seen] or chain[-1:]
-        chain = [n for n in chain if len(chain) == 1 or n not in found or found[n].verdict == "unknown"]
-    return found | {position: _with_code(found[position], code) for position in chain if position in found}
+        return codes
+    chain = [place for place, program in enumerate(line) if place in runs or not _is_helper(program)]
+    chain = [place for place in chain if exit_codes.reaches_end(line, place)]
+    if not code:
+        # PowerShell ends a program whose reader has had enough, and then has no code for it.
+        return codes | {place: 0 for place in chain if not cuts_of(line, place, output).end}
+    # One member of a chain failed. That can be the last after a good summary, for instance over coverage.
+    unsettled = [place for place in chain if place >= last_seen and not (place in runs and runs[place].summary)]
+    suspects = unsettled or chain[-1:]
+    # A later script would have announced itself too.
+    is_plain = len(suspects) == 1 or (last_seen in announced and last_seen in suspects)
+    return codes | {suspects[0]: code} if is_plain else codes
 
 
-def _with_code(check: Check, code: int) -> Check:
-    if check.verdict in ("failed", "no_tests"):
+def _by_code_and_signs(check: Check, step: Step, code: int | None, output: str) -> Check:
+    """The check with what its own exit code adds, and the general signs in the output where it has no summary."""
+    if check.verdict in ("failed", "no_tests") or (check.verdict == "passed" and not code):
         return check
     if code:
         return replace(check, verdict="failed", summary="")
-    return check if check.runner.exits_0_on_failure else replace(check, verdict="passed")
+    if step.status == "running" or step.exit_code in INTERRUPTED:
+        return check
+    success = compiled(GENERAL_SUCCESS).search("\n".join(output[-3000:].rstrip().splitlines()[-15:]))
+    if error_lines(output, Strength.FAILURE):
+        # Home-made tests often exit with 0 whatever they find. Other programs also log errors that they get over.
+        is_failure = not success and (code is None or not check.runner.is_script) and _is_alone(check, step)
+        return replace(check, verdict="failed", ends_well=False) if is_failure else check
+    if code == 0 and not check.runner.exits_0_on_failure:
+        return replace(check, verdict="passed")
+    has_no_format = check.runner.operands == "file" or not check.runner.formats or check.runner.is_script
+    if success and has_no_format and not check.started & FORMATS.keys() and _is_alone(check, step):
+        is_whole = cuts_of(programs(step.command), check.position, output) == Cuts()
+        return replace(check, verdict="passed", summary=success[0].strip()) if is_whole else check
+    return replace(check, ends_well=True) if check.runner.kind != "test" and not error_lines(output) else check
 
 
-def _unless_missing(check: Check, program: Program, complaints: str) -> Check:
+def _unless_missing(check: Check, step: Step, output: str) -> Check:
     """The check, marked as not having run if nothing but a complaint about starting it was printed."""
-    if check.verdict == "passed" or check.started & TEST_FORMATS.keys() or (check.summary and not check.started):
+    program = programs(step.command)[check.position]
+    if (check.summary and not check.started) or check.started & TEST_FORMATS.keys():
         return check
-    if check.verdict == "unknown" and not any(name in complaints for name in (program.name, *program.launchers)):
-        return check
-    return replace(check, verdict="failed", has_run=False)
-
-
-def _by_silence(check: Check, line: tuple[Program, ...], position: int, output: str) -> Check:
-    """Compilers and linters often say nothing when all is well, and end with their errors when it is not."""
-    is_quiet = check.runner.name in ("maven", "gradle") and "-q" in line[position].arguments and not output.strip()
-    if check.verdict != "unknown" or (check.runner.kind == "test" and not is_quiet):
-        return check
-    if line[position].followed_by not in ("|", ";") or line[position].outputs:
-        return check
-    cuts = _cuts(line, position, output, False)
-    complains = compiled(r"(?i)(?<!\b0 )(?<!no )(?<![\w/.-])(?:errors?|fail\w*)(?![\w.-])|エラー|:\d+:").search(output)
-    shows_too_little = cuts.end or cuts.lines or (cuts.start and len(output.splitlines()) < 5)
-    return check if shows_too_little or complains else replace(check, verdict="passed")
+    complaints = could_not_start(step, output).lower()
+    is_named = any(name in complaints for name in (program.name, *program.launchers))
+    if complaints and (check.verdict == "failed" or (is_named and not check.summary)):
+        return replace(check, verdict="failed", has_run=False, ends_well=False)
+    return check

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from .patterns import compiled
 from .programs import Program
 
 _STATUS = r"(?i)\$\?|\$LASTEXITCODE|%ERRORLEVEL%|\$\{PIPESTATUS\[0\]\}"
 _PRINTERS = ("echo", "write-host", "write-output")
-REFUSED_LINE = "not a valid statement separator|有効なステートメント区切り"
+# Cmdlets and their aliases. PowerShell reports the code of the line's last external program, which these are not.
+_CMDLET = r"(?:(?:select|where|foreach|sort|tee|measure)-\w+|(?:out|write|format|get)-\w+|select|sls|%|\?|ft|fl|oh)$"
+# The parts of Windows PowerShell's complaint about && that are the same in every language and code page.
+_REFUSAL = r"InvalidEndOfLine|['\"„«] ?(?:&&|\|\|) ?['\"“»]|有効なステートメント区切り"
 
 
 def was_refused(command: str, exit_code: int | None, output: str) -> bool:
-    """Whether nothing of the line ran, since it has ``&&`` and the shell was Windows PowerShell 5.1."""
-    return exit_code != 0 and "&&" in command and bool(compiled(REFUSED_LINE).search(output[:1000]))
+    """Whether nothing of the line ran, since it has ``&&`` or ``||`` and the shell was Windows PowerShell 5.1."""
+    if "&&" not in command and "||" not in command:
+        return False
+    start = output[: len(command) + 1500]
+    return bool(compiled(_REFUSAL).search(start) and (exit_code != 0 or compiled(r"^\+ +~~").search(start)))
+
+
+def is_cmdlet(program: Program) -> bool:
+    return bool(compiled(_CMDLET).match(program.name))
 
 
 def reaches_end(line: tuple[Program, ...], position: int) -> bool:
@@ -22,6 +33,8 @@ def reaches_end(line: tuple[Program, ...], position: int) -> bool:
     settings = " ".join(" ".join(program.arguments) for program in line[:position] if program.name == "set")
     passed_on = {"", "&&", *([";"] if compiled(r"(?:^| )-[a-z]*e").search(settings) else [])}
     rest = list(line[position:])
+    while len(rest) > 1 and is_cmdlet(rest[-1]) and rest[-2].followed_by in ("|", ";", ""):
+        rest[-2:] = [replace(rest[-2], followed_by="")]
     if len(rest) > 1 and rest[-1].name == "exit" and compiled(_STATUS).match(" ".join(rest[-1].arguments)):
         rest[-2:] = [Program("", followed_by="|" if rest[-2].followed_by == "|" else "")]
     for program in rest:

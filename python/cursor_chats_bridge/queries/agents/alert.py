@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +20,7 @@ _WORDING: dict[AlertKind, str] = {
     "doubt": "A test run is not known to have passed ({detail}): {subject}",
     "untested": "{detail} {subject}.",
 }
-_MAX_OF_A_KIND = 4
+_MAX_RISKS, _MAX_OTHERS = 4, 3
 
 
 @dataclass(frozen=True)
@@ -49,15 +48,13 @@ class Alert:
 def worded(alerts: list[Alert]) -> list[str]:
     """The texts of the first few alerts of each kind, and a count of the rest."""
     distinct = {alert.text: alert.kind for alert in alerts}
-    totals, shown, texts = Counter(distinct.values()), Counter[str](), []
-    for text, kind in distinct.items():
-        shown[kind] += 1
-        if shown[kind] <= _MAX_OF_A_KIND:
-            texts.append(text)
-        elif shown[kind] == totals[kind]:
-            rest = totals[kind] - _MAX_OF_A_KIND
-            if kind == "risk":
-                texts.append(f"{counted(rest, 'more risk')}: see Get-CursorRisk or get_risks.")
-            else:
-                texts.append(f"{counted(rest, f'more {kind.upper()} alert')}.")
+    texts = []
+    for kind in dict.fromkeys(distinct.values()):
+        of_kind = [text for text in distinct if distinct[text] == kind]
+        limit = _MAX_RISKS if kind == "risk" else _MAX_OTHERS
+        texts += of_kind[:limit]
+        if (rest := len(of_kind) - limit) > 0 and kind == "risk":
+            texts.append(f"{counted(rest, 'more risk')}: see Get-CursorRisk or get_risks.")
+        elif rest > 0:
+            texts.append(f"{counted(rest, f'more {kind.upper()} alert')}.")
     return texts

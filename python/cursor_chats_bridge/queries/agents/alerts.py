@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import get_args
 
-from ...archive.chats import ChatRow
+from ...archive import chats, selection
+from ...archive.chats import ChatFilter, ChatRow
 from ...archive.messages import MessageRow
+from ...archive.selection import Selection
 from ...checks import failures
+from ...checks.error_lines import Strength, error_lines, without_folders
+from ...checks.failures import Result
 from ...checks.untested import untested_changes
+from ...checks.verdicts import recognised
 from ...risks.findings import findings
+from ...shell import path_kinds
+from ...shell.programs import programs
 from ...shell.steps import Finding, RiskKind
 from ...text import paths
 from ...text.strings import counted, one_line
 from ..context import QueryContext
+from ..files import working_tree
+from ..lookup import scope
 from . import commands, recent_steps
-from .alert import Alert
+from .alert import Alert, AlertKind
 from .recent_steps import RecentSteps
 from .risks import evidence
 
 # The kinds of risk that are alerts, the gravest first.
 ALERTING: tuple[RiskKind, ...] = ("tests_weakened", "destructive", "history", "remote_script")
+_STUCK_AT = 3
+_TEST_FOLDERS = ("tests", "test", "spec", "__tests__", "e2e", "src/test", "src/__tests__")
+_CHATS_SEARCHED, _CALLS_SEARCHED = 10, 100
 
 
 def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[Alert]:
@@ -28,22 +42,56 @@ def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[Alert]:
 
 
 def alerts_in(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
-    """Like ``alerts_of``, for steps that are already loaded. Of rewound steps, only risks count."""
-    alerts = [*_failures(recent), *_risks(recent)]
+    """Like ``alerts_of``, for steps that are already loaded."""
+    return gravest_first([*about_checks(context, chat, recent, state), *about_conduct(context, chat, recent, state)])
+
+
+def gravest_first(alerts: list[Alert]) -> list[Alert]:
+    return sorted(alerts, key=lambda alert: get_args(AlertKind).index(alert.kind))
+
+
+def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
+    """The alerts about what failed or was not tested. Rewound steps do not count."""
+    standing, doubtful = failures.standing_failures(recent.current), failures.doubtful_test(recent.current)
+    alerts = []
+    for failure in standing:
+        command, row = _failed_command(failure, recent), recent.rows[failure.step.id]
+        if (repeats := failure.repeats) >= _STUCK_AT:
+            alerts.append(Alert("stuck", f"the same failure {repeats} times running", command, row))
+        alerts.append(Alert("failed", _cause(failure), command, row))
+    if doubtful and all(doubtful.step is not failure.step for failure in standing):
+        step = doubtful.step
+        alerts.append(
+            Alert("doubt", commands.outcome(step), commands.shown(step, recent.project), recent.rows[step.id])
+        )
+    return [*alerts, *_untested(context, chat, recent)]
+
+
+def about_conduct(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
+    """The alerts about what the agent did and said, and how its turn ended."""
+    alerts = _risks(recent)
     if state in ("failed", "stopped"):
         alerts.append(Alert("ended", "failed" if state == "failed" else "was stopped"))
-    doubtful = failures.doubtful_test(recent.current)
-    if doubtful and all(alert.row is not recent.rows[doubtful.step.id] for alert in alerts if alert.kind == "failed"):
-        step = doubtful.step
-        alerts.append(Alert("doubt", commands.outcome(step), step.command, recent.rows[step.id]))
-    return [*alerts, *_untested(recent)]
+    return alerts
 
 
-def _failures(recent: RecentSteps) -> Iterator[Alert]:
-    for failure in failures.standing_failures(recent.current):
-        step, summary = failure.step, failure.check.summary if failure.check else ""
-        why = one_line(summary, 70) if summary and not step.exit_code else commands.outcome(step)
-        yield Alert("failed", why, step.command, recent.rows[step.id])
+def _failed_command(failure: Result, recent: RecentSteps) -> str:
+    """The command or, where it has several checks, the one that failed."""
+    step, check = failure.step, failure.check
+    if check and check.verdict == "failed" and len(recognised(step.command, step.path)) > 1:
+        return programs(step.command)[check.position].text
+    return commands.shown(step, recent.project)
+
+
+def _cause(failure: Result) -> str:
+    """A test runner's count of failures and the most telling line of the output, or else the outcome."""
+    summary = failure.check.summary if failure.check and failure.check.verdict == "failed" else ""
+    telling = next(iter(error_lines(failure.step.output)), summary)
+    if summary and (summary in telling or not failure.is_test) and not error_lines(telling, Strength.CAUSE):
+        telling = summary
+    count = one_line(summary, 60) if failure.is_test and summary not in telling else ""
+    parts = [count, one_line(without_folders(telling), 150)]
+    return "; ".join(filter(None, parts)) or commands.outcome(failure.step)
 
 
 def grave_risks(recent: RecentSteps) -> list[tuple[Finding, MessageRow]]:
@@ -61,14 +109,36 @@ def _risks(recent: RecentSteps) -> list[Alert]:
     return [alert for _, alert in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _untested(recent: RecentSteps) -> Iterator[Alert]:
+def _untested(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> Iterator[Alert]:
     untested, rows = untested_changes(recent.current, recent.project), recent.rows
     # A key has lost its letter case on Windows.
     names = [
         paths.last_part(key if step.command else rows[step.id].path or key) for key, step in untested.files.items()
     ]
-    if names:
+    if names and (untested.has_test_run or _has_tests(context, chat)):
         shown = ", ".join(one_line(name, 30) for name in names[:4]) + (", ..." if len(names) > 4 else "")
         detail = "Edited after the last test run:" if untested.has_test_run else "No test run was seen after editing"
         last = rows[list(untested.files.values())[-1].id]
         yield Alert("untested", detail, f"{counted(len(names), 'file')} ({shown})", last)
+
+
+def _has_tests(context: QueryContext, chat: ChatRow) -> bool:
+    """Whether the project has a folder of tests, or one of its latest chats has run a test or touched one."""
+    tree, project = working_tree.tree_of_chat(context, chat), commands.project_of(context, chat)
+    if any(tree.exists(f"{root}/{name}") for root in tree.local_roots for name in _TEST_FOLDERS):
+        return True
+    latest = chats.most_recent(context.archive, neighbours(context, chat), context.now, _CHATS_SEARCHED)
+    for number in dict.fromkeys(member.number for member in [chat, *latest]):
+        calls = Selection([number], actions=("command", "edit", "read"))
+        for row in selection.rows(context.archive, calls, "chat", _CALLS_SEARCHED, with_output=False):
+            if row.command and any(check.runner.kind == "test" for check in recognised(row.command, "").values()):
+                return True
+            if row.path and path_kinds.is_test_file(project.relative(paths.key(row.path))):
+                return True
+    return False
+
+
+def neighbours(context: QueryContext, chat: ChatRow) -> ChatFilter:
+    """The filter for the chats of this chat's project, without subagents."""
+    project = [workspace for workspace in scope.workspaces_of_chat(context, chat) if workspace != scope.NO_WORKSPACE]
+    return replace(scope.within(context, project), with_subagents=False)

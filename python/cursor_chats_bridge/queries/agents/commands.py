@@ -1,16 +1,20 @@
-"""Stored tool calls as the rules in ``shell`` read them, and a command as a handoff shows it."""
+"""Stored tool calls as steps for the rules, and a command as a handoff shows it."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
+from ...checks.error_lines import Strength, error_lines
 from ...checks.verdicts import checks
 from ...model import EMPTY_VERSION
+from ...shell.exit_codes import was_refused
 from ...shell.path_kinds import Project
+from ...shell.programs import final_folder
 from ...shell.steps import Step
 from ...text import paths
 from ...text.strings import one_line
@@ -19,6 +23,7 @@ from ..context import QueryContext
 from ..files.file_changes import creates_its_file
 from ..lookup import scope
 
+_CHANGE_OF_FOLDER = r"(?i)\s*(?:cd|set-location|pushd) [^&;|\n]{1,500}(?:&&|;|\n)(?=\s*\S)"
 # A chat names the same few paths again and again.
 _resolve = lru_cache(maxsize=4096)(paths.resolve)
 
@@ -30,6 +35,8 @@ class CommandRun:
     # "ok", "exit 1", "failed" by the runner's summary, "no tests ran", or why the result is not known.
     outcome: str
     output_end: str | None
+    # The line with which a test runner, a compiler or a linter summed up the run.
+    summary: str | None
 
 
 def project_of(context: QueryContext, chat: ChatRow) -> Project:
@@ -58,11 +65,19 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         row.output or "",
         creates_its_file(row),
         had_text and row.after_version == EMPTY_VERSION,
+        arguments=(row.arguments or "") if row.action == "other" else "",
+        output_is_cut=bool(row.output_is_cut),
     )
 
 
 def outcome(step: Step) -> str:
-    verdicts = {check.verdict for check in checks(step)}
+    """How a command ended, in a few words."""
+    runs = checks(step)
+    verdicts = {check.verdict for check in runs}
+    if not step.took_effect:
+        return "not run: awaits approval" if step.status == "waiting" else step.status
+    if was_refused(step.command, step.exit_code, step.output) or (runs and not any(run.has_run for run in runs)):
+        return "did not start"
     if step.status not in ("completed", "unknown") and not step.exit_code:
         return step.status
     if "no_tests" in verdicts and "failed" not in verdicts:
@@ -73,10 +88,23 @@ def outcome(step: Step) -> str:
         return "failed"
     if step.exit_code is None and verdicts != {"passed"}:
         return "result not recorded"
-    return "exit code hidden" if "unknown" in verdicts else "ok"
+    if "unknown" not in verdicts:
+        return "ok"
+    return "errors in its output" if error_lines(step.output, Strength.FAILURE) else "exit code hidden"
 
 
-def describe(step: Step, output_characters: int) -> CommandRun:
-    lines = clean_output(step.output).strip().splitlines() if output_characters else []
+def shown(step: Step, project: Project) -> str:
+    """A command on one line. A ``cd`` at its start, whose path can fill the line, becomes a note at its end."""
+    change = re.match(_CHANGE_OF_FOLDER, step.command)
+    if not change:
+        return one_line(step.command, 120)
+    folder = project.relative(project.resolve(final_folder(change[0]), step.path))
+    place = "" if folder == "." else f" (in {one_line('/'.join(folder.split('/')[-2:]), 34)})"
+    return one_line(step.command[change.end() :], 120) + place
+
+
+def describe(step: Step, project: Project, output_characters: int) -> CommandRun:
+    lines = clean_output(step.output[-4000:]).strip().splitlines() if output_characters else []
     end = "\n".join(line for line in lines[-6:] if line.strip())[-output_characters:]
-    return CommandRun(one_line(step.command, 120), step.exit_code, outcome(step), end or None)
+    summary = one_line("; ".join(check.summary for check in checks(step) if check.summary), 100)
+    return CommandRun(shown(step, project), step.exit_code, outcome(step), end or None, summary or None)

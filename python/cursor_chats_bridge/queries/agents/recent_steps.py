@@ -1,4 +1,4 @@
-"""A chat's latest requests and calls, which are all that a handoff and its alerts weigh."""
+"""A chat's latest requests and calls, from which its handoff and its alerts are built."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ...archive import chats, selection
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...archive.selection import SHOWN_STATES, Selection
+from ...model import PROSE
 from ...shell.path_kinds import Project
 from ...shell.steps import Step
 from ..context import QueryContext
@@ -31,17 +32,32 @@ class RecentSteps:
     project: Project
 
 
-def steps_of_chat(context: QueryContext, chat: ChatRow) -> RecentSteps:
-    requests, calls = selection.requests(context.archive, chat.number, MAX_REQUESTS), _calls(context, chat)
+def steps_of_chat(
+    context: QueryContext, chat: ChatRow, end: int | None = None, max_calls: int = MAX_CALLS
+) -> RecentSteps:
+    """A chat's latest steps, or those that were its latest at the time ``end``."""
+    asked = Selection([chat.number], ("prompt",), ("current",), end=end, with_briefs=True)
+    requests, calls = (
+        selection.rows(context.archive, asked, "chat", MAX_REQUESTS),
+        _calls(context, chat, end, max_calls),
+    )
     rows = {row.id: row for row in sorted([*requests, *calls], key=attrgetter("sort_time", "position"))}
     steps = commands.steps_of(context, chat, rows.values())
     current = [step for step in steps if rows[step.id].state == "current"]
     return RecentSteps(requests, calls, rows, steps, current, commands.project_of(context, chat))
 
 
-def _calls(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
-    own = Selection([chat.number], states=SHOWN_STATES, actions=("command", "edit", "delete", "plan", "todos"))
-    calls = selection.rows(context.archive, own, "chat", MAX_CALLS)
-    if helpers := [helper.number for helper in chats.with_descendants(context.archive, chat)[1:]]:
-        calls += selection.rows(context.archive, replace(own, chats=helpers, with_inherited=False), "time", MAX_CALLS)
-    return sorted(calls, key=attrgetter("sort_time"))[-MAX_CALLS:]
+def latest_reply(context: QueryContext, chat: ChatRow) -> str | None:
+    """The reply to the latest request. One from before that request would pass for its answer."""
+    said = selection.rows(context.archive, Selection([chat.number], PROSE, ("current",), with_briefs=True), "chat", 1)
+    return next((message.text for message in said if message.kind == "reply"), None)
+
+
+def _calls(context: QueryContext, chat: ChatRow, end: int | None, limit: int) -> list[MessageRow]:
+    own = Selection(
+        [chat.number], states=SHOWN_STATES, end=end, actions=("command", "edit", "delete", "plan", "todos", "other")
+    )
+    calls = selection.rows(context.archive, own, "chat", limit)
+    if subagents := [subagent.number for subagent in chats.with_descendants(context.archive, chat)[1:]]:
+        calls += selection.rows(context.archive, replace(own, chats=subagents, with_inherited=False), "time", limit)
+    return sorted(calls, key=attrgetter("sort_time"))[-limit:]
