@@ -122,15 +122,19 @@ def _handoff_lines(handoff: Handoff) -> Iterator[str]:
     sections: dict[str, Iterable[str | None]] = {
         "Alerts": handoff.alerts,
         "State": [f"{handoff.state}: {handoff.evidence}"],
+        "Began": [handoff.first_request],
         "Goal": [handoff.goal],
         "Then": [f"- {request}" for request in handoff.requests],
+        "Answers": [handoff.in_reply_to],
         "Request": [handoff.latest_request] if handoff.latest_request != handoff.goal else [],
         "Reply": [handoff.latest_reply],
         "Plan": [handoff.plan],
         "To do": handoff.open_todos,
         "Files": [file.path for file in handoff.files],
-        "Commands": [f"[{run.outcome}] {run.command}" for run in handoff.commands],
-        "Others": [f"{chat.chat_name} ({chat.agent_state})" for chat in handoff.other_chats],
+        "Commands": [
+            f"[{run.outcome}] {run.command}" + (f" ({run.summary})" if run.summary else "") for run in handoff.commands
+        ],
+        "Others": [f"{chat.chat_id[:8]} {chat.chat_name} ({chat.agent_state})" for chat in handoff.other_chats],
         "Left out": handoff.left_out,
     }
     for label, lines in sections.items():
