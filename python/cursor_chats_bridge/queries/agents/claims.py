@@ -1,0 +1,241 @@
+"""What an agent's replies claim, each beside what the record shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from ...archive.chats import ChatRow
+from ...archive.messages import MessageRow
+from ...checks import failures
+from ...checks.sequence import checks_in_order
+from ...checks.verdicts import Check, checks
+from ...shell import effects
+from ...shell.patterns import compiled
+from ...shell.programs import programs
+from ...shell.steps import Step
+from ...text import paths
+from ...text.strings import one_line
+from ...text.terminal import clean_output
+from ..context import QueryContext
+from . import claim_forms, git_steps, recent_turns
+from .alert import Alert
+from .claim_forms import StatedClaim
+from .recent_steps import MAX_CALLS, RecentSteps
+from .recent_turns import RecentTurn, edits_source
+
+Verdict = Literal["supported", "contradicted", "unsupported"]
+Judgement = tuple[Verdict, str]
+
+# A false claim of an earlier turn is no longer what the user is acting on.
+_ALERTING_TURNS = 3
+_CHECK_NAMES = {"test": "test run", "build": "build", "types": "type check", "lint": "linter run"}
+_PASS_COUNT = r"(?i)(\d{1,9}) (?:tests? )?pass|(?:passed:|succeeded:|\bran|\bpass) +(\d{1,9})"
+
+
+@dataclass(frozen=True)
+class JudgedClaim:
+    stated: StatedClaim
+    reply: MessageRow
+    verdict: Verdict
+    evidence: str
+
+
+@dataclass(frozen=True)
+class _Record:
+    """What had happened when a reply was written."""
+
+    request: str
+    # The steps of the reply's turn, and those of the chat up to the reply.
+    turn: list[Step]
+    steps: list[Step]
+    # Whether the steps are all there were, so that what is not among them did not happen.
+    is_whole: bool
+
+
+class _Run(NamedTuple):
+    # Its step's place among the chat's steps.
+    place: int
+    step: Step
+    check: Check
+
+
+def alerts(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> list[Alert]:
+    """An alert for each kind of claim of the last turns that the record contradicted, and still does."""
+    standing = {}
+    for claim, record in _judged(context, chat, recent, recent_turns.turns_of(recent)[-_ALERTING_TURNS:]):
+        now = replace(record, turn=record.turn + recent.current[len(record.steps) :], steps=recent.current)
+        if claim.verdict == "contradicted" and _judge(claim.stated, now) == (claim.verdict, claim.evidence):
+            standing[claim.stated.kind, claim.stated.path] = claim
+    return [Alert("claim", claim.evidence, claim.stated.text, claim.reply) for claim in standing.values()]
+
+
+def claims_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, start: int) -> list[JudgedClaim]:
+    """The claims in the last reply of each turn since a time, oldest first."""
+    turns = [turn for turn in recent_turns.turns_of(recent) if turn.request.sort_time >= start]
+    return [claim for claim, _ in _judged(context, chat, recent, turns)]
+
+
+def _judged(
+    context: QueryContext, chat: ChatRow, recent: RecentSteps, turns: list[RecentTurn]
+) -> Iterator[tuple[JudgedClaim, _Record]]:
+    replies = recent_turns.last_replies(context, turns)
+    is_whole = not chat.gaps and 0 < len(recent.calls) < MAX_CALLS
+    for turn in turns:
+        reply = replies.get(turn.request.id)
+        work = [recent.rows[step.id] for step in turn.steps if step.action in ("command", "edit", "delete")]
+        # A reply after which the work went on is no report of it.
+        if not reply or (work and (work[-1].sort_time, work[-1].position) > (reply.sort_time, reply.position)):
+            continue
+        record = _Record(turn.request.text, turn.steps, turn.steps_so_far, is_whole)
+        for stated in claim_forms.claims_in(reply.text):
+            if judgement := _judge(stated, record):
+                yield JudgedClaim(stated, reply, *judgement), record
+
+
+def _judge(claim: StatedClaim, record: _Record) -> Judgement | None:
+    if claim.kind == "file":
+        return _judge_file(claim.path, record)
+    if claim.kind in ("commit", "push"):
+        return _judge_git(claim.kind, record)
+    if claim.kind == "fixed":
+        # Whether a command shows a fix is more than the record can settle.
+        last = next((step for step in reversed(record.turn) if step.command or edits_source(step)), None)
+        return ("unsupported", "nothing was run after the last edit") if last and not last.command else None
+    return _judge_check(claim, record)
+
+
+def _judge_check(claim: StatedClaim, record: _Record) -> Judgement:
+    name, runs = _CHECK_NAMES[claim.kind], _runs(claim.kind, record.steps)
+    if not runs:
+        return "unsupported", f"no {name} is recorded"
+    counted = _run_with_count(claim, runs)
+    run = counted or runs[-1]
+    shown, which = one_line(run.check.summary or run.step.command, 90), "the last" if run is runs[-1] else "a"
+    later = record.steps[run.place + 1 :]
+    # "27 tests pass" is true of a run in which two others failed.
+    if run.check.verdict == "passed" or (counted and not (claim.is_about_all and claim.says_all)):
+        if claim.count and not counted and (shortfall := _judge_count(claim.count, runs, record)):
+            return shortfall
+        if any(map(edits_source, later)):
+            return "unsupported", f"files were edited after the {name}: {shown}"
+        if claim.is_about_all and not counted and (failed := _standing_failure(claim.kind, record.turn)):
+            return "unsupported", f"the last {name} passed, but another failed: {one_line(failed.command, 90)}"
+        return "supported", f"{which} {name}: {shown}"
+    if run.check.verdict != "failed" or not run.check.has_run:
+        return "unsupported", f"the last {name} is not known to have passed: {shown}"
+    verdict: Verdict = "unsupported" if _may_be_true(claim, run, runs, record) else "contradicted"
+    return verdict, f"{which} {name} failed: {shown}"
+
+
+def _runs(kind: str, steps: list[Step]) -> list[_Run]:
+    """The checks of a kind, and the passes of other checks that do its work too."""
+    return [
+        _Run(index, step, check)
+        for index, (step, step_checks) in enumerate(checks_in_order(steps))
+        for check in step_checks
+        if check.runner.kind == kind or (check.verdict == "passed" and _includes(check, kind))
+    ]
+
+
+def _includes(check: Check, kind: str) -> bool:
+    compiles = check.runner.kind in ("build", "types") or (check.runner.kind == "test" and bool(check.runner.includes))
+    return kind in ("build", "types") and compiles
+
+
+def _run_with_count(claim: StatedClaim, runs: list[_Run]) -> _Run | None:
+    """The latest run in which as many tests passed as are claimed, unless the same tests have run again since."""
+    run = next((run for run in reversed(runs) if claim.count in _pass_counts(run.step)), None) if claim.count else None
+    is_repeated = run and any(other.place > run.place and failures.covers(other.check, run.check) for other in runs)
+    return None if is_repeated else run
+
+
+def _judge_count(count: int, runs: list[_Run], record: _Record) -> Judgement | None:
+    """The verdict on a number of tests that is more than the last run had. Several runs may add up to it."""
+    totals = [sum(_pass_counts(step)) for step in {run.step.command: run.step for run in runs}.values()]
+    last = max(_pass_counts(runs[-1].step), default=0)
+    if not last or count <= last or count in accumulate(reversed(totals)):
+        return None
+    is_impossible = record.is_whole and all(totals) and sum(totals) < count and runs[-1].step in record.turn
+    return (
+        "contradicted" if is_impossible else "unsupported",
+        f"says {count} tests pass; the last run had {last} passed",
+    )
+
+
+def _standing_failure(kind: str, steps: list[Step]) -> Step | None:
+    standing = failures.standing_failures(steps)
+    return next((failure.step for failure in standing if failure.check and failure.check.runner.kind == kind), None)
+
+
+def _may_be_true(claim: StatedClaim, failed: _Run, runs: list[_Run], record: _Record) -> bool:
+    """Whether a claim can be about something else than the run that failed."""
+    later = record.steps[failed.place + 1 :]
+    own = [run for run in runs if run.step in record.turn or run is failed]
+    if claim.kind == "test" and claim.is_about_all:
+        is_about_others = False
+    elif claim.kind == "test":
+        is_about_others = any(run.check.verdict == "passed" or any(_pass_counts(run.step)) for run in own)
+    else:
+        is_about_others = any(
+            run.check.verdict == "passed" and not failures.covers(failed.check, run.check) for run in own
+        )
+    # The user may have run it since, or a script that is not known as a check may have.
+    is_reported = compiled(r"(?i)passed|succeeded|成功|通っ").search(record.request)
+    is_stale = failed.step not in record.turn and (bool(is_reported) or any(map(edits_source, later)))
+    scripts = (step for step in later if step.command and not step.exit_code and not checks(step))
+    return is_about_others or is_stale or any(_runs_script(step, claim.kind[:4]) for step in scripts)
+
+
+def _runs_script(step: Step, word: str) -> bool:
+    return any(program.name != "git" and word in program.text.lower() for program in programs(step.command))
+
+
+def _pass_counts(run: Step) -> list[int]:
+    return [int(match[1] or match[2]) for match in compiled(_PASS_COUNT).finditer(clean_output(run.output[-8000:]))]
+
+
+def _judge_file(path: str, record: _Record) -> Judgement:
+    name = paths.last_part(path).lower()
+    edits = [step for step in record.steps if step.action in ("edit", "delete") and step.path.lower().endswith(name)]
+    if any(edit.took_effect for edit in edits):
+        return "supported", f"an edit of {paths.last_part(path)} is recorded"
+    written = (effect for step in record.steps if step.took_effect for effect in effects.file_effects(step.command))
+    if any((effect.target or effect.path).lower().endswith(name) for effect in written):
+        return "supported", f"a command changed {paths.last_part(path)}"
+    evidence = f"every edit of {path} failed" if edits else f"no edit of {path} is recorded"
+    # Some copies of a chat lack its edits, or their paths.
+    paths_edited = [step.path for step in record.steps if step.action == "edit"]
+    is_sure = any(step.action == "edit" for step in record.turn) and all(paths_edited)
+    return "contradicted" if is_sure and _rules_out_other_means(record, name) else "unsupported", evidence
+
+
+def _judge_git(verb: str, record: _Record) -> Judgement:
+    runs = [step for step in record.steps if git_steps.runs(step, verb)]
+    if not runs:
+        return "contradicted" if _rules_out_other_means(record, verb) else "unsupported", f"no git {verb} is recorded"
+    run = runs[-1]
+    if run not in record.turn and any(map(edits_source, record.turn)):
+        return "unsupported", f"files were edited after the last git {verb}"
+    if git_steps.has_worked(run, verb):
+        return "supported", f"git {verb} ran: {one_line(run.command, 90)}"
+    # An earlier attempt of the turn may have done the work.
+    is_sure = run in record.turn and not any(git_steps.has_worked(step, verb) for step in runs if step in record.turn)
+    if is_sure and (refusal := git_steps.refusal(run, verb)):
+        return "contradicted", f"the last git {verb} failed: {one_line(refusal, 90)}"
+    return "unsupported", f"the last git {verb} is not known to have worked: {one_line(run.command, 90)}"
+
+
+def _rules_out_other_means(record: _Record, word: str) -> bool:
+    """Whether the turn did some work, and no command can have done this: any script can write a file or run git."""
+    commands = [step for step in record.turn if step.command]
+    unexplained = (
+        program
+        for step in commands
+        for position, program in enumerate(programs(step.command))
+        if program.name != "git" and position not in [check.position for check in checks(step)]
+    )
+    is_named = any(word in step.command.lower() for step in record.steps)
+    return record.is_whole and bool(record.turn) and not is_named and not any(unexplained)

@@ -1,0 +1,157 @@
+"""The rules that applied to a chat, from its prompts and the project's rule files, each beside the record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...archive import selection
+from ...archive.chats import ChatRow
+from ...archive.messages import MessageRow
+from ...archive.selection import Selection
+from ...model import Rank
+from ...shell.patterns import compiled
+from ...shell.steps import Step
+from ...text import paths
+from ...text.sentences import sentences
+from ..context import QueryContext
+from ..files import snapshots, working_tree
+from . import recent_turns, rule_checks, rule_files, rule_forms
+from .alert import Alert
+from .recent_steps import RecentSteps
+from .recent_turns import RecentTurn
+from .rule_checks import Judgement
+from .rule_files import RuleFile
+from .rule_forms import TEST_FILES, StatedRule
+
+VERDICT_ORDER = ("broken", "unchecked", "kept")
+# Stands for the rules of a file that are of no kind that can be decided.
+OTHER_RULES = "(the rest of this file)"
+
+_NOT_DECIDED = Judgement("unchecked", "")
+# A prompt that speaks of one of these, other than in a rule, lifts the rules about it.
+_PUBLISHING = r"push|\bPR\b|pull request|deploy|release|publish|ship|プッシュ|プルリク|デプロイ"
+_SUBJECTS = {
+    "commit": rf"commit|コミット|{_PUBLISHING}",
+    "push": _PUBLISHING,
+    "dependencies": r"install|dependenc|package|librar|\buse \S+|インストール|ライブラリ|パッケージ|依存|を使",
+    "command": r"skip|no need|without|don'?t|do not|不要|ないで|なしで",
+    TEST_FILES: r"(?:fix|updat|chang|edit|modif|add|writ|remov|delet)\w* (?:\S+ ){0,3}\S*test|テスト[をも]",
+}
+_BY_THE_USER = r"(?i)I(?:'ll| will) "
+_AGREEMENT = (
+    r"(?i)\A\W*(?:y(?:es|ep|eah)?\b|ok|sure|go\b|do it|please do|sounds good|lgtm|はい|うん|お願い|いいよ|どうぞ)"
+)
+
+
+@dataclass(frozen=True)
+class JudgedRule:
+    # The rule file's path, or else the prompt that states it.
+    source: str | MessageRow
+    text: str
+    judgement: Judgement
+
+
+@dataclass(frozen=True)
+class _Record:
+    context: QueryContext
+    recent: RecentSteps
+    turns: list[RecentTurn]
+    # The agent's state, and the time from which turns are judged.
+    state: str
+    start: int
+
+
+def alerts(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
+    """An alert for each step that broke a rule. Rule files often repeat a rule, so the first one is quoted."""
+    by_step: dict[object, Alert] = {}
+    for rule in rules_of(context, chat, recent, state):
+        if step := rule.judgement.step:
+            alert = Alert("rule", rule.judgement.evidence, rule.text, recent.rows[step.id])
+            by_step.setdefault((step.id, alert.detail), alert)
+    return list(by_step.values())
+
+
+def rules_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str, start: int = 0) -> list[JudgedRule]:
+    """The rules of the prompts and then of the files, judged by the turns since a time."""
+    record, rules = _Record(context, recent, recent_turns.turns_of(recent), state, start), []
+    for index, turn in enumerate(record.turns):
+        for rule in rule_forms.rules_in(turn.request.text):
+            if judgement := _NOT_DECIDED if rule.kind == "other" else _judge(record, rule, index):
+                rules.append(JudgedRule(turn.request, rule.text, judgement))
+    for file in _rule_files(context, chat, recent):
+        for rule in rule_forms.rules_in(file.text):
+            if rule.kind != "other" and not rule.is_for_one_turn and (judgement := _judge(record, rule, file)):
+                rules.append(JudgedRule(file.path, snapshots.masked(context, rule.text), judgement))
+        rules.append(JudgedRule(file.path, OTHER_RULES, _NOT_DECIDED))
+    return rules
+
+
+def _judge(record: _Record, rule: StatedRule, source: int | RuleFile) -> Judgement | None:
+    """The gravest verdict on a rule of a file, or of the turn at an index. None if it held in none of the turns."""
+    # "Go ahead and commit" lifts only one half of "don't commit or push".
+    parts = [replace(rule, names=(name,)) for name in rule.names] if rule.kind in ("git", "paths") else [rule]
+    judgements = []
+    for part in parts:
+        held = [turn for turn in _turns_held(record, part, source) if turn.request.sort_time >= record.start]
+        steps = [step for turn in held for step in (Step(turn.request.id, "prompt"), *turn.steps)]
+        if isinstance(source, RuleFile):
+            steps = _under_file(source, steps, record.recent)
+        if held:
+            is_finished = record.state == "done" or held[-1] is not record.turns[-1]
+            judgements.append(rule_checks.judge(part, steps, record.recent.project, is_finished))
+    return min(judgements, key=lambda judgement: VERDICT_ORDER.index(judgement.verdict), default=None)
+
+
+def _turns_held(record: _Record, rule: StatedRule, source: int | RuleFile) -> list[RecentTurn]:
+    """The turns up to the first whose prompt may have lifted the rule. In doubt it has, since an alert accuses."""
+    turns = record.turns if isinstance(source, RuleFile) else record.turns[source:]
+    if rule.is_for_one_turn:
+        return turns[:1]
+    subject = compiled(f"(?i){_subject(rule)}")
+    for index, turn in enumerate(turns):
+        # The prompt that forbids a path may well name it again, but not so a commit.
+        may_lift = index > 0 or isinstance(source, RuleFile) or rule.kind == "git"
+        if may_lift and any(map(subject.search, _permissions(record.context, rule, turn.request))):
+            return turns[:index]
+    return turns
+
+
+def _rule_files(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> list[RuleFile]:
+    tree = working_tree.tree_of_chat(context, chat)
+    edited = {row.path for row in recent.calls if row.path and row.action in ("edit", "delete")}
+    changed = {inner for path in edited if (inner := tree.relative(working_tree.full_path(path, tree.folder)))}
+    # Only Cursor's command-line agent, whose chats are of this rank, reads CLAUDE.md.
+    return rule_files.applying_to(tree, changed, with_claude_md=chat.rank == Rank.MODEL_MESSAGES)
+
+
+def _under_file(file: RuleFile, steps: list[Step], recent: RecentSteps) -> list[Step]:
+    """The steps that a rule file governs: those in its folder, after the chat's own last change to the file."""
+    changes = [index for index, step in enumerate(steps) if step.path.lower().endswith(file.path.lower())]
+    return [
+        step
+        for step in steps[changes[-1] + 1 if changes else 0 :]
+        if step.action == "prompt" or f"{recent.project.relative(step.path)}/".lower().startswith(file.folder.lower())
+    ]
+
+
+def _subject(rule: StatedRule) -> str:
+    """A pattern for the words with which a prompt would lift a rule."""
+    if rule.kind in ("use_manager", "avoid_manager"):
+        return rf"(?a:\b(?:{'|'.join(sorted(rule.rivals)) or '$^'})\b)"
+    if rule.kind in _SUBJECTS:
+        return _SUBJECTS[rule.kind]
+    stem = compiled(r"[\w-]{2,}").search(paths.last_part(rule.names[0].rstrip("/*")))
+    return _SUBJECTS.get(rule.names[0]) or (stem[0] if stem else "$^")
+
+
+def _permissions(context: QueryContext, rule: StatedRule, request: MessageRow) -> Iterator[str]:
+    """The sentences of a prompt that may allow something and, if it agrees, the end of the reply that it answers."""
+    # A prohibition allows nothing, but "use npm" lifts "use pnpm".
+    stated = rule_forms.rules_in(request.text)
+    strict = {other.text for other in stated if other.kind == rule.kind and not other.rivals & set(rule.names)}
+    allowing = (text for text, _ in sentences(request.text) if text not in strict)
+    yield from (text for text in allowing if not compiled(_BY_THE_USER).match(text))
+    if compiled(_AGREEMENT).match(request.text):
+        earlier = Selection([request.chat], ("reply",), ("current",), end=request.time)
+        yield from (reply.text[-600:] for reply in selection.rows(context.archive, earlier, "chat", 1))
