@@ -30,11 +30,12 @@ Describe 'Privacy' {
         (Set-CursorBridge).Notify | Should -BeTrue
     }
 
-    It 'Set-CursorBridge -ExcludeWorkspace keeps a project out until the list is emptied' {
+    It 'Set-CursorBridge -ExcludeWorkspace keeps a project out until -IncludeWorkspace names it' {
         (Set-CursorBridge -ExcludeWorkspace shop).ExcludeWorkspace | Should -Be 'shop'
         (Get-CursorChat).ChatId | Should -BeLike 'a85d*'
         Find-StoredText 'runs dry' | Should -BeNullOrEmpty
-        (Set-CursorBridge -ExcludeWorkspace @()).ExcludeWorkspace.Count | Should -Be 0
+        { Set-CursorBridge -ExcludeWorkspace @() -ErrorAction Stop } | Should -Throw '*-IncludeWorkspace*'
+        (Set-CursorBridge -IncludeWorkspace shop).ExcludeWorkspace.Count | Should -Be 0
         (Get-CursorChat).Count | Should -Be 3
     }
 

@@ -4,12 +4,15 @@ function Set-CursorBridge {
     Changes where the bridge looks for chats and what it keeps.
     .DESCRIPTION
     Settings go to config.json in the home folder, where the cmdlets, the scheduled task and the MCP server all read
-    them. A list replaces the earlier one; @() empties it. Returns the settings now in force, also with no parameter.
+    them. Returns the settings now in force, also with no parameter.
     .PARAMETER CursorPath
     More places to read, beside the usual ones: a portable install, a --user-data-dir, a .cursor folder, or a copy
-    of another machine's profile.
+    of another machine's profile. The list replaces the earlier one; @() empties it.
     .PARAMETER ExcludeWorkspace
-    Projects to keep out: exact names, ids, or paths, which cover all folders under them.
+    Projects to keep out, in addition to those excluded already: names, ids or paths, with * and ? as wildcards. Each
+    covers all folders under it. A chat that works on a file in such a project is kept out too.
+    .PARAMETER IncludeWorkspace
+    Exclusions to end, as they are listed in ExcludeWorkspace. What Cursor still holds of those projects is then read.
     .PARAMETER Redact
     Whether secrets are masked before anything is stored. It is on unless turned off.
     .PARAMETER Notify
@@ -26,12 +29,17 @@ function Set-CursorBridge {
     Set-CursorBridge -CursorPath D:\tools\cursor -ExcludeWorkspace C:\clients
 
     Reads a portable install too, and keeps client work out.
+    .EXAMPLE
+    Set-CursorBridge -IncludeWorkspace C:\clients
+
+    Ends that exclusion.
     #>
     [CmdletBinding(SupportsShouldProcess, PositionalBinding = $false)]
     [OutputType('CursorChatsBridge.Settings')]
     param(
         [AllowEmptyCollection()] [string[]] $CursorPath,
         [AllowEmptyCollection()] [string[]] $ExcludeWorkspace,
+        [string[]] $IncludeWorkspace,
         [bool] $Redact,
         [bool] $Notify,
         [ValidateNotNull()] [hashtable] $PathMap

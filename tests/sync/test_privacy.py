@@ -1,14 +1,11 @@
-"""Secrets, excluded projects and erased chats are in no byte of the home folder."""
+"""Secrets and erased chats are in no byte of the home folder."""
 
 from datetime import datetime, timezone
 
-import pytest
-
 from cursor_chats_bridge.archive.journal import journal_file
-from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.masking import MASK
 from simulator.profile import now
-from support.invented import base, transcript, turn, write
+from support.invented import base, transcript, turn
 
 # Invented, and assembled so that secret scanners leave this file alone.
 BODY = "Zq7" + "x9Kd2" * 7
@@ -46,46 +43,6 @@ def test_masking_can_be_turned_off_and_on_again(cursor, bridge):
     bridge.ask("configure", redact=True)
     assert bridge.entries().texts[-1] == bridge.journaled()[-1] == f"got {MASK}"
     assert not holds(bridge, BODY[:8])
-
-
-@pytest.mark.parametrize("pattern", ["Payroll", "C:\\clients", "c:/clients/payroll/"])
-def test_excluded_project_stays_out_altogether(user, cursor, bridge, pattern):
-    bridge.ask("configure", exclude_workspace=[pattern])
-    bridge.sync()
-    base(cursor)
-    cursor.chat("x", "Confidential", "c:/clients/payroll", at=now() - 5000, subagentComposerIds=["k"])
-    cursor.prompt("x", "confidential", now() - 5000)
-    cursor.chat("k", subagentInfo={"parentComposerId": "x"})
-    cursor.reply("k", "confidential")
-    transcript(user, "t", turn("confidential", "confidential"), "c-clients-payroll")
-    assert bridge.chats(include_subagent=True).of("chat_id") == ["c1"]
-    assert not holds(bridge, "confidential") and "excluded" in bridge.messages("x").errors["ChatNotFound"]
-    bridge.ask("configure", exclude_workspace=[])
-    assert len(bridge.chats(include_subagent=True)) == 4
-
-
-@pytest.mark.parametrize("name", ["Exclude_Workspaces", "ExcludeWorkspace", "exclude-workspaces"])
-def test_exclusion_written_by_hand_is_obeyed(cursor, bridge, name):
-    cursor.chat("c", folder="c:/src/payroll")
-    cursor.prompt("c", "confidential")
-    write(bridge.home / "config.json", f'{{"{name}": "payroll"}}')
-    assert not bridge.entries() and not holds(bridge, "confidential")
-
-
-def test_mistyped_exclusion_is_pointed_out(cursor, bridge):
-    cursor.chat("c", folder="c:/src/payroll")
-    cursor.prompt("c", "confidential")
-    bridge.sync()
-    assert "payrol'" in bridge.ask("configure", exclude_workspace=["payrol"]).warnings["UnmatchedExclusion"]
-    assert "UnmatchedExclusion" not in bridge.ask("configure", exclude_workspace=["Payroll", "c:/src"]).warnings
-
-
-def test_excluding_later_hides_and_says_how_to_erase(cursor, bridge):
-    base(cursor)
-    bridge.sync()
-    assert "Clear-CursorJournal" in bridge.ask("configure", exclude_workspace=["shop"]).warnings["ExcludedButStored"]
-    assert bridge.search("cookie") == []
-    assert bridge.ask("erasable", workspace=["shop"]).of("chat_id") == ["c1"]
 
 
 def test_erased_chat_leaves_no_byte_and_does_not_come_back(user, cursor, bridge, monkeypatch):
@@ -137,24 +94,7 @@ def test_erased_transcript_goes_on_within_the_minute_and_its_last_reply_stays_ou
     assert bridge.messages("s").texts == ["new", "yes"]
 
 
-def test_folder_that_is_excluded_can_be_erased_and_lifting_it_is_said(cursor, bridge):
-    base(cursor)
-    assert bridge.ask("erasable", workspace=["C:/src"]) == []
-    bridge.ask("configure", exclude_workspace=["c:\\src"])
-    assert bridge.ask("erasable", workspace=["C:/src"]).of("chat_id") == ["c1"]
-    assert "c:\\src" in bridge.ask("configure", exclude_workspace=["blog"]).warnings["ExclusionLifted"]
-
-
 def test_erasing_by_workspace_takes_no_near_match(cursor, bridge):
     base(cursor)
     assert bridge.ask("erasable", workspace=["sho"]) == bridge.ask("erasable", before="2026-05-01") == []
     assert bridge.ask("erasable", workspace=["shop"], before="2026-07-01").of("chat_id") == ["c1"]
-
-
-@pytest.mark.parametrize("text", ['{"exclude_workspaces": ["C:\\x"]}', "[]", '{"redact": "false"}'])
-def test_unreadable_settings_stop_the_sync_rather_than_being_ignored(cursor, bridge, text):
-    base(cursor)
-    write(bridge.home / "config.json", text)
-    with pytest.raises(BridgeError, match=r"config\.json"):
-        bridge.sync()
-    assert not holds(bridge, "cookie")

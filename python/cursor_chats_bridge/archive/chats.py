@@ -156,11 +156,11 @@ def children(archive: Archive, chat_id: str, chosen: ChatFilter | None = None) -
 
 def with_descendants(archive: Archive, chat: ChatRow, chosen: ChatFilter | None = None) -> list[ChatRow]:
     """The chat, then its subagents at every depth."""
-    found = [chat]
-    for member in found:
-        seen = {known.number for known in found}
-        found += [child for child in children(archive, member.chat_id, chosen) if child.number not in seen]
-    return found
+    family = [chat]
+    for member in family:
+        seen = {known.number for known in family}
+        family += [child for child in children(archive, member.chat_id, chosen) if child.number not in seen]
+    return family
 
 
 def root_of(archive: Archive, chat: ChatRow) -> ChatRow:
@@ -178,6 +178,11 @@ def subagents(archive: Archive, chosen: ChatFilter) -> list[ChatRow]:
 
 def count_excluded(archive: Archive) -> int:
     return int(archive.value("SELECT count(*) FROM chats WHERE excluded"))
+
+
+def any_in_workspace(archive: Archive, workspace_id: str) -> bool:
+    """Whether a chat that is not excluded belongs to the workspace."""
+    return bool(select(archive, ChatFilter(), "workspace_id = ? LIMIT 1", workspace_id))
 
 
 def in_families(archive: Archive, families: Collection[int]) -> list[ChatRow]:
@@ -224,20 +229,20 @@ def _most_recent(
 def active(archive: Archive, chosen: ChatFilter, now: int) -> ChatRow | None:
     """The chat with the latest message, of those that Cursor still holds if there are any. Never a subagent."""
     for with_deleted in dict.fromkeys((False, chosen.with_deleted)):
-        if found := most_recent(archive, replace(chosen, with_subagents=False, with_deleted=with_deleted), now, 1):
-            return found[0]
+        if latest := most_recent(archive, replace(chosen, with_subagents=False, with_deleted=with_deleted), now, 1):
+            return latest[0]
     return None
 
 
 def active_by_workspace(archive: Archive, now: int) -> list[ChatRow]:
     """The active chat of each workspace id, the latest last."""
     chosen = ChatFilter(with_subagents=False, with_deleted=False)
-    found = [
+    latest = [
         chat
         for workspace_id in [None, *_distinct(archive, "workspace_id")]
         for chat in _most_recent(archive, chosen, now, 1, "workspace_id IS ?", workspace_id)
     ]
-    return sorted(found, key=lambda chat: chat.last_time)
+    return sorted(latest, key=lambda chat: chat.last_time)
 
 
 def memberships(archive: Archive, chosen: ChatFilter) -> list[str]:
@@ -250,11 +255,11 @@ def memberships(archive: Archive, chosen: ChatFilter) -> list[str]:
 
 def _distinct(archive: Archive, column: str) -> list[str]:
     """The values of an indexed column, at one lookup a value. DISTINCT would visit every chat."""
-    sql = f"""WITH RECURSIVE found(value) AS (
+    sql = f"""WITH RECURSIVE seen(value) AS (
                   SELECT min({column}) FROM chats
                   UNION ALL
-                  SELECT (SELECT min({column}) FROM chats WHERE {column} > value) FROM found WHERE value NOT NULL)
-              SELECT value FROM found WHERE value NOT NULL"""
+                  SELECT (SELECT min({column}) FROM chats WHERE {column} > value) FROM seen WHERE value NOT NULL)
+              SELECT value FROM seen WHERE value NOT NULL"""
     return archive.column(sql)
 
 

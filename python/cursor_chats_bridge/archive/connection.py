@@ -77,6 +77,11 @@ class Archive:
     def has_tables(self) -> bool:
         return migrations.version(self.db) > 0
 
+    def verify(self) -> None:
+        """Reads the whole file, and raises SQLite's error for damage if there is any."""
+        if self.value("PRAGMA quick_check(1)") != "ok":
+            raise sqlite3.DatabaseError("the archive failed its check")
+
     def prepare(self) -> None:
         """Creates or migrates the archive if need be."""
         if not self.is_current():

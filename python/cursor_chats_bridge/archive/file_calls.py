@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
 from .connection import Archive, number_list
@@ -16,11 +17,18 @@ def read_paths(archive: Archive, selection: Selection) -> list[EditedPath]:
     return [EditedPath(*row) for row in archive.rows(sql, *parameters)]
 
 
+def paths_of_chat(archive: Archive, chat: int) -> list[str]:
+    """The files that a chat's tool calls named, and those attached to its prompts, as Cursor recorded them."""
+    sql = "SELECT DISTINCT ifnull(recorded_path, path), attachments FROM messages WHERE chat = ?"
+    rows = archive.rows(sql, chat)
+    return [path for named, attached in rows for path in (named, *json.loads(attached or "[]")) if path]
+
+
 def commands_containing(archive: Archive, selection: Selection, words: Sequence[str]) -> list[tuple[int, str]]:
     """The id and text of each selected command that holds one of the words, whatever their ASCII letter case."""
     where, parameters = selection.where()
-    holds_one = " OR ".join(["instr(lower(command), lower(?))"] * len(words))
-    sql = f"SELECT id, command FROM messages m WHERE action = 'command' AND ({holds_one}) AND {where}"
+    holds_a_word = " OR ".join(["instr(lower(command), lower(?))"] * len(words))
+    sql = f"SELECT id, command FROM messages m WHERE action = 'command' AND ({holds_a_word}) AND {where}"
     return archive.rows(sql, *words, *parameters)
 
 

@@ -106,6 +106,11 @@ def has_record(archive: Archive, chat: int, record: str) -> bool:
     return bool(archive.value("SELECT 1 FROM messages WHERE chat = ? AND record = ?", chat, record))
 
 
+def digests(archive: Archive, chat: int) -> dict[str, int]:
+    """The digest of each stored record of a chat, by its id."""
+    return dict(archive.rows("SELECT record, digest FROM messages WHERE chat = ?", chat))
+
+
 def insert(archive: Archive, new: Sequence[tuple[Placement, Content]]) -> Sequence[int]:
     """Adds messages, and returns their ids."""
     if not new:

@@ -47,6 +47,8 @@ class Meta:
     # Unfinished maintenance, stored so that it resumes after a crash.
     needs_wipe = _Value[bool]("needs_wipe", False)
     needs_attribution = _Value[bool]("unsettled", False)
+    # The ids of the workspaces whose folders the background job had to stay out of, as JSON.
+    unseen_workspaces = _Value[str]("unseen_workspaces", "[]")
     # The numbers of the chats whose journal lines may hold a secret that was recognised later, as JSON.
     chats_to_remask = _Value[str]("remask", "[]")
 

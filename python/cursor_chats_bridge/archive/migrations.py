@@ -217,6 +217,7 @@ ALTER TABLE messages ADD COLUMN output_is_cut INTEGER;
 ALTER TABLE messages ADD COLUMN borrowed INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE chats ADD COLUMN holes TEXT;
 ALTER TABLE stores ADD COLUMN cloud_agents INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX mentions_by_parent ON mentions (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX messages_with_secrets ON messages (chat) WHERE secret_hashes IS NOT NULL;
 
 -- Earlier releases kept 16,000 characters of an output. What Cursor still holds is read again.

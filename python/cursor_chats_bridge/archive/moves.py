@@ -11,6 +11,7 @@ from .connection import Archive
 from .content import C
 
 _KEY = "path_map"
+_UNDO = "UPDATE messages SET path = recorded_path, recorded_path = NULL WHERE recorded_path IS NOT NULL"
 
 
 def path_map(archive: Archive) -> PathMap:
@@ -30,9 +31,14 @@ def moved(content: C, moves: PathMap) -> C:
     return content
 
 
+def undo_for_chat(archive: Archive, chat: int) -> None:
+    """Gives a chat's paths back the form that Cursor recorded."""
+    archive.run(f"{_UNDO} AND chat = ?", chat)
+
+
 def apply(archive: Archive, moves: PathMap) -> None:
     """Makes every stored path follow this map instead of the earlier one. The caller holds a transaction."""
     archive.db.create_function("follow", 1, lru_cache(maxsize=4096)(moves.follow))
-    archive.run("UPDATE messages SET path = recorded_path, recorded_path = NULL WHERE recorded_path IS NOT NULL")
+    archive.run(_UNDO)
     archive.run("UPDATE messages SET path = follow(path), recorded_path = path WHERE path != follow(ifnull(path, ''))")
     archive.meta.set(_KEY, moves.to_json())

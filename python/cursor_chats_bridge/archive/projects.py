@@ -12,7 +12,7 @@ from ..text import paths
 from ..text.path_map import PathMap
 from . import moves
 from .connection import Archive
-from .workspaces import identity, load_workspaces
+from .workspaces import identity, is_remote, load_workspaces
 
 # These and a folder's key name a row of meta, which holds a list of paths.
 _TARGETS, _FORMER_PATHS = "targets of ", "former paths of "
@@ -47,10 +47,10 @@ class Projects:
         else:
             self._members = None
 
-    def add_targets(self, archive: Archive, folder: str, found: Sequence[str]) -> bool:
+    def add_targets(self, archive: Archive, folder: str, targets: Sequence[str]) -> bool:
         """Stores what a folder stands for. Returns whether that is news."""
         known = list(self.targets.get(folder, ()))
-        latest = list(dict.fromkeys([*found, *known]))
+        latest = list(dict.fromkeys([*targets, *known]))
         if latest == known:
             return False
         archive.meta.set(_TARGETS + folder, json.dumps(latest))
@@ -59,9 +59,9 @@ class Projects:
             self._members = None
         return True
 
-    def add_former_paths(self, archive: Archive, folder: str, found: Iterable[str]) -> None:
+    def add_former_paths(self, archive: Archive, folder: str, former: Iterable[str]) -> None:
         known = self._former_paths.get(folder, [])
-        if new := [path for path in found if paths.key(path) != folder and path not in known]:
+        if new := [path for path in former if paths.key(path) != folder and path not in known]:
             self._former_paths[folder] = known + new
             archive.meta.set(_FORMER_PATHS + folder, json.dumps(known + new))
 
@@ -71,7 +71,10 @@ class Projects:
 
     def path_map_of(self, workspaces: Iterable[Workspace]) -> PathMap:
         """The map for the paths in the commands of these workspaces, whose text stays as it was written."""
-        former = {path: one.path for one in workspaces if one.path for path in self.former_paths(one)}
+        workspaces = list(workspaces)
+        if workspaces and all(map(is_remote, workspaces)):
+            return PathMap()
+        former = {path: own.path for own in workspaces if own.path for path in self.former_paths(own)}
         return self.path_map.updated(former) if former else self.path_map
 
     def as_recorded(self, workspace: Workspace) -> Workspace:
@@ -89,8 +92,8 @@ class Projects:
         folder = workspace.folders[-1 if workspace.kind == "folder" else 0]
         recorded = self.as_recorded(workspace).folders[0]
         for start in (workspace.folders[0], recorded, folder):
-            if found := self.targets.get(start):
-                return " " + self.path_map.follow_key(found[0])
+            if targets := self.targets.get(start):
+                return " " + self.path_map.follow_key(targets[0])
         return " " + folder
 
     def members(self, workspace: Workspace) -> list[Workspace]:
@@ -103,17 +106,17 @@ class Projects:
 
     def folders_of(self, workspace: Workspace) -> set[str]:
         """The keys of the present folders by which a workspace is found."""
-        if not self.targets:
+        if not self.targets or is_remote(workspace):
             return set(workspace.folders)
         own = {*workspace.folders, *self.as_recorded(workspace).folders}
-        found = (target for folder in own for target in self.targets.get(folder, ()))
-        return {*workspace.folders, *map(self.path_map.follow_key, found)}
+        targets = (target for folder in own for target in self.targets.get(folder, ()))
+        return {*workspace.folders, *map(self.path_map.follow_key, targets)}
 
     def equivalents(self, folder: str) -> set[str]:
         """The keys of a folder and of its targets, on all sides of the moves."""
         sides = self.path_map.all_sides(folder)
-        found = [target for side in sides for target in self.targets.get(side, ())]
-        return sides.union(*map(self.path_map.all_sides, found))
+        targets = [target for side in sides for target in self.targets.get(side, ())]
+        return sides.union(*map(self.path_map.all_sides, targets))
 
 
 def _lists(archive: Archive, prefix: str) -> dict[str, list[str]]:
@@ -122,8 +125,9 @@ def _lists(archive: Archive, prefix: str) -> dict[str, list[str]]:
 
 
 def moved(workspace: Workspace, path_map: PathMap) -> Workspace:
-    """The workspace at its present path."""
-    return _moved(workspace, path_map) if path_map and any(map(path_map.affects, workspace.folders)) else workspace
+    """The workspace at its present path. A remote one stays, since the map is of this machine's folders."""
+    is_moved = path_map and not is_remote(workspace) and any(map(path_map.affects, workspace.folders))
+    return _moved(workspace, path_map) if is_moved else workspace
 
 
 # A query loads the workspaces for its sync and again for its answer.

@@ -30,7 +30,9 @@ PART_KEYS = {
     "chats": "chat_id",
     "messages": f"id / {migrations.MESSAGES_PER_PART}",
 }
-_SCHEMA = """
+_EMPTY_TABLES = """
+DROP TABLE IF EXISTS header;
+DROP TABLE IF EXISTS parts;
 CREATE TABLE header (archive_id TEXT NOT NULL, format INTEGER NOT NULL, generation INTEGER NOT NULL);
 CREATE TABLE parts (name TEXT NOT NULL, key NOT NULL, data BLOB NOT NULL, UNIQUE (name, key));
 """
@@ -77,33 +79,12 @@ def update(archive: Archive) -> None:
     if not header or header.format != len(migrations.STEPS) or header.generation < archive.meta.copy_finished:
         rebuild(archive)
     elif changed := archive.rows("SELECT name, key FROM uncopied ORDER BY rowid"):
-        try:
-            with closing(_connect(archive.home / names.SECOND_COPY)) as copy:
-                _write(archive, copy, changed)
-        except sqlite3.Error as error:
-            if not is_damage(error):
-                raise
-            # If the damage is the archive's, this fails too, and leaves the copy as it was.
-            rebuild(archive)
-        else:
-            _mark_copied(archive)
+        _write_or_start_over(archive, changed)
 
 
 def rebuild(archive: Archive) -> None:
-    """Replaces the second copy with a whole new one."""
-    path = archive.home / names.SECOND_COPY
-    every_part = [
-        (table, key)
-        for table, part_key in PART_KEYS.items()
-        for key in archive.column(f"SELECT {part_key} FROM {table} GROUP BY 1 ORDER BY min(rowid)")
-    ]
-    draft = Path(f"{path}.tmp")
-    draft.unlink(missing_ok=True)
-    with closing(_connect(draft)) as copy:
-        copy.executescript(f"PRAGMA journal_mode = MEMORY; {_SCHEMA}")
-        _write(archive, copy, every_part)
-    draft.replace(path)
-    _mark_copied(archive)
+    """Writes the whole second copy."""
+    _write_or_start_over(archive, None)
 
 
 def repair(archive: Archive) -> None:
@@ -131,13 +112,28 @@ def _connect(path: Path) -> sqlite3.Connection:
     return copy
 
 
-def _write(archive: Archive, copy: sqlite3.Connection, parts: Iterable[tuple[str, Any]]) -> None:
-    """Writes these parts and the table meta, in one transaction."""
+def _write_or_start_over(archive: Archive, changed: list[tuple[str, Any]] | None) -> None:
+    try:
+        _write(archive, changed)
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            raise
+        # If the damage is the archive's, the copy must stay.
+        archive.verify()
+        (archive.home / names.SECOND_COPY).unlink()
+        _write(archive, None)
+    _mark_copied(archive)
+
+
+def _write(archive: Archive, changed: list[tuple[str, Any]] | None) -> None:
+    """Writes the changed parts and the table meta, or with None every part, in one transaction."""
     # Counted in the archive first, so that no crash can make the copy look newer than the archive.
     with archive.durably():
         archive.meta.copy_started += 1
-    with copy:
-        for table, key in [*parts, ("meta", 0)]:
+    with closing(_connect(archive.home / names.SECOND_COPY)) as copy, copy:
+        if changed is None:
+            copy.executescript(f"BEGIN; {_EMPTY_TABLES}")
+        for table, key in _every_part(archive) if changed is None else [*changed, ("meta", 0)]:
             if data := _pack(_rows_of_part(archive, table, key)):
                 # Unlike REPLACE, this keeps the rowid, and so the order in which chats are restored.
                 sql = "INSERT INTO parts VALUES (?1, ?2, ?3) ON CONFLICT (name, key) DO UPDATE SET data = ?3"
@@ -153,6 +149,14 @@ def _mark_copied(archive: Archive) -> None:
     with archive.transaction():
         archive.run("DELETE FROM uncopied")
         archive.meta.copy_finished = archive.meta.copy_started
+
+
+def _every_part(archive: Archive) -> list[tuple[str, Any]]:
+    return [
+        (table, key)
+        for table, part_key in PART_KEYS.items()
+        for key in archive.column(f"SELECT {part_key} FROM {table} GROUP BY 1 ORDER BY min(rowid)")
+    ]
 
 
 def _rows_of_part(archive: Archive, table: str, key: Any) -> sqlite3.Cursor:

@@ -26,3 +26,14 @@ def save_workspace(archive: Archive, workspace: Workspace) -> None:
 def identity(workspace: Workspace) -> str:
     """A key that is the same for one folder that Cursor knows under several ids."""
     return f"{(workspace.host or '').lower()} {workspace.folders[0]}" if workspace.folders else workspace.id
+
+
+def is_remote(workspace: Workspace) -> bool:
+    """Whether its paths are those of another machine or of a container."""
+    return bool(workspace.host) and workspace.kind != "wsl"
+
+
+def has_unknown_roots(workspace: Workspace) -> bool:
+    """Whether it is a multi-root workspace whose file could not be read."""
+    is_file = workspace.kind == "multi-root" or (workspace.path or "").endswith(".code-workspace")
+    return is_file and all(folder.endswith((".code-workspace", ".json")) for folder in workspace.folders)

@@ -111,8 +111,8 @@ def _roots(workspace_file: str) -> list[str]:
 
 
 def _project_of_worktree(folder: str) -> list[str]:
-    found = re.match(r"gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/]", local_folders.text_of(folder + "/.git"))
-    return [paths.resolve(found[1], folder)] if found else []
+    main = local_folders.main_checkout(folder)
+    return [paths.resolve(main, folder)] if main else []
 
 
 def from_storage(folder: Path) -> Workspace | None:

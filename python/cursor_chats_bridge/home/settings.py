@@ -47,7 +47,7 @@ def find_home(given: str | None = None) -> Path:
 def load(home: Path) -> Settings:
     """The settings. An unreadable config.json is an error: ignoring it could store a project that is excluded."""
     stored = _read(home)
-    lists = {}
+    lists: dict[str, Any] = {}
     for name in _LISTS:
         value = stored.get(name) or []
         value = [value] if isinstance(value, str) else value
@@ -90,7 +90,15 @@ def _read(home: Path) -> dict[str, Any]:
         raise _bad(home, "it must hold one JSON object")
     # People also write the names as Set-CursorBridge spells them.
     known = {_bare(name): name for name in (*_LISTS, *_SWITCHES, "path_map")}
-    return {known.get(_bare(name)) or name: value for name, value in stored.items()}
+    settings: dict[str, Any] = {}
+    for name, value in stored.items():
+        # Ignoring a mistyped key, or one of two, could store a project that is excluded.
+        if _bare(name) not in known:
+            raise _bad(home, f"{json.dumps(name)} is not one of its keys ({', '.join(known.values())})")
+        if known[_bare(name)] in settings:
+            raise _bad(home, f'it gives "{known[_bare(name)]}" twice')
+        settings[known[_bare(name)]] = value
+    return settings
 
 
 def _bare(name: str) -> str:

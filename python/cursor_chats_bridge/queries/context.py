@@ -85,6 +85,12 @@ class QueryContext:
                 self.__dict__.pop(cached, None)
         for problem in self.outcome.problems:
             self.warn(problem.code, problem.text)
+        if waiting := self.outcome.waiting_chats:
+            text = (
+                f"Partial answer: {counted(waiting, 'new chat')} of an unknown project may be excluded, and will be "
+                "shown once the project is known or the turn has ended."
+            )
+            self.warn("ChatHeldBack", text)
         return self.outcome
 
     def refresh(self, since: int | None = None, focus: Collection[str] = (), again: bool = False) -> None:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 
-from .. import masking
+from .. import local_folders, masking
 from ..archive import moves, sync_state
 from ..archive.connection import Archive
 from ..archive.ingest.attribution import Attribution
-from ..archive.maintenance import import_source, remask
-from ..cursor import READER_VERSION
+from ..archive.maintenance import erase, import_source, remask
+from ..archive.workspaces import has_unknown_roots
+from ..cursor import READER_VERSION, workspaces
 from ..home.settings import Settings
 
 
 def conform(archive: Archive, attribution: Attribution, settings: Settings) -> None:
     import_source.remove_abandoned_copy(archive.home)
+    _describe_workspaces_again(archive, attribution)
     meta, exclusions = archive.meta, json.dumps(settings.exclude_workspaces)
     is_switched = meta.is_masked != settings.redact
     needs_masking = settings.redact and (is_switched or meta.masking_version < masking.VERSION)
@@ -24,6 +26,8 @@ def conform(archive: Archive, attribution: Attribution, settings: Settings) -> N
         return
     if needs_masking:
         remask.mask_everything(archive)
+    if meta.exclusions not in (None, exclusions):
+        erase.remove_long_prompts(archive)
     with archive.transaction():
         if is_moved:
             moves.apply(archive, settings.path_map)
@@ -35,3 +39,17 @@ def conform(archive: Archive, attribution: Attribution, settings: Settings) -> N
         meta.is_masked, meta.exclusions, meta.needs_attribution = settings.redact, exclusions, True
     # Hides newly excluded chats even if this sync gets no further.
     attribution.attribute_all()
+
+
+def _describe_workspaces_again(archive: Archive, attribution: Attribution) -> None:
+    """Looks at the folders that the background job had to stay out of, and at workspace files that were unreadable."""
+    unseen = attribution.unseen_workspaces()
+    for known in list(attribution.projects.recorded.values()):
+        is_incomplete = known.id in unseen or (attribution.exclusions and has_unknown_roots(known))
+        if is_incomplete and known.path and not known.host and not local_folders.is_avoided(known.path):
+            with archive.transaction():
+                if known.id in unseen:
+                    unseen.remove(known.id)
+                    archive.meta.unseen_workspaces = json.dumps(unseen)
+                described = workspaces.describe(known.id, known.path, multi_root=known.kind == "multi-root")
+                attribution.add_workspace(described or known)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from dataclasses import dataclass
 
 from ..archive import read_stats, sync_state
@@ -45,9 +47,14 @@ def problems(archive: Archive, searched: list[SearchPath]) -> list[Note]:
             notes.append(Note("SourceUnavailable", text))
     if not notes and not any(location.present for location in locations):
         places = ", ".join(place.key for place in searched if place.kind in ("editor", "transcripts"))
-        text = f"No Cursor data was found in {places}. Start Cursor once, or run Set-CursorBridge -CursorPath <folder>."
-        notes.append(Note("CursorNotFound", text))
+        notes.append(Note("CursorNotFound", f"No Cursor data was found in {places}. {_not_found_advice()}"))
     return list(dict.fromkeys(notes + recovery.warnings(archive)))
+
+
+def _not_found_advice() -> str:
+    if sys.platform != "win32" and (distribution := os.environ.get("WSL_DISTRO_NAME")):
+        return f"If Cursor runs on Windows, run Install-CursorBridge -Wsl {distribution} in PowerShell there."
+    return "Start Cursor once, or run Set-CursorBridge -CursorPath <folder>."
 
 
 def is_blind(notes: list[Note]) -> bool:

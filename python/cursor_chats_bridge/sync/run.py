@@ -16,14 +16,14 @@ from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
 from ..archive.ingest.attribution import Attribution
 from ..archive.journal import journal_file
-from ..archive.maintenance import erase, recovery
+from ..archive.maintenance import erase
 from ..archive.search import search_index
 from ..cursor import locate, workspaces
 from ..errors import UnreadableStore, reason
 from ..home import settings
 from ..model import Note
 from ..text import when
-from . import adopt, health, snapshot
+from . import adopt, exclusion_health, health, snapshot
 from .conform import conform
 from .copy_importer import CopyImporter
 from .feed import Feed
@@ -56,6 +56,8 @@ class Outcome:
     updated_messages: int = 0
     journal_lines: int = 0
     pending_chats: int = 0
+    # The chats that are not stored yet, because they may belong to an excluded project.
+    waiting_chats: int = 0
     new_by_chat: Counter[str] = field(default_factory=Counter)
     problems: list[Note] = field(default_factory=list)
 
@@ -83,7 +85,8 @@ class _Sync:
         archive, attribution, outcome = self._archive, self._attribution, self._outcome
         second_copy.check_archive_is_latest(archive)
         if self._options.full:
-            recovery.verify(archive)
+            archive.verify()
+            second_copy.repair(archive)
         conform(archive, attribution, self._settings)
         adoption = adopt.adopt_journal(archive, attribution, self._settings.redact, self._now)
         locations = locate.locations(self._settings)
@@ -91,9 +94,11 @@ class _Sync:
         if attribution.has_readmitted:
             self._read_locations(locations)
         outcome.new_by_chat, outcome.updated_messages = self._importer.new_by_chat, self._importer.updated_messages
+        outcome.waiting_chats = len(attribution.waiting_chats)
         if self._options.only_focus:
             return outcome
         outcome.problems = adoption + health.problems(archive, locations)
+        outcome.problems += exclusion_health.problems(archive, attribution.projects, self._settings.exclude_workspaces)
         if not outcome.pending_chats and not health.is_blind(outcome.problems):
             adopt.mark_unclaimed_as_deleted(archive)
         health.log_new(archive, outcome.problems)

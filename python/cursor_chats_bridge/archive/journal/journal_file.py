@@ -11,13 +11,12 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from io import BufferedIOBase
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ...errors import BridgeError
-from ...home import names
+from ...home import atomic_write, names
 from ..connection import Archive
 
 ROTATE_BYTES = 32 * 1024 * 1024
@@ -44,10 +43,8 @@ def flush(archive: Archive) -> int:
     lines = archive.column("SELECT line FROM outbox ORDER BY id")
     if not lines:
         return 0
-    with (
-        _naming_a_holder(archive.home / names.JOURNAL),
-        (archive.home / names.JOURNAL).open("a+b", buffering=0) as file,
-    ):
+    path = archive.home / names.JOURNAL
+    with _naming_a_holder(path), path.open("a+b", buffering=0) as file:
         end = file.seek(0, os.SEEK_END)
         start = min(archive.meta.journal_length, end)
         file.seek(max(start - 1, 0))
@@ -83,10 +80,10 @@ def rotate(archive: Archive) -> None:
             live.rename(home / f"journal-{number:06}.ndjson")
             live.touch()
         for plain in sorted(home.glob(names.ROTATED_JOURNALS)):
-            draft = Path(f"{plain}.gz.tmp")
-            with plain.open("rb") as source, gzip.GzipFile(draft, "wb", compresslevel=6) as target:
+            for leftover in home.glob(f"{plain.name}*.tmp"):
+                leftover.unlink()
+            with plain.open("rb") as source, _replacing(Path(f"{plain}.gz")) as target:
                 shutil.copyfileobj(source, target)
-            _replace(draft, Path(f"{plain}.gz"))
             plain.unlink()
 
 
@@ -104,10 +101,9 @@ def length(home: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
 
-def lines(path: Path, start: int = 0) -> Iterator[tuple[bytes, Event | None]]:
+def lines(path: Path) -> Iterator[tuple[bytes, Event | None]]:
     """Each line with its event, or with None if it holds none."""
-    with _open(path, path.suffix == ".gz", "rb") as file:
-        file.seek(start)
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         for line in file:
             try:
                 event = json.loads(line.decode("utf-8-sig", "replace"))
@@ -123,11 +119,8 @@ def rewrite(archive: Archive, change: Callable[[bytes, Event | None], bytes]) ->
         leftover.unlink()
     for path in files(archive.home):
         if any(change(line, event) != line for line, event in lines(path)):
-            draft = Path(f"{path}.tmp")
-            with _open(draft, path.suffix == ".gz", "wb") as target:
+            with _naming_a_holder(path), _replacing(path) as target:
                 target.writelines(change(line, event) for line, event in lines(path))
-            with _naming_a_holder(path):
-                _replace(draft, path)
 
 
 class JournalInUse(BridgeError):
@@ -146,11 +139,11 @@ def _naming_a_holder(path: Path) -> Iterator[None]:
         raise JournalInUse("JournalInUse", message, "ResourceBusy") from error
 
 
-def _open(path: Path, packed: bool, mode: str) -> BufferedIOBase:
-    return gzip.GzipFile(path, mode) if packed else path.open(mode)  # type: ignore[return-value]
-
-
-def _replace(draft: Path, path: Path) -> None:
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)
+@contextmanager
+def _replacing(path: Path) -> Iterator[gzip.GzipFile | BinaryIO]:
+    """A stream whose content replaces a journal file, compressed if the file's name says so."""
+    with (
+        atomic_write.replacing(path, durable=True) as draft,
+        gzip.GzipFile(path, "wb", 6, draft) if path.suffix == ".gz" else nullcontext(draft) as target,
+    ):
+        yield target

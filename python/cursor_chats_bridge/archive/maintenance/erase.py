@@ -44,6 +44,8 @@ def erase_chats(archive: Archive, chosen: Sequence[ChatRow], now: int) -> None:
         archive.meta.needs_wipe = True
     second_copy.update(archive)
     remove_long_prompts(archive)
+    for draft in archive.home.glob(f"{names.SNAPSHOT}*.tmp"):
+        draft.unlink()
 
 
 def remove_long_prompts(archive: Archive) -> None:

@@ -34,13 +34,6 @@ def is_needed(archive: Archive, error: Exception) -> bool:
         return is_damage(failure)
 
 
-def verify(archive: Archive) -> None:
-    """Checks both files. Raises if the archive is damaged, and repairs a damaged second copy."""
-    if archive.value("PRAGMA quick_check(1)") != "ok":
-        raise sqlite3.DatabaseError("the archive failed its check")
-    second_copy.repair(archive)
-
-
 def set_aside_files(home: Path) -> list[Path]:
     return sorted(path for path in home.glob(names.DAMAGED_ARCHIVES) if path.name[-1].isdigit())
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...archive import chats
-from ...archive.exclusions import ExcludedProjects, Exclusions
-from ...cursor import locate, workspaces
+from ...cursor import locate
 from ...errors import BridgeError
 from ...home import settings
+from ...sync import exclusion_health
 from ...text import paths
-from ...text.strings import counted
+from ...text.strings import counted, fold
 from ..context import QueryContext
 from . import path_mapping
 from .syncing import NO_DEADLINE
@@ -32,6 +32,7 @@ def configure(
     *,
     cursor_path: list[str] | None = None,
     exclude_workspace: list[str] | None = None,
+    include_workspace: list[str] | None = None,
     redact: bool | None = None,
     notify: bool | None = None,
     path_map: dict[str, str | None] | None = None,
@@ -42,46 +43,64 @@ def configure(
     changes: dict[str, object] = {name: value for name, value in switches.items() if value is not None}
     if cursor_path is not None:
         changes["cursor_paths"] = [_cursor_folder(context, path) for path in cursor_path]
-    if exclude_workspace is not None:
-        changes["exclude_workspaces"] = [_anchored(context, pattern.strip()) for pattern in exclude_workspace]
+    if exclude_workspace is not None or include_workspace is not None:
+        changes["exclude_workspaces"] = _updated_exclusions(context, exclude_workspace, include_workspace or [])
     if remember_locations:
         changes["remembered_paths"] = [str(folder) for folder in locate.default_folders()]
     before = context.settings
     if moves := path_mapping.parse(context, path_map, context.projects) if path_map else {}:
         changes["path_map"] = before.path_map.updated(moves).moves
-    now = settings.save(before.home, **changes)
-    if lifted := [pattern for pattern in before.exclude_workspaces if pattern not in now.exclude_workspaces]:
-        text = f"No longer excluded: {', '.join(lifted)}. A list replaces the earlier one."
-        context.warn("ExclusionLifted", text)
-    if context.archive.meta.last_sync and (exclude_workspace is not None or redact is not None or moves):
-        # What is already stored is masked, hidden or moved now, not at some later sync.
-        hidden_before = chats.count_excluded(context.archive)
-        context.sync(**NO_DEADLINE)
-        hidden = chats.count_excluded(context.archive)
-        if hidden > (0 if exclude_workspace else hidden_before):
-            text = (
-                f"{counted(hidden, 'chat')} stored earlier will be hidden. Clear-CursorJournal -Workspace erases them."
-            )
-            context.warn("ExcludedButStored", text)
-        _warn_of_idle_exclusions(context, now.exclude_workspaces if exclude_workspace else ())
+    saved = settings.save(before.home, **changes)
+    if not context.archive.meta.last_sync:
+        context.warnings += exclusion_health.problems_before_first_sync(saved)
+    elif "exclude_workspaces" in changes or redact is not None or moves:
+        _apply_to_stored_chats(context, has_new_exclusion=bool(exclude_workspace))
         path_mapping.warn_of_likely_mistakes(context, moves, context.projects)
     path_mapping.warn_of_folders_in_use(context, moves)
-    moved = list(now.path_map.moves.items())
-    return [Settings(list(now.cursor_paths), list(now.exclude_workspaces), now.redact, now.notify, moved)]
+    moved = list(saved.path_map.moves.items())
+    return [Settings(list(saved.cursor_paths), list(saved.exclude_workspaces), saved.redact, saved.notify, moved)]
 
 
-def _warn_of_idle_exclusions(context: QueryContext, patterns: tuple[str, ...]) -> None:
-    """Warns of patterns that match nothing, since a mistyped name would let the project in without a sign."""
-    for pattern in patterns:
-        excluded = ExcludedProjects(Exclusions([pattern], workspaces.aliases), context.projects)
-        if not excluded.cover("", context.workspaces.values()):
-            text = f"'{pattern}' matches no workspace seen so far. It must be an exact name, an id or a path."
-            context.warn("UnmatchedExclusion", text)
+def _apply_to_stored_chats(context: QueryContext, has_new_exclusion: bool) -> None:
+    """Masks, hides or moves what is already stored now, and not at some later sync."""
+    hidden_before = chats.count_excluded(context.archive)
+    context.sync(**NO_DEADLINE)
+    hidden = chats.count_excluded(context.archive)
+    if hidden > (0 if has_new_exclusion else hidden_before):
+        text = f"{counted(hidden, 'chat')} stored earlier will be hidden. Clear-CursorJournal -Workspace erases them."
+        context.warn("ExcludedButStored", text)
 
 
-def _anchored(context: QueryContext, pattern: str) -> str:
+def _updated_exclusions(context: QueryContext, added: list[str] | None, removed: list[str]) -> list[str]:
+    """The saved exclusions, without the removed ones and with the added ones."""
+    if added is not None and not (added and all(map(_unquoted, added))):
+        message = "-ExcludeWorkspace needs a name or a path. To end an exclusion, use -IncludeWorkspace."
+        raise BridgeError("EmptyExclusion", message)
+    exclusions = {comparable(pattern): pattern for pattern in context.settings.exclude_workspaces}
+    for pattern in (_anchored(context, typed) for typed in removed):
+        if comparable(pattern) not in map(comparable, context.settings.exclude_workspaces):
+            listed = ", ".join(context.settings.exclude_workspaces) or "none"
+            message = f"'{pattern}' is not one of the exclusions ({listed}). Give one of those to -IncludeWorkspace."
+            raise BridgeError("ExclusionNotFound", message, "ObjectNotFound")
+        exclusions.pop(comparable(pattern), None)
+    for pattern in (_anchored(context, typed) for typed in added or ()):
+        exclusions.setdefault(comparable(pattern), pattern)
+    return list(exclusions.values())
+
+
+def _unquoted(typed: str) -> str:
+    return typed.strip().strip('"').strip()
+
+
+def comparable(pattern: str) -> str:
+    """One spelling for an exclusion."""
+    return fold(paths.key(pattern) if paths.looks_like_path(pattern) else pattern)
+
+
+def _anchored(context: QueryContext, typed: str) -> str:
     """The pattern with a relative path made absolute, since the poller runs in another folder."""
-    if not paths.looks_like_path(pattern) or paths.is_absolute(paths.key(pattern)):
+    pattern = _unquoted(typed)
+    if not paths.looks_like_path(pattern) or paths.is_absolute(paths.key(pattern)) or pattern.startswith("*"):
         return pattern
     return str((Path(context.folder or ".") / Path(pattern.replace("\\", "/")).expanduser()).resolve())
 

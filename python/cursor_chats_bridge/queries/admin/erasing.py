@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from ...archive import chats
 from ...archive.chats import ChatFilter, ChatRow
+from ...archive.exclusions import Exclusions
+from ...archive.ingest.attribution import Attribution
 from ...archive.maintenance import erase, recovery
 from ...archive.workspaces import identity
-from ...model import Workspace
+from ...cursor import workspaces
+from ...model import Mention, Workspace
 from ...text import when
 from ...text.strings import one_line
 from .. import results
 from ..context import QueryContext
 from ..lookup import chat_lookup, scope, workspace_match
 from ..results import Chat
+from .configuration import comparable
 from .syncing import NO_DEADLINE
 
 _EVERY_CHAT = ChatFilter(with_excluded=True)
@@ -28,23 +32,37 @@ def erasable(
     """The chats that Clear-CursorJournal would erase. Hidden ones count, and a workspace must match exactly."""
     end, _ = when.parse_range(before, None, context.now)
     context.sync(**NO_DEADLINE)
-    archive, inside = context.archive, _chats_recorded_in(context, scope.cleaned(workspace))
-    chosen = chat_lookup.find_chats(context, chat_id, for_erasing=True) if chat_id else chats.select(archive, inside)
-    chosen = [chat for chat in chosen if inside.covers(chat) and not (end and _goes_on(context, chat, end))]
-    doomed = {one.number: one for chat in chosen for one in chats.with_descendants(archive, chat, _EVERY_CHAT)}
-    if not doomed:
+    archive, patterns = context.archive, scope.cleaned(workspace)
+    hidden_by_pattern = {pattern: _chats_hidden_by(context, pattern) for pattern in patterns}
+    hidden = set[int]().union(*hidden_by_pattern.values())
+    others = [pattern for pattern in patterns if not hidden_by_pattern[pattern]]
+    inside = _chats_recorded_in(context, others) if patterns else _EVERY_CHAT
+    named = (
+        chat_lookup.find_chats(context, chat_id, for_erasing=True) if chat_id else chats.select(archive, _EVERY_CHAT)
+    )
+    chosen = [chat for chat in named if inside.covers(chat) or chat.number in hidden]
+    chosen = [chat for chat in chosen if not (end and _goes_on(context, chat, end))]
+    targets = {row.number: row for chat in chosen for row in chats.with_descendants(archive, chat, _EVERY_CHAT)}
+    if not targets:
         context.explain_empty("chats to erase", {"workspace": workspace, "before": end})
-    kin = chats.in_families(archive, {chat.family for chat in doomed.values() if chat.family})
-    if forks := [one_line(chat.chat_id, 50) for chat in kin if chat.number not in doomed]:
+    relatives = chats.in_families(archive, {chat.family for chat in targets.values() if chat.family})
+    if forks := [one_line(chat.chat_id, 50) for chat in relatives if chat.number not in targets]:
         text = f"Through a fork, some of these messages are also in {', '.join(forks[:5])}. Erase that too."
         context.warn("ForkKeepsCopy", text)
-    return [results.chat_of(context, chat) for chat in sorted(doomed.values(), key=lambda chat: -chat.last_time)]
+    return [results.chat_of(context, chat) for chat in sorted(targets.values(), key=lambda chat: -chat.last_time)]
+
+
+def _chats_hidden_by(context: QueryContext, pattern: str) -> set[int]:
+    """The numbers of the stored chats that the pattern hides, if it is workspace of the exclusions."""
+    if comparable(pattern) not in map(comparable, context.settings.exclude_workspaces):
+        return set()
+    attribution = Attribution(context.archive, str, Exclusions([pattern], workspaces.aliases))
+    hidden = (chat for chat in chats.select(context.archive, _EVERY_CHAT) if chat.excluded)
+    return {chat.number for chat in hidden if attribution.excludes(Mention(chat.chat_id))}
 
 
 def _chats_recorded_in(context: QueryContext, patterns: list[str]) -> ChatFilter:
     """The chats that Cursor recorded under exactly these workspaces. A warning names their projects' other paths."""
-    if not patterns:
-        return _EVERY_CHAT
     projects, used = context.projects, scope.in_use(context, _EVERY_CHAT)
 
     def folder_of(workspace: Workspace) -> str:
@@ -58,9 +76,13 @@ def _chats_recorded_in(context: QueryContext, patterns: list[str]) -> ChatFilter
         if matched.workspaces or not related:
             scope.explain(context, pattern, matched, used, folder_of)
         named += matched.workspaces
-        project_keys.update(projects.key(projects.workspaces.get(one.id, one)) for one in matched.workspaces + related)
+        project_keys.update(
+            projects.key(projects.workspaces.get(workspace.id, workspace)) for workspace in matched.workspaces + related
+        )
     taken = set(map(folder_of, named))
-    if others := [one for one in used if projects.key(one) in project_keys and folder_of(one) not in taken]:
+    if others := [
+        workspace for workspace in used if projects.key(workspace) in project_keys and folder_of(workspace) not in taken
+    ]:
         text = (
             f"The project also has chats that Cursor recorded under {scope.listed(map(projects.as_recorded, others))}"
         )
@@ -78,9 +100,9 @@ def erase_chats(context: QueryContext, *, chat_id: list[str]) -> list[Chat]:
     """Erases the chats with exactly these ids, and returns them as they were."""
     archive = context.archive
     with archive.writing(600):
-        doomed = [chat for one in dict.fromkeys(chat_id) if (chat := chats.by_id(archive, one))]
-        erased = [results.chat_of(context, chat) for chat in doomed]
-        erase.erase_chats(archive, doomed, context.now)
+        targets = [chat for id_ in dict.fromkeys(chat_id) if (chat := chats.by_id(archive, id_))]
+        erased = [results.chat_of(context, chat) for chat in targets]
+        erase.erase_chats(archive, targets, context.now)
     # The sync wipes the free space and writes the snapshot anew.
     context.sync(**NO_DEADLINE)
     for damaged in recovery.set_aside_files(archive.home):

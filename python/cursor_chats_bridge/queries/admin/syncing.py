@@ -5,16 +5,17 @@ from __future__ import annotations
 import sqlite3
 import time
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...archive import chats, sync_state
 from ...archive.chats import ChatFilter
 from ...archive.connection import Archive, is_damage
+from ...archive.projects import Projects
 from ...cursor import locate
-from ...home import names, settings
+from ...home import names, notification_state, settings
 from ...model import Note
-from ...sync import health
+from ...sync import exclusion_health, health
 from ...sync.health import Location
 from ..context import QueryContext
 
@@ -59,23 +60,34 @@ def sync(context: QueryContext, *, full: bool = False) -> list[SyncResult]:
 
 def status(home: Path) -> list[Status]:
     """The archive as of the last sync. This neither syncs, migrates nor creates anything."""
-    searched = locate.locations(settings.load(home))
+    saved = settings.load(home)
+    searched = locate.locations(saved)
     # With a second copy there has been an archive.
-    is_damaged = (home / names.SECOND_COPY).exists()
-    if (home / names.ARCHIVE).exists():
-        try:
+    result, is_damaged = None, (home / names.SECOND_COPY).exists()
+    try:
+        if (home / names.ARCHIVE).exists():
             with closing(Archive(home)) as archive:
-                is_current = archive.is_current()
-                held = chats.totals(archive, ChatFilter()) if is_current or archive.has_tables() else None
-                if held and not is_current:
-                    return [Status(held.chats, held.messages, health.describe(None, searched), [])]
-                if held:
-                    locations = health.describe(archive, searched)
-                    return [Status(held.chats, held.messages, locations, health.problems(archive, searched))]
-        except sqlite3.Error as error:
-            if not is_damage(error):
-                raise
-            is_damaged = True
-    advice = "The archive is damaged or missing. Run Sync-CursorJournal -Full to recover it."
-    problems = [Note("ArchiveDamaged", advice)] if is_damaged else []
-    return [Status(0, 0, health.describe(None, searched), problems)]
+                result = _status_of(archive, saved, searched)
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            raise
+        is_damaged = True
+    if not result:
+        advice = "The archive is damaged or missing. Run Sync-CursorJournal -Full to recover it."
+        problems = [Note("ArchiveDamaged", advice)] if is_damaged else []
+        problems += exclusion_health.problems_before_first_sync(saved)
+        result = Status(0, 0, health.describe(None, searched), problems)
+    return [replace(result, problems=result.problems + notification_state.problems(home))]
+
+
+def _status_of(archive: Archive, saved: settings.Settings, searched: list[locate.SearchPath]) -> Status | None:
+    """The status of an archive, or None if it has never been synced."""
+    is_current = archive.is_current()
+    if not archive.has_tables() or not (archive.meta.first_sync or archive.meta.last_sync):
+        return None
+    totals = chats.totals(archive, ChatFilter())
+    if not is_current:
+        return Status(totals.chats, totals.messages, health.describe(None, searched), [])
+    problems = health.problems(archive, searched)
+    problems += exclusion_health.problems(archive, Projects.load(archive), saved.exclude_workspaces)
+    return Status(totals.chats, totals.messages, health.describe(archive, searched), problems)
