@@ -16,7 +16,7 @@ from ..archive.connection import Archive
 from ..archive.exclusions import Exclusions
 from ..archive.ingest.attribution import Attribution
 from ..archive.journal import journal_file
-from ..archive.maintenance import erase
+from ..archive.maintenance import erase, remask
 from ..archive.search import search_index
 from ..cursor import locate, workspaces
 from ..errors import UnreadableStore, reason
@@ -104,6 +104,7 @@ class _Sync:
         health.log_new(archive, outcome.problems)
         # A question does not wait for the index's backlog. A search works it off, as does a sync that has no limit.
         search_index.update(archive, inf if self._options.seconds == inf else 0)
+        remask.finish(archive)
         erase.wipe_free_space(archive)
         self._publish(locations)
         second_copy.update(archive)

@@ -18,6 +18,7 @@ from ..content import Mask
 from ..exclusions import FOLDER_PREFIX, SLUG_PREFIX, ExcludedProjects, Exclusions
 from ..projects import Projects
 from ..workspaces import has_unknown_roots, identity, is_remote, save_workspace
+from .chat_secrets import ChatSecrets
 
 MAX_NAME = 200
 _MAX_DEPTH = 3
@@ -183,7 +184,7 @@ class Attribution:
         others = [mention for mention in mentions if mention is not old]
         excluded = self._is_excluded(others, links, parent_id)
         is_withheld = excluded or tombstones.exists(self._archive, about.chat_id)
-        name = ("" if is_withheld else one_line(self.mask(about.name), MAX_NAME)) or (old.name if old else "")
+        name = ("" if is_withheld else self._masked_name(about)) or (old.name if old else "")
         row = _MentionRow(
             about.chat_id, source, rank, name, about.archived, parent_id, about.is_subagent, json.dumps(links)
         )
@@ -191,6 +192,10 @@ class Attribution:
             self._archive.put("mentions", row)
             self.attribute(about.chat_id)
         return excluded
+
+    def _masked_name(self, about: Mention) -> str:
+        name = about.name and ChatSecrets(self._archive, about.chat_id).mask_text(self.mask(about.name))
+        return one_line(name, MAX_NAME)
 
     def attribute(self, chat_id: str, depth: int = 0) -> None:
         """Brings the row of a chat, and those of its subagents, in line with the mentions."""
