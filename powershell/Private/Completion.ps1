@@ -4,7 +4,7 @@ function Register-BridgeCompleter {
     param()
     $completer = { Get-BridgeCompletion -Parameter $args[1] -Word $args[2] }
     $commands = @(Get-ChildItem -Path function:*-Cursor* | Where-Object ModuleName -EQ CursorChatsBridge | ForEach-Object { $_.Name })
-    foreach ($parameter in 'Workspace', 'ExcludeWorkspace', 'Name', 'ChatId', 'Since', 'Until', 'Before', 'Timeout') {
+    foreach ($parameter in 'Workspace', 'ExcludeWorkspace', 'IncludeWorkspace', 'Name', 'ChatId', 'Since', 'Until', 'Before', 'Timeout') {
         Register-ArgumentCompleter -CommandName $commands -ParameterName $parameter -ScriptBlock $completer
     }
 }

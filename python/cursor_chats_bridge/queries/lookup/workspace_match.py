@@ -54,12 +54,7 @@ def match_as_recorded(context: QueryContext, pattern: str, used: list[Workspace]
         for spelling in (wanted, real):
             if same := _at(known, lambda workspace: workspace.folders, [spelling], normal):
                 return Match(same, "is")
-    # An excluded path also matches the workspaces under it, so that they can be erased.
-    is_excluded = wanted.lower() in (paths.key(path).lower() for path in context.settings.exclude_workspaces)
-    inside = [
-        workspace for workspace in used if any(paths.contains(wanted.lower(), own.lower()) for own in workspace.folders)
-    ]
-    return Match(inside if is_excluded else [], "contains")
+    return Match([], "contains")
 
 
 def expand_path(pattern: str, folder: str | None) -> str:
