@@ -1,19 +1,22 @@
 function Restore-CursorFile {
     <#
     .SYNOPSIS
-    Saves a copy of a file as it was before Cursor's agent changed it.
+    Gets a file or a folder back as it was before Cursor's agent changed it.
     .DESCRIPTION
-    Writes the whole file, exactly as Cursor stored it and unmasked, in UTF-8, and returns the copy. The default is the
-    file before the agent's latest turn on it. Without a snapshot, the agent's last read is taken, with a warning.
+    Writes the whole file, unmasked, and returns it. The default is the file before the agent's latest turn on it.
+    Without a snapshot, the agent's last read is taken, with a warning. To take back a turn and keep later work, use
+    Undo-CursorTurn.
     .PARAMETER Path
-    A file, relative or absolute. It need not exist any more. An edit piped from Get-CursorFileHistory or
-    Get-CursorChange stands for its file just before that edit.
+    A file or folder, relative or absolute; * is a wildcard. It need not exist any more. An edit piped from
+    Get-CursorFileHistory or Get-CursorChange stands for its file just before that edit.
     .PARAMETER Before
     The file as it was at this time: 09:00, 2h, now, yesterday, a date, ISO 8601, a DateTime or a TimeSpan.
     .PARAMETER Destination
-    The file or folder to write to. The default is a new folder under restored/ in the home folder.
+    The file or folder to write to. In a folder, files keep their paths from the workspace. The default is a new folder
+    under restored/ in the home folder.
     .PARAMETER Force
-    Overwrites a file that exists.
+    Overwrites a file that exists, after copying it to undo-backups/ in the home folder. The result's Backup names the
+    copy. The file keeps its line endings, byte order mark and permissions, and a link keeps its target.
     .PARAMETER Workspace
     A workspace's name, path or id. The default is the one that the path or the current folder lies in.
     .EXAMPLE
@@ -24,6 +27,10 @@ function Restore-CursorFile {
     Restore-CursorFile src/app.py -Before 09:00 -Destination src/app.py -Force
 
     Puts this morning's file back.
+    .EXAMPLE
+    Restore-CursorFile src -Destination .
+
+    Puts back every known file of a folder that the agent deleted.
     #>
     [CmdletBinding(SupportsShouldProcess)]
     [OutputType([IO.FileInfo])]
@@ -61,6 +68,6 @@ function Restore-CursorFile {
         }
         if (-not $gathered.Path.Count -and -not $gathered.Edits.Count) { return }
         Invoke-BridgeQuery restore $PSBoundParameters -Gathered $gathered -Cmdlet $PSCmdlet |
-            ForEach-Object { Get-Item -LiteralPath $_.Path -Force }
+            ForEach-Object { Get-Item -LiteralPath $_.Path -Force | Add-Member -NotePropertyName Backup -NotePropertyValue $_.Backup -PassThru }
     }
 }

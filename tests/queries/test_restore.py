@@ -1,6 +1,7 @@
 """Getting a whole file back."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -160,23 +161,69 @@ def test_names_from_a_chat_stay_inside_the_destination(project, bridge, tmp_path
         project.cursor.edit("c", path, f"was {path}", "new", project.tick())
     edits = [{"chat_id": "c", "message_id": one.message_id} for one in bridge.ask("changes")]
     assert len(bridge.ask("restore", edits=edits, destination=str(tmp_path / "out"), force=True)) == 5
-    assert files_in(tmp_path / "out").keys() == {
-        "_NUL.txt",
-        "a_b_",
-        "same.py",
-        "same (2).py",
-        project.folder.parent.name,
-    }
+    written = files_in(tmp_path / "out").keys()
+    assert len(written) == 5 and {"etc/a_b_", "one/same.py", "two/same.py"} < written
+    assert any(name.endswith("x/_NUL.txt") for name in written)
+
+
+def test_files_keep_their_folders(project, bridge):
+    project.write("README.md", "the project's\n")
+    project.write("docs/README.md", "one\n")
+    project.edit("docs/README.md", "two\n")
+    edits = [{"chat_id": "c", "message_id": change.message_id} for change in bridge.ask("changes")]
+    for folder in (project.folder, project.folder / "docs"):
+        project.write("docs/README.md", "mine\n")
+        (file,) = bridge.ask("restore", edits=edits, destination=str(folder), force=True)
+        assert files_in(project.folder) == {"README.md": b"the project's\n", "docs/README.md": b"one\n"}
+        assert Path(file.backup).read_bytes() == b"mine\n"
+    bridge.ask("restore", edits=edits * 2, destination=str(project.folder / "old"))
+    assert files_in(project.folder / "old").keys() == {"docs/README.md", "docs/README (2).md"}
+
+
+def test_deleted_folder_comes_back_with_every_known_file(project, bridge):
+    project.edit("src/a/index.ts", "a\n")
+    project.edit("src/b/index.ts", "b\n")
+    before = files_in(project.folder)
+    project.ask()
+    project.command("rm -rf src")
+    shutil.rmtree(project.folder / "src")
+    assert len(bridge.ask("restore", path=["src"])) == 2
+    assert files_in(next((bridge.home / "restored").iterdir())) == before
+    bridge.ask("restore", path=["src"], destination=str(project.folder / "src"))
+    assert files_in(project.folder) == before and not files_in(bridge.home / "undo-backups")
+
+
+def test_part_of_a_file_never_replaces_the_whole(project, bridge):
+    project.write("a.py", "one\ntwo\n")
+    project.read("a.py", lines=1)
+    assert "PartialVersion" in refusal(bridge, "a.py", destination=str(project.folder / "a.py"), force=True)
+    assert project.text("a.py") == "one\ntwo\n"
+
+
+def test_overwritten_file_is_saved_as_it_was_or_refused(project, bridge):
+    file = project.folder / "a.txt"
+    project.write("a.txt", "前\n")
+    project.edit("a.txt", "後\n")
+    project.write("a.txt", "\ufeff後\r\n")
+    restored(bridge, "a.txt", destination=str(file), force=True)
+    assert project.text("a.txt") == "\ufeff前\r\n"
+    file.write_bytes("後\n".encode("cp932"))
+    assert "NotUtf8" in refusal(bridge, "a.txt", destination=str(file), force=True)
+    assert file.read_bytes() == "後\n".encode("cp932")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and file modes")
-def test_copy_is_private_and_no_link_is_written_through(project, bridge, tmp_path):
+def test_only_the_copy_is_private_and_a_link_is_followed_only_if_it_is_named(project, bridge, tmp_path):
     project.write("a.py", "one\n")
     project.edit("a.py", "two\n")
     assert Path(bridge.ask("restore", path=["a.py"])[0].path).stat().st_mode & 0o077 == 0
-    (tmp_path / "a.py").symlink_to(project.folder / "a.py")
-    restored(bridge, "a.py", destination=str(tmp_path), force=True)
-    assert project.text("a.py") == "two\n"
+    restored(bridge, "a.py", destination=str(tmp_path / "out" / "new.py"))
+    assert (tmp_path / "out" / "new.py").stat().st_mode == (project.folder / "a.py").stat().st_mode
+    link = tmp_path / "out" / "a.py"
+    link.symlink_to(project.folder / "a.py")
+    assert "leads out" in refusal(bridge, "a.py", destination=str(link.parent), force=True)
+    restored(bridge, "a.py", destination=str(link), force=True)
+    assert link.is_symlink() and project.text("a.py") == "one\n"
 
 
 def test_another_projects_file_is_never_taken_for_this_ones(project, cursor, bridge, user):
@@ -186,7 +233,7 @@ def test_another_projects_file_is_never_taken_for_this_ones(project, cursor, bri
     assert "NoFileVersion" in refusal(bridge, ".env")
     bridge.folder = str(user)
     assert "c:/src/other/.env" in restored(bridge, ".env")[1]
-    assert "AmbiguousPath" in refusal(bridge, "a.py") and "AmbiguousPath" in refusal(bridge, "api")
+    assert "AmbiguousPath" in refusal(bridge, "a.py")
 
 
 @pytest.mark.parametrize("how", ["excluded", "erased"])

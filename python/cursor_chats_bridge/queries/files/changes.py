@@ -10,9 +10,7 @@ from functools import cache, partial
 from ...archive import messages, selection
 from ...archive.chats import ChatRow
 from ...archive.selection import SHOWN_STATES
-from ...errors import BridgeError
 from ...text import patches, paths, when
-from ...text.strings import counted, one_line
 from .. import results
 from ..context import QueryContext
 from ..history import journal
@@ -22,11 +20,9 @@ from . import file_changes, file_diffs, file_lookup, shell_changes, turn_calls, 
 from .file_changes import EditedFile
 from .file_lookup import FileIndex
 from .shell_changes import ShellChange
-from .turn_calls import TurnCall
+from .turn_calls import ALL, TurnCall
 from .working_tree import WorkingTree
 
-ALL = "all"
-_COMMANDS_NAMED, _COMMAND_LENGTH = 6, 120
 # The chat that changed files last is looked for among so many edits.
 _LATEST_EDITS = 500
 
@@ -76,7 +72,7 @@ def changes(
     path: list[str] | None = None,
 ) -> Loadable[FileDiff]:
     """The net changes of the latest turn that changed files; or of a numbered turn, a whole chat or a period."""
-    number, wanted = _turn_number(turn), file_lookup.tidy(path or [])
+    number, wanted = turn_calls.parse_turn(turn), file_lookup.tidy(path or [])
     start, _ = when.parse_range(since, None, context.now)
     named = chat_lookup.refresh_and_find(context, chat_id) if chat_id else []
     context.refresh(start)
@@ -116,15 +112,6 @@ def _loadable(context: QueryContext, files: list[_Changed]) -> Loadable[FileDiff
     return Loadable(list(by_key), load)
 
 
-def _turn_number(turn: str | int | None) -> int | str | None:
-    text = "" if turn is None else str(turn).strip().lower()
-    if text in ("", "last", "latest"):
-        return None
-    if text != ALL and not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise BridgeError("BadTurn", f"There is no turn '{one_line(text, 40)}'. Give a number from 1, or All.")
-    return ALL if text == ALL else int(text)
-
-
 def _main_chats(context: QueryContext, numbers: Iterable[int]) -> list[ChatRow]:
     return list(dict.fromkeys(turn_calls.main_chat(context, number) for number in dict.fromkeys(numbers)))
 
@@ -158,7 +145,7 @@ def _of_first_chat(
         else:
             found = _wanted(context, _net(context, chosen, tree), wanted)
         if isinstance(number, int) and not found:
-            _explain_turn(context, chat, number, calls)
+            turn_calls.explain_turn(context, chat, number, calls)
         if found or isinstance(number, int) or chat == candidates[-1]:
             context.warn_if_incomplete([chat])
             _name_commands(context, _shell_changes(chosen, tree))
@@ -180,7 +167,7 @@ def _of_latest_turn(
         if found := _only(_net(context, turns[number], tree), keys):
             later = _shell_changes([call for call in calls if call.turn.number > number], tree)
             later = [change for change in later if keys is None or not change.path or any(map(change.names, keys))]
-            if commands := _listed(later):
+            if commands := shell_changes.listed(change.row for change in later):
                 context.warn("LaterShellChanges", f"After turn {number}, shell commands changed files: {commands}")
             return found, turns[number]
     return [], calls
@@ -259,30 +246,9 @@ def _shell_changes(calls: list[TurnCall], tree: WorkingTree) -> list[ShellChange
     ]
 
 
-def _commands(shell: Iterable[ShellChange]) -> list[str]:
-    return list(dict.fromkeys(one_line(change.row.command or "", _COMMAND_LENGTH) for change in shell))
-
-
-def _listed(shell: list[ShellChange]) -> str:
-    commands = _commands(shell)
-    earlier = len(commands) - _COMMANDS_NAMED
-    return " ".join(f"`{one}`" for one in commands[-_COMMANDS_NAMED:]) + f" and {earlier} earlier" * (earlier > 0)
-
-
 def _name_commands(context: QueryContext, shell: list[ShellChange]) -> None:
-    if shell:
-        context.warn("ShellChanges", f"Shell commands wrote files, and their changes may be missing: {_listed(shell)}")
-
-
-def _explain_turn(context: QueryContext, chat: ChatRow, number: int, calls: list[TurnCall]) -> None:
-    edited = sorted({call.turn.number for call in calls if file_changes.changes_a_file(call.row)})
-    count = len(selection.requests(context.archive, chat.number))
-    text = f"Chat {one_line(chat.chat_id, 50)} has {counted(count, 'turn')}. Turns with edits: "
-    text += "..., " * (len(edited) > 20) + (", ".join(map(str, edited[-20:])) or "none")
-    if number > max(count, 1) and number not in edited:
-        context.errors.append(BridgeError("TurnNotFound", f"There is no turn {number}. {text}.", "ObjectNotFound"))
-    else:
-        context.warn("NoChangeInTurn", f"{text}.")
+    if commands := shell_changes.listed(change.row for change in shell):
+        context.warn("ShellChanges", f"Shell commands wrote files, and their changes may be missing: {commands}")
 
 
 def _described(context: QueryContext, changed: _Changed, project_files: Callable[[ChatRow], FileIndex]) -> FileDiff:
@@ -317,7 +283,7 @@ def _described(context: QueryContext, changed: _Changed, project_files: Callable
         edits=len(file.edits),
         renamed_from=old_path if new_path and old_path != new_path else None,
         includes_other_changes=file_diffs.was_changed_between_edits(file),
-        shell_commands=_commands(shell)[-_COMMANDS_NAMED:],
+        shell_commands=shell_changes.shortened(change.row for change in shell)[-shell_changes.COMMANDS_NAMED :],
         other_chat_ids=list(chat_ids)[1:],
         notes=[f"Not for applying: {reason}."] * bool(reason) + net.notes,
     )

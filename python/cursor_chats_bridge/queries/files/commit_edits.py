@@ -13,7 +13,7 @@ from ...text import patches, paths, when
 from ...text.line_matching import bare_lines
 from ...text.strings import counted, one_line
 from ..lookup import scope
-from . import blame, file_lookup, git_repository, turn_calls, working_tree
+from . import blame, file_lookup, git_repository, text_format, turn_calls, working_tree
 from .file_changes import changes_a_file
 from .file_lookup import FileIndex
 from .git_repository import CommittedFile, GitCommit
@@ -27,7 +27,8 @@ def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[i
     # HEAD means the caller's own, when it stands in another worktree of the workspace.
     if context.folder and workspace in (["."], [context.folder]):
         folders.insert(0, context.folder)
-    commit = next(filter(None, (git_repository.find_commit(folder, name) for folder in dict.fromkeys(folders))), None)
+    folders = list(dict.fromkeys(map(working_tree.callers_path, folders)))
+    commit = next(filter(None, (git_repository.find_commit(folder, name) for folder in folders)), None)
     if not commit:
         return _before_recorded_commit(files, name, folders)
     found, others = [], []
@@ -54,7 +55,7 @@ def edits_of(files: FileIndex, commit: GitCommit, file: CommittedFile) -> list[M
     if old is None or new is None:
         context.warn("FileTooLarge", f"A file over {working_tree.MAX_FILE_BYTES >> 20} MB in the commit was left out.")
         return []
-    old_versions, new_versions = working_tree.versions_of(old), working_tree.versions_of(new)
+    old_versions, new_versions = text_format.versions_of(old), text_format.versions_of(new)
     # An edit that made exactly the committed text came first, whatever the two clocks say.
     while edits and edits[-1].time > commit.time and edits[-1].after_version not in new_versions:
         edits.pop()
@@ -95,6 +96,6 @@ def _before_recorded_commit(files: FileIndex, name: str, folders: list[str]) -> 
             return [call.row.id for call in calls if changes_a_file(call.row) and call.row.sort_time <= row.sort_time]
         if hashes:
             previous[row.chat] = row.sort_time
-    where = one_line(", ".join(dict.fromkeys(folders)), 300)
+    where = one_line(", ".join(folders), 300)
     text = f"git finds no commit '{name}' in {where}. Ask from inside the repository, or give its workspace."
     raise BridgeError("CommitNotFound", text, "ObjectNotFound")

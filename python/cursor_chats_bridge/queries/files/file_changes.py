@@ -11,7 +11,7 @@ from ...archive.messages import MessageRow
 from ...model import EMPTY_VERSION
 from ...text import paths
 from ..context import QueryContext
-from . import shell_changes, working_tree
+from . import shell_changes, text_format, working_tree
 from .shell_changes import ShellChange
 from .working_tree import WorkingTree, full_path
 
@@ -64,9 +64,9 @@ class EditedFile:
         version = self.finished_edits[-1].after_version
         if not version or (data := tree.read(self.path)) is None:
             return "unknown"
-        if version in working_tree.versions_of(data):
+        if version in text_format.versions_of(data):
             return "same"
-        return "unknown" if working_tree.utf8_text(data) is None else "changed"
+        return "unknown" if text_format.utf8_text(data) is None else "changed"
 
 
 def changes_a_file(row: MessageRow) -> bool:

@@ -9,10 +9,10 @@ from itertools import pairwise
 from ... import masking
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
-from ...text import patches
+from ...text import patches, paths
 from ...text.line_matching import matching_lines, split_lines
 from ..context import QueryContext
-from . import file_versions, snapshots, working_tree
+from . import file_versions, snapshots, text_format, working_tree
 from .file_changes import EditedFile, total
 from .file_lookup import FileIndex
 from .working_tree import WorkingTree
@@ -56,7 +56,8 @@ def net_diff(
     before = "" if file.is_new else snapshots.text_of(context, first, first.before_version)
     after = "" if file.is_deleted else snapshots.text_of(context, last, last.after_version)
     if before is None and first.action == "delete":
-        version = file_versions.last_known_before(project_files(context.chat(first.chat)), first)
+        key = paths.resolve(first.path or "", tree.folder)
+        version = file_versions.last_known_before(project_files(context.chat(first.chat)), key, first)
         if version and version.is_whole:
             before = version.text
             notes.append(f"Cursor kept no text of the deleted file. This is the file {version.origin}.")
@@ -71,7 +72,7 @@ def net_diff(
         return _recorded(context, file, reason)
     if was_changed_between_edits(file):
         notes.append("The file changed between two edits, so the diff includes someone else's changes, or a command's.")
-    if difference := working_tree.format_difference(tree.read(file.path), after or before):
+    if difference := text_format.difference(tree.read(file.path), after or before):
         notes.append(f"The file on disk {difference}, so git may refuse the patch.")
     diff = _between(context, before, after, (file.path, file.old_path))
     diff.notes = notes

@@ -18,7 +18,7 @@ from ...text.strings import counted, one_line
 from .. import results
 from ..context import QueryContext
 from ..results import InChat, Loadable
-from . import blame, file_lookup, snapshots, turn_calls, working_tree
+from . import blame, file_lookup, snapshots, text_format, turn_calls, working_tree
 from .file_changes import changes_a_file
 from .file_lookup import FileIndex
 
@@ -116,12 +116,12 @@ def _blamed(files: FileIndex, path: str, line: int) -> list[MessageRow]:
 def _text_now(files: FileIndex, path: str, key: str, last: MessageRow) -> str:
     """The caller's own file, or else the workspace's. Where neither is in reach, what the agent left."""
     context, tree, shown = files.context, files.tree(last.chat), one_line(path, 150)
-    own = working_tree.full_path(path, context.folder)
+    own = working_tree.callers_path(working_tree.full_path(path, context.folder))
     data = working_tree.read_regular_file(Path(own)) if working_tree.is_local(own) else None
     recorded = working_tree.full_path(last.path or "", tree.folder)
     file = recorded if paths.key(recorded) == key else key
     if (data := tree.read(file) if data is None else data) is not None:
-        if working_tree.utf8_text(data) is None:
+        if text_format.utf8_text(data) is None:
             raise BridgeError(
                 "NotUtf8", f"{shown} is not saved as UTF-8, so its lines cannot be compared.", "InvalidData"
             )

@@ -61,21 +61,28 @@ class FileIndex:
     def matching(self, path: str) -> list[str]:
         return matching(self.context, path, self.calls, self.local_roots)
 
+    def files_in(self, path: str) -> list[str]:
+        """The keys of the files that a wildcard fits, or that lie in the one folder that a path means."""
+        name, keys = (
+            paths.last_part(paths.resolve(path, self.context.folder)).lower(),
+            fitting(self.context, path, self.calls, self.local_roots),
+        )
+        parents = {key.lower().partition(f"/{name}/")[0] for key in keys}
+        is_folder = len(parents) == 1 and all(f"/{name}/" in key.lower() for key in keys)
+        names_a_file = len(keys) == 1 and paths.last_part(keys[0]).lower() == name
+        return sorted(keys) if "*" in path or (is_folder and not names_a_file) else []
+
     def one_file(self, path: str) -> str | None:
         """The key of the one file that a path means. It says so if that is not the file at the path."""
-        name, full = paths.last_part(paths.key(path)).lower(), full_path(path, self.context.folder)
-        fitting = _at(full, self.calls) or in_other_checkouts(full, self.calls, self.local_roots)
-        # A project's own .env, which no agent touched, is not its api/.env.
-        if not fitting and not (local_folders.exists(full) and scope.current_project(self.context)):
-            fitting = _ending_in(self.context, paths.key(path), self.calls)
-        found = [key for key in fitting if "*" in name or paths.last_part(key).lower() == name]
-        if fitting and len(found) != 1:
-            some = ", ".join(one_line(key, 150) for key in sorted(fitting)[:5]) + ", ..." * (len(fitting) > 5)
+        name, keys = paths.last_part(paths.key(path)).lower(), fitting(self.context, path, self.calls, self.local_roots)
+        named = [key for key in keys if "*" in name or paths.last_part(key).lower() == name]
+        if keys and len(named) != 1:
+            some = ", ".join(one_line(key, 150) for key in sorted(keys)[:5]) + (", ..." if len(keys) > 5 else "")
             text = f"'{one_line(path, 150)}' does not name one file. It fits {some}. Give the whole path of one."
             raise BridgeError("AmbiguousPath", text)
-        if found and found[0] != paths.resolve(path, self.context.folder):
-            self.context.warn("OtherPath", f"Took '{one_line(path, 150)}' to mean {one_line(found[0], 200)}.")
-        return next(iter(found), None)
+        if named and named[0] != paths.resolve(path, self.context.folder):
+            self.context.warn("OtherPath", f"Took '{one_line(path, 150)}' to mean {one_line(named[0], 200)}.")
+        return next(iter(named), None)
 
 
 def index(
@@ -159,6 +166,15 @@ def matching(context: QueryContext, path: str, keys: Collection[str], roots: Ite
     return _at(full, keys) or in_other_checkouts(full, keys, roots) or _ending_in(context, paths.key(path), keys)
 
 
+def fitting(context: QueryContext, path: str, keys: Collection[str], roots: Iterable[str]) -> list[str]:
+    """The same as ``matching``, but a path that exists in the caller's project is never taken for an ending."""
+    full = full_path(path, context.folder)
+    # A project's own .env, which no agent touched, is not its api/.env.
+    if local_folders.exists(working_tree.callers_path(full)) and scope.current_project(context):
+        return _at(full, keys) or in_other_checkouts(full, keys, roots)
+    return matching(context, path, keys, roots)
+
+
 def in_other_checkouts(path: str, keys: Collection[str], roots: Iterable[str]) -> list[str]:
     """The keys that a full path has through a link, or in the other worktrees of its repository."""
     # Only folders with a file of that name are looked at on disk.
@@ -179,14 +195,14 @@ def in_other_checkouts(path: str, keys: Collection[str], roots: Iterable[str]) -
 def _at(path: str, keys: Collection[str]) -> list[str]:
     full = paths.key(path)
     if "*" in full:
-        return _fitting(full, keys)
+        return _fitting_wildcard(full, keys)
     found = [key for key in keys if paths.contains(full, key)]
     return found or [key for key in keys if paths.contains(full.lower(), key.lower())]
 
 
 def _ending_in(context: QueryContext, own: str, keys: Collection[str]) -> list[str]:
     if "*" in own:
-        return _fitting("*/" + own, keys)
+        return _fitting_wildcard("*/" + own, keys)
     if paths.is_absolute(own):
         # An edit recorded by a relative path, in a chat whose workspace is unknown.
         return [key for key in keys if not paths.is_absolute(key) and own.lower().endswith("/" + key.lower())]
@@ -196,7 +212,7 @@ def _ending_in(context: QueryContext, own: str, keys: Collection[str]) -> list[s
     return found
 
 
-def _fitting(wildcard: str, keys: Collection[str]) -> list[str]:
+def _fitting_wildcard(wildcard: str, keys: Collection[str]) -> list[str]:
     # Brackets are common in file names, so only the star is special.
     pattern = wildcard.lower().replace("[", "[[]")
     return [key for key in keys if fnmatchcase(key.lower(), pattern)]

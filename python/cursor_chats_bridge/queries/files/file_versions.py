@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from ...archive import chats, file_calls, messages
+from ...archive import file_calls
 from ...archive.messages import MessageRow
 from ...errors import BridgeError
 from ...text import paths, when
 from ...text.strings import counted, one_line
 from ..context import QueryContext
 from ..lookup import chat_lookup
-from . import file_lookup, restored_files, snapshots, turn_calls, working_tree
+from . import file_lookup, snapshots, text_format, turn_calls
 from .file_changes import changes_a_file, creates_its_file
 from .file_lookup import FileIndex
-from .restored_files import RestoredFile
-from .working_tree import full_path
+from .working_tree import WorkingTree, full_path
 
 _ELSEWHERE = "Try git, or the Timeline view in Cursor, which is its local history."
 
 
 @dataclass(frozen=True)
 class FileVersion:
+    tree: WorkingTree
     # The full path, and the edit or read from which the text comes.
     path: str
     row: MessageRow
@@ -34,6 +33,17 @@ class FileVersion:
     notes: list[str] = field(default_factory=list)
     # Every path under which the agent had the file.
     other_paths: frozenset[str] = frozenset()
+    # The hashes of what each edit left.
+    other_versions: frozenset[str | None] = frozenset()
+    # How many recorded changes the text lacks.
+    missed_changes: int = 0
+
+    @property
+    def notes_on_copy(self) -> list[str]:
+        """The notes, and how a plain copy of the text is saved differently from the file on disk."""
+        difference = text_format.difference(self.tree.read(self.path), self.text)
+        note = f"The file on disk {difference}. This copy is Cursor's text, in UTF-8."
+        return [*self.notes, note] if difference else self.notes
 
     @property
     def origin(self) -> str:
@@ -57,41 +67,22 @@ class _Event:
         return self.kind == "edit" and creates_its_file(self.row)
 
 
-def restore(
-    context: QueryContext,
-    *,
-    path: list[str] | None = None,
-    before: str | None = None,
-    destination: str | None = None,
-    force: bool = False,
-    workspace: list[str] | None = None,
-    edits: list[dict[str, str]] | None = None,
-) -> Iterator[RestoredFile]:
-    """Writes files as they were. ``edits`` names piped edits, each by its chat_id and message_id."""
-    if before and edits:
-        raise BridgeError("BeforeAndEdit", "A piped edit already says which version is meant. Leave out -Before.")
-    wanted: list[str | dict[str, str]] = [*file_lookup.tidy(path or []), *(edits or [])]
-    writer = restored_files.Writer(context.archive.home, destination, force, len(wanted))
-    for one in wanted:
-        try:
-            version = find(context, one, before, workspace) if isinstance(one, str) else _before_edit(context, **one)
-            written = writer.write(paths.last_part(version.path), version.text, when.local(version.row.time))
-        except BridgeError as error:
-            context.errors.append(error)
-            continue
-        context.remarks.append(f"{written.path} is {one_line(version.path, 200)} {version.origin}.")
-        for number, note in enumerate(version.notes):
-            context.warn(f"Version {number} {written.path}", f"{one_line(paths.last_part(version.path), 80)}: {note}")
-        yield written
-
-
 def find(context: QueryContext, path: str, before: str | None, workspace: list[str] | None) -> FileVersion:
     """The file as it was before a time, or else before the agent's latest turn on it. The text is not masked."""
     instant = when.parse(before, context.now) if before else None
     context.refresh()
-    files = file_lookup.index(context, workspace or file_lookup.own_project(context, path), with_reads=True)
-    key = files.one_file(path) or paths.resolve(path, context.folder)
-    events = _events(files, key)
+    files = index_for(context, path, workspace)
+    return of_file(files, files.one_file(path) or paths.resolve(path, context.folder), instant)
+
+
+def index_for(context: QueryContext, path: str, workspace: list[str] | None) -> FileIndex:
+    """The index in which to look for a path."""
+    return file_lookup.index(context, workspace or file_lookup.own_project(context, path), with_reads=True)
+
+
+def of_file(files: FileIndex, key: str, instant: int | None) -> FileVersion:
+    """The file with this key before an instant, or else before the agent's latest turn on it."""
+    context, events = files.context, _events(files, key)
     if len({files.tree(event.row.chat).host for event in events}) > 1:
         raise BridgeError("AmbiguousPath", "That path is known on several hosts. Give the workspace's id too.")
     if not events:
@@ -103,28 +94,27 @@ def find(context: QueryContext, path: str, before: str | None, workspace: list[s
     return _version(files, key, events, position, is_at_a_time=True)
 
 
-def last_known_before(files: FileIndex, deletion: MessageRow) -> FileVersion | None:
+def last_known_before(files: FileIndex, key: str, deletion: MessageRow) -> FileVersion | None:
     """The latest text of a file that is known from before this call."""
-    key, events, position = _around(files, deletion)
-    return _last_known(files.context, key, events[:position])
+    events, position = _events_around(files, key, deletion)
+    return _last_known(files, key, events[:position])
 
 
-def _before_edit(context: QueryContext, chat_id: str, message_id: str) -> FileVersion:
-    context.refresh()
-    family = chats.with_descendants(context.archive, chat_lookup.find_chat(context, chat_id))
-    row = next(filter(None, (messages.find(context.archive, chat.number, message_id) for chat in family)), None)
+def before_edit(context: QueryContext, chat_id: str, message_id: str) -> FileVersion:
+    """The file just before an edit."""
+    row = turn_calls.find_message(context, chat_lookup.find_chat(context, chat_id), message_id)
     if not row or not row.path or row.action not in ("edit", "delete"):
         text = "That message is no edit of a file. Pipe in what Get-CursorFileHistory or Get-CursorChange gives."
         raise BridgeError("NotAnEdit", text)
     files = file_lookup.of_project(context, context.chat(row.chat))
-    return _version(files, *_around(files, row))
+    key = paths.resolve(row.path, files.tree(row.chat).folder)
+    return _version(files, key, *_events_around(files, key, row))
 
 
-def _around(files: FileIndex, row: MessageRow) -> tuple[str, list[_Event], int]:
-    """The key and the events of an edit's file, and the edit's position among them."""
-    key = paths.resolve(row.path or "", files.tree(row.chat).folder)
+def _events_around(files: FileIndex, key: str, row: MessageRow) -> tuple[list[_Event], int]:
+    """The events of a file, and the position of a call among them."""
     events = _events(files, key, row)
-    return key, events, next(number for number, event in enumerate(events) if event.row.id == row.id)
+    return events, next(number for number, event in enumerate(events) if event.row.id == row.id)
 
 
 def _events(files: FileIndex, key: str, given: MessageRow | None = None) -> list[_Event]:
@@ -168,12 +158,12 @@ def _version(
     text = snapshots.text_of(context, change.row, change.row.before_version) if change and not change.creates else None
     version: FileVersion | None
     if change and text is not None:
-        version = FileVersion(path, change.row, text, "before_edit")
+        version = FileVersion(files.tree(change.row.chat), path, change.row, text, "before_edit")
         left = next((event.row for event in reversed(earlier) if event.kind != "read"), None)
         if is_at_a_time and left and left.after_version != change.row.before_version:
             version.notes.append(f"It changed at some time after {_time(left)}. This is the file {version.origin}.")
-    elif version := _last_known(context, path, earlier) or _last_known(context, path, reads):
-        if change and change.row.before_version in working_tree.versions_of(version.text.encode()):
+    elif version := _last_known(files, path, earlier) or _last_known(files, path, reads):
+        if change and change.row.before_version in text_format.versions_of(version.text.encode()):
             version = replace(version, is_whole=True)
         elif change or version.source == "read":
             extent = "the whole file" if version.is_whole else "only PART of the file"
@@ -181,24 +171,23 @@ def _version(
             version.notes.insert(0, f"{lack}. This is {extent} {version.origin}.")
     else:
         raise _no_version(path, _what_there_is(events, position))
-    if difference := working_tree.format_difference(files.tree(version.row.chat).read(path), version.text):
-        version.notes.append(f"The file on disk {difference}. This copy is Cursor's text, in UTF-8.")
-    return replace(version, other_paths=frozenset(event.row.path or "" for event in events))
+    other_paths = frozenset(event.row.path or "" for event in events)
+    return replace(version, other_paths=other_paths, other_versions=frozenset(e.row.after_version for e in events))
 
 
-def _last_known(context: QueryContext, path: str, events: list[_Event]) -> FileVersion | None:
+def _last_known(files: FileIndex, path: str, events: list[_Event]) -> FileVersion | None:
     """The latest whole text that these events left or saw, or else the latest part."""
-    part, missed = None, list[_Event]()
+    context, part, missed = files.context, None, list[_Event]()
     for event in reversed(events):
         row, found = event.row, None
         if event.kind == "read" and (read := snapshots.text_read(context, row)):
-            found = FileVersion(path, row, read.text, "read", read.is_whole)
+            found = FileVersion(files.tree(row.chat), path, row, read.text, "read", read.is_whole)
         elif event.kind in ("edit", "delete"):
             source, version = (
                 ("after_edit", row.after_version) if event.kind == "edit" else ("before_edit", row.before_version)
             )
             text = snapshots.text_of(context, row, version)
-            found = None if text is None else FileVersion(path, row, text, source)
+            found = None if text is None else FileVersion(files.tree(row.chat), path, row, text, source)
         if event.kind != "read" and not (found and event.kind == "edit"):
             missed.append(event)
         if found and missed:
@@ -208,7 +197,7 @@ def _last_known(context: QueryContext, path: str, events: list[_Event]) -> FileV
                 f"The text is from {_time(row)}, and the file was {what} at {_time(missed[0].row)}.{count}"
             )
         if found and found.is_whole:
-            return found
+            return replace(found, missed_changes=len(missed))
         part = part or found
     return part
 

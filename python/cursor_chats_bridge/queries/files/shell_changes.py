@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -13,8 +14,10 @@ from ...shell import effects
 from ...shell.exit_codes import was_refused
 from ...shell.programs import programs
 from ...text import paths
+from ...text.strings import one_line
 from .working_tree import WorkingTree, below, full_path
 
+COMMANDS_NAMED, _COMMAND_LENGTH = 6, 120
 # A command that moves a file holds one of these. Looking for them is far quicker than parsing it.
 MOVE_WORDS = ("mv", "move", "move-item", "mi", "ren", "rename", "rename-item", "rni")
 _MOVES = re.compile(rf"(?i)\b(?:{'|'.join(MOVE_WORDS)})(?:\.exe)?\s")
@@ -82,11 +85,32 @@ def may_alter(command: str, name: str) -> bool:
     return name.lower() in command.lower() or "*" in command or bool(_DELETES.search(command))
 
 
+def may_write(command: str) -> bool:
+    return bool(effects.file_effects(command))
+
+
+def has_run(row: MessageRow) -> bool:
+    """Whether a call is a command that was started."""
+    return row.action == "command" and bool(row.command) and row.status not in ("rejected", "waiting")
+
+
+def shortened(rows: Iterable[MessageRow]) -> list[str]:
+    """The commands of these calls, each once and on one line."""
+    return list(dict.fromkeys(one_line(row.command or "", _COMMAND_LENGTH) for row in rows))
+
+
+def listed(rows: Iterable[MessageRow], limit: int = COMMANDS_NAMED) -> str:
+    """The last few commands, for a warning."""
+    commands = shortened(rows)
+    earlier = f" and {len(commands) - limit} earlier" if len(commands) > limit else ""
+    return " ".join(f"`{command}`" for command in commands[-limit:]) + earlier
+
+
 def of_command(row: MessageRow, tree: WorkingTree) -> list[ShellChange]:
     """What a command did to files, in order. One that never ran did nothing."""
-    if row.action != "command" or not row.command or row.status in ("rejected", "waiting"):
+    if not row.command or not has_run(row):
         return []
-    if not effects.file_effects(row.command) or was_refused(row.command, row.exit_code, row.output or ""):
+    if not may_write(row.command) or was_refused(row.command, row.exit_code, row.output or ""):
         return []
     folder, ran, found = full_path(row.path, tree.folder) if row.path else tree.folder, programs(row.command), []
     succeeded = row.status in ("completed", "unknown") and not row.exit_code

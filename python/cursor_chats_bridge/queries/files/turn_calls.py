@@ -5,11 +5,18 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
-from ...archive import chats, selection
+from ...archive import chats, messages, selection
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...archive.selection import SHOWN_STATES, Selection
+from ...errors import BridgeError
+from ...text.strings import counted, one_line
 from ..context import QueryContext
+from ..turns import TurnNumbers
+from .file_changes import changes_a_file
+
+# Stands for every turn of a chat.
+ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,28 @@ class TurnCall:
     row: MessageRow
 
 
+def parse_turn(turn: str | int | None) -> int | str | None:
+    """A turn as it was typed: its number, ALL, or None for the latest."""
+    text = "" if turn is None else str(turn).strip().lower()
+    if text in ("", "last", "latest"):
+        return None
+    if text != ALL and not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise BridgeError("BadTurn", f"There is no turn '{one_line(text, 40)}'. Give a number from 1, or All.")
+    return ALL if text == ALL else int(text)
+
+
+def explain_turn(context: QueryContext, chat: ChatRow, number: int, calls: list[TurnCall]) -> None:
+    """Says that a turn does not exist or changed nothing, and which turns did."""
+    edited = sorted({call.turn.number for call in calls if changes_a_file(call.row)})
+    count = len(selection.requests(context.archive, chat.number))
+    text = f"Chat {one_line(chat.chat_id, 50)} has {counted(count, 'turn')}. Turns with edits: "
+    text += ("..., " if len(edited) > 20 else "") + (", ".join(map(str, edited[-20:])) or "none")
+    if number > max(count, 1) and number not in edited:
+        context.errors.append(BridgeError("TurnNotFound", f"There is no turn {number}. {text}.", "ObjectNotFound"))
+    else:
+        context.warn("NoChangeInTurn", f"{text}.")
+
+
 def main_chat(context: QueryContext, number: int) -> ChatRow:
     """The chat in whose turns the work of this one counts: a subagent's topmost parent, unless that is excluded."""
     root = chats.root_of(context.archive, context.chat(number))
@@ -47,6 +76,21 @@ def turn_at(known: list[Turn], row: MessageRow) -> Turn:
     """The turn of its parent in which a subagent made a call."""
     turn = known[max(bisect_right(known, row.sort_time, key=_start_of) - 1, 0)]
     return turn if row.state == "current" else replace(turn, is_rewound=True)
+
+
+def find_message(context: QueryContext, chat: ChatRow, message_id: str) -> MessageRow | None:
+    """A message of a chat or of its subagents."""
+    family = chats.with_descendants(context.archive, chat)
+    return next(filter(None, (messages.find(context.archive, member.number, message_id) for member in family)), None)
+
+
+def turn_of_message(context: QueryContext, chat: ChatRow, message_id: str) -> Turn:
+    """The turn of a chat to which a message belongs, be it the chat's own or a subagent's."""
+    if not (row := find_message(context, chat, message_id)):
+        raise BridgeError("MessageNotFound", f"The chat has no message {one_line(message_id, 50)}.", "ObjectNotFound")
+    if row.chat != chat.number:
+        return turn_at(turns(context, chat), row)
+    return Turn(chat.number, TurnNumbers(context, chat.number).of(row), is_rewound=row.state != "current")
 
 
 def calls_of_chat(context: QueryContext, chat: ChatRow, start: int | None = None) -> list[TurnCall]:

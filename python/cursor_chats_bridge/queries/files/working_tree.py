@@ -1,14 +1,13 @@
 """The files of a chat's workspace, as they are on this machine now.
 
-A chat can name any path. So only regular files inside a local workspace are opened, and no link in it is followed.
+A chat can name any path. So only regular files inside a local workspace are opened, and no link is followed out of it.
 """
 
 from __future__ import annotations
 
-import codecs
-import hashlib
 import os
 import posixpath
+import re
 import stat
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +16,7 @@ from pathlib import Path
 from ... import local_folders
 from ...archive.chats import ChatRow
 from ...model import Workspace
-from ...text import paths
+from ...text import paths, wsl
 from ...text.path_map import PathMap
 from ..context import QueryContext
 from ..lookup import scope
@@ -25,6 +24,8 @@ from ..lookup import scope
 MAX_FILE_BYTES = 4 * 1024 * 1024
 # Set in the reparse tag of a Windows link or junction, and not in that of a OneDrive file.
 _NAME_SURROGATE = 0x20000000
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|[. ]$')
+_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(?:\.|$)")
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,18 @@ class WorkingTree:
     host: str | None = None
     # For paths in the text of commands, which stays as it was written when a folder is mapped.
     path_map: PathMap = field(default_factory=PathMap, compare=False)
+    # The WSL distribution through whose share Windows reaches the files.
+    distribution: str | None = None
 
     @cached_property
-    def _present_roots(self) -> list[str]:
-        return [root for root in self.local_roots if local_folders.exists(root)]
+    def _present_roots(self) -> dict[str, Path]:
+        """Where each local root that exists is opened."""
+        places = {root: wsl.to_windows(root, self.distribution) for root in self.local_roots}
+        return {root: Path(place) for root, place in places.items() if local_folders.exists(place)}
+
+    @property
+    def is_present(self) -> bool:
+        return bool(self._present_roots)
 
     def relative(self, path: str) -> str | None:
         """A full path as seen from the workspace, or None if it lies outside."""
@@ -68,20 +77,42 @@ class WorkingTree:
             return None
         return read_regular_file(file) if file else None
 
+    def real_path(self, path: str) -> Path | None:
+        """Where a write to this full path would land, with its links resolved. None if that is not in the workspace."""
+        root, names = self._split(path)
+        real = Path(os.path.realpath(root.joinpath(*names))) if root else None
+        return real if real and self.holds(real) else None
+
+    def holds(self, real_path: Path) -> bool:
+        """Whether a path without links lies in the workspace."""
+        return any(real_path.is_relative_to(os.path.realpath(root)) for root in self._present_roots.values())
+
+    def is_link(self, path: str) -> bool:
+        root, names = self._split(path)
+        return root is not None and root.joinpath(*names).is_symlink()
+
+    def _split(self, path: str) -> tuple[Path | None, list[str]]:
+        """The root on this machine that a full path lies under, and the names below it."""
+        for root, place in self._present_roots.items():
+            if inner := below(root, path):
+                names = inner.split("/")
+                # On Windows, a name such as "d:", "NUL" or "a.py:x" leads to a drive, a device or a hidden stream.
+                if os.name != "nt" or not any(_UNSAFE.search(name) or _DEVICE.match(name) for name in names):
+                    return place, names
+        return None, []
+
     def _find(self, path: str) -> Path | None:
-        for root in self.local_roots:
-            if (inner := below(root, path)) and root in self._present_roots:
-                file = Path(root)
-                for name in inner.split("/"):
-                    # On Windows, a name such as "d:" would lead to another drive.
-                    if Path(name).name != name:
-                        return None
-                    file /= name
-                    found = file.lstat()
-                    if stat.S_ISLNK(found.st_mode) or getattr(found, "st_reparse_tag", 0) & _NAME_SURROGATE:
-                        return None
-                return file
-        return None
+        """The file at a full path, unless a link lies on the way. Raises OSError if there is none."""
+        root, names = self._split(path)
+        if not root:
+            return None
+        file = root
+        for name in names:
+            file /= name
+            status = file.lstat()
+            if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE:
+                return None
+        return file
 
 
 def tree_of_chat(context: QueryContext, chat: ChatRow) -> WorkingTree:
@@ -90,8 +121,11 @@ def tree_of_chat(context: QueryContext, chat: ChatRow) -> WorkingTree:
     )
     roots = [(root, workspace) for workspace in workspaces for root in _roots(workspace)]
     local = [root for root, workspace in roots if workspace.kind in ("folder", "multi-root") and is_local(root)]
+    distribution = workspaces[0].host if workspaces[0].kind == "wsl" and os.name == "nt" else None
+    local += _roots(workspaces[0]) if distribution else []
     folder, path_map = _shared_folder(_roots(workspaces[0])), scope.path_map_of(context, chat)
-    return WorkingTree(folder, tuple(root for root, _ in roots), tuple(local), workspaces[0].host, path_map)
+    all_roots = tuple(root for root, _ in roots)
+    return WorkingTree(folder, all_roots, tuple(local), workspaces[0].host, path_map, distribution)
 
 
 def _roots(workspace: Workspace) -> list[str]:
@@ -114,7 +148,12 @@ def _shared_folder(roots: list[str]) -> str | None:
 
 def is_local(path: str) -> bool:
     """Whether this system can have such a path. A network share does not count: offline, it would stall the answer."""
-    return Path(path).is_absolute() and not paths.is_share(path)
+    return Path(path).is_absolute() and (path.startswith(wsl.SHARE) or not paths.is_share(path))
+
+
+def callers_path(path: str) -> str:
+    """The path by which this process reaches a full path of its caller, who may be in WSL."""
+    return wsl.to_windows(path, wsl.caller())
 
 
 def full_path(path: str, folder: str | None) -> str:
@@ -133,8 +172,8 @@ def below(folder: str, path: str) -> str | None:
 def read_regular_file(file: Path) -> bytes | None:
     """The bytes of a file of at most MAX_FILE_BYTES. A pipe or a device is not opened."""
     try:
-        found = file.stat()
-        if not stat.S_ISREG(found.st_mode) or found.st_size > MAX_FILE_BYTES:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
             return None
         with open(file, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as stream:
             return stream.read(MAX_FILE_BYTES)
@@ -142,29 +181,7 @@ def read_regular_file(file: Path) -> bytes | None:
         return None
 
 
-def versions_of(data: bytes) -> set[str]:
-    """The versions under which Cursor may know these bytes, since editors and git change line endings and BOMs."""
-    bare = data.removeprefix(codecs.BOM_UTF8)
-    unix = bare.replace(b"\r\n", b"\n")
-    return {hashlib.sha256(form).hexdigest() for form in {data, bare, unix, unix.replace(b"\n", b"\r\n")}}
-
-
-def utf8_text(data: bytes) -> str | None:
-    """The text of a file, or None if it is in another encoding."""
-    try:
-        return None if b"\0" in data else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return None
-
-
-def format_difference(data: bytes | None, text: str) -> str | None:
-    """How the file on disk is saved, where that differs from this text of Cursor's saved as UTF-8."""
-    if not data:
-        return None
-    if utf8_text(data) is None:
-        return "is in another encoding than UTF-8"
-    if data.startswith(codecs.BOM_UTF8) and not text.startswith("\ufeff"):
-        return "is encoded as UTF-8 with a byte order mark, which Cursor's text lacks"
-    if b"\n" in data and "\n" in text and (b"\r\n" in data) != ("\r\n" in text):
-        return "has other line endings than Cursor's text"
-    return None
+def safe_name(name: str) -> str:
+    """A name that is one plain file on every system."""
+    name = _UNSAFE.sub("_", name.encode()[-200:].decode(errors="ignore"))
+    return "_" + name if not name or _DEVICE.match(name) else name

@@ -76,7 +76,7 @@ def get_file_version(
     context, (wanted,) = call.context, file_lookup.tidy([path])
     version = file_versions.find(context, wanted, before.strip() or None, _workspace_of(call, wanted, workspace))
     text = snapshots.masked(context, version.text, version.path, *version.other_paths)
-    for note in version.notes:
+    for note in version.notes_on_copy:
         context.warn("Version", note)
     if text != version.text:
         advice = "Do not write it to the file. The user gets the exact text with Restore-CursorFile."

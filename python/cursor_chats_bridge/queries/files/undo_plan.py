@@ -1,0 +1,247 @@
+"""What an undo or a redo would do to each file. Nothing here writes."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...archive.chats import ChatRow
+from ...archive.messages import MessageRow
+from ...errors import reason
+from ...text import paths
+from ...text.strings import one_line
+from ..context import QueryContext
+from . import file_lookup, file_versions, file_writer, git_repository, snapshots, text_format, turn_calls
+from .file_lookup import FileIndex
+from .file_writer import Write
+from .shell_changes import ShellChange
+from .turn_files import ABSENT, TurnFile, Version
+from .working_tree import MAX_FILE_BYTES, WorkingTree
+
+Direction = Literal["undo", "redo"]
+# The actions of a file that stands in the way of the whole undo.
+OBSTACLES = ("conflict", "unknown", "outside")
+
+
+@dataclass(frozen=True)
+class PlannedFile:
+    file: TurnFile
+    # Where the file is afterwards, in full.
+    path: str
+    action: str
+    reason: str = ""
+    writes: list[Write] = field(default_factory=list)
+
+
+class _Step(NamedTuple):
+    """A change of a file's content. None is no file."""
+
+    source: bytes | None
+    target: bytes | None
+
+
+class _Obstacle(Exception):
+    """Why a file must be left alone."""
+
+    def __init__(self, action: str, why: str) -> None:
+        super().__init__(why)
+        self.action = action
+
+
+@dataclass
+class Planner:
+    context: QueryContext
+    chat: ChatRow
+    tree: WorkingTree
+    direction: Direction
+    # The moves that the chat's commands made after the turns.
+    later_moves: Sequence[ShellChange]
+    # Where the text of each file that was deleted without a snapshot comes from.
+    _origins: dict[str, str] = field(default_factory=dict)
+
+    def plan(self, files: Sequence[TurnFile]) -> list[PlannedFile]:
+        """One entry for each file, but for those whose changes cancel out."""
+        labels = {self._label(file, direction) for file in files for direction in ("undo", "redo")}
+        earlier_writes, plan = file_writer.latest_writes(self.context.archive.home, labels), []
+        for file in files:
+            try:
+                plan.append(self._plan_file(file, earlier_writes))
+            except _Obstacle as obstacle:
+                plan.append(PlannedFile(file, file.path, obstacle.action, str(obstacle)))
+            except OSError as error:
+                plan.append(PlannedFile(file, file.path, "conflict", reason(error)))
+        return _without_double_writes([planned for planned in plan if planned])
+
+    def _plan_file(self, file: TurnFile, earlier_writes: list[Write]) -> PlannedFile | None:
+        if file.changed_by:
+            raise _Obstacle("unknown", f"changed by: {one_line(file.changed_by.command or '', 100)}")
+        label = self._label(file, self.direction)
+        steps, mode = self._steps_of_earlier_run(file, earlier_writes) or (self._steps_of_snapshots(file), None)
+        if not steps and file.path == file.old_path:
+            return None
+        start, end = self._paths(file, steps)
+        source, target = self._real_path(start), self._real_path(end)
+        old = file_writer.read(source)
+        if old is None and source != target:
+            # It may have been moved back already.
+            start, source, old = end, target, file_writer.read(target)
+        if old is None and not steps:
+            raise _Obstacle("conflict", "it no longer exists")
+        new, is_merged = old, False
+        for step in steps:
+            new, needed_merge = _apply(step, new)
+            is_merged |= needed_merge
+        if (new, target) == (old, source):
+            return PlannedFile(file, end, "unchanged", f"it is {self.direction}ne already")
+        if (new is None or old is None or source != target) and self.tree.is_link(start):
+            raise _Obstacle("conflict", "it is a link")
+        if old is not None:
+            mode = _mode_if_writable(source)
+        writes = [Write(source, old, new, mode, label)]
+        if source != target:
+            if target.exists() or self.tree.is_link(end):
+                raise _Obstacle("conflict", f"{self.tree.shown(end)} is in the way")
+            writes = [Write(target, None, new, mode, label), Write(source, old, None, mode, label)]
+        return PlannedFile(file, end, *self._describe(file, start, end, _Step(old, new), is_merged), writes)
+
+    def _describe(self, file: TurnFile, start: str, end: str, change: _Step, is_merged: bool) -> tuple[str, str]:
+        if change.target is None:
+            return "delete", "the turn added it" if self.direction == "undo" else "the turn deleted it"
+        if change.source is None:
+            cause = "the turn deleted it" if self.direction == "undo" else "the turn added it"
+            return "restore", self._origins.get(file.path, cause)
+        reasons = [f"keeps {self._later_work(file, change.source)}"] if is_merged else []
+        if start != end:
+            return "rename", "; ".join([f"from {self.tree.shown(start)}", *reasons])
+        return "merge" if is_merged else "revert" if self.direction == "undo" else "reapply", "".join(reasons)
+
+    def _later_work(self, file: TurnFile, content: bytes) -> str:
+        """Whose changes a merge keeps: those of later edits, and others wherever the snapshots do not join up."""
+        edits = [row for row in self._project_files.rows(file.keys) if row.action == "edit" and row.after_version]
+        later = [row for row in edits if row.sort_time > file.edits[-1].sort_time and row.state == "current"]
+        sources = [
+            f"turn {self._turn_numbers[row.id]}" if row.id in self._turn_numbers else "another chat's edit"
+            for row in later
+        ]
+        chain = [*file.edits, *later]
+        has_gaps = any(edit.after_version != following.before_version for edit, following in pairwise(chain))
+        if has_gaps or not later or later[-1].after_version not in text_format.versions_of(content):
+            sources.append("other edits")
+        *others, last = dict.fromkeys(sources)
+        return f"{', '.join(others)} and {last}" if others else last
+
+    def _paths(self, file: TurnFile, steps: list[_Step]) -> tuple[str, str]:
+        """Where the file is, and where it must go."""
+        path = file.path
+        for move in self.later_moves:
+            path = next((place for place in move.destinations(path) if self.tree.exists(place)), path)
+        if path == file.path:
+            return (path, file.old_path) if self.direction == "undo" else (file.old_path, path)
+        if file.path != file.old_path or any(None in step for step in steps):
+            raise _Obstacle("conflict", f"a later turn moved it to {self.tree.shown(path)}")
+        return path, path
+
+    def _real_path(self, path: str) -> Path:
+        if not (real := self.tree.real_path(path)):
+            raise _Obstacle("outside", "it lies outside the workspace, or behind a link that leads out")
+        return real
+
+    def _label(self, file: TurnFile, direction: str) -> str:
+        identity = [self.chat.chat_id, paths.key(file.old_path), *(call.row.message_id for call in file.calls)]
+        return f"{direction} {hashlib.sha256(repr(identity).encode()).hexdigest()}"
+
+    def _steps_of_earlier_run(self, file: TurnFile, writes: list[Write]) -> tuple[list[_Step], int | None] | None:
+        """The change that the last undo or redo of these calls made, exact to the byte; and the file's mode."""
+        labels = [self._label(file, direction) for direction in ("undo", "redo")]
+        if not (own := [write for write in writes if write.label in labels]):
+            return None
+        # A rename is a new file, and then a deletion.
+        deletions = [write for write in own[1:2] if write.label == own[0].label and write.new is None]
+        old, new = deletions[0].old if deletions and own[0].old is None else own[0].old, own[0].new
+        step = _Step(old, new) if own[0].label.startswith(self.direction) else _Step(new, old)
+        return [step] if old != new else [], own[0].mode
+
+    def _steps_of_snapshots(self, file: TurnFile) -> list[_Step]:
+        """One step for each unbroken run of edits, so that what others wrote between two runs is kept."""
+        runs = file.runs(self.tree)
+        steps = [_Step(self._content(file, before), self._content(file, after)) for before, after in runs]
+        return [_Step(step.target, step.source) for step in reversed(steps)] if self.direction == "undo" else steps
+
+    def _content(self, file: TurnFile, version: Version) -> bytes | None:
+        if version.name == ABSENT:
+            return None
+        text = snapshots.text_of(self.context, version.edit, version.name)
+        if text is None and version.edit.action == "edit":
+            raise _Obstacle("unknown", "Cursor has no snapshot of it")
+        content = (self._text_before_deletion(file, version.edit) if text is None else text).encode()
+        if len(content) > MAX_FILE_BYTES:
+            raise _Obstacle("unknown", f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
+        return content
+
+    def _text_before_deletion(self, file: TurnFile, deletion: MessageRow) -> str:
+        version = file_versions.last_known_before(self._project_files, paths.key(file.old_path), deletion)
+        # Where Cursor recorded the deleted text's hash, that decides.
+        if not version or not (
+            deletion.before_version in text_format.versions_of(version.text.encode())
+            if deletion.before_version
+            else version.is_whole and not version.missed_changes
+        ):
+            how = f"deleted by: {one_line(deletion.command, 100)}" if deletion.command else "Cursor kept no text of it"
+            raise _Obstacle("unknown", how)
+        self._origins[file.path] = f"no snapshot, so this is the file {version.origin}"
+        return version.text
+
+    @cached_property
+    def _project_files(self) -> FileIndex:
+        return file_lookup.of_project(self.context, self.chat)
+
+    @cached_property
+    def _turn_numbers(self) -> dict[int, int]:
+        return {call.row.id: call.turn.number for call in turn_calls.calls_of_chat(self.context, self.chat)}
+
+
+def _apply(step: _Step, content: bytes | None) -> tuple[bytes | None, bool]:
+    """A file's content after a step, and whether that took a merge."""
+    if content in step:
+        return step.target, False
+    if content is None:
+        raise _Obstacle("conflict", "it no longer exists")
+    if text_format.utf8_text(content) is None:
+        raise _Obstacle("unknown", text_format.NOT_UTF8)
+    if step.source is None or step.target is None:
+        if content not in text_format.saved_like(content, step.source or step.target or b""):
+            raise _Obstacle("conflict", "it has changed since" if step.target is None else "another file has its name")
+        return None if step.target is None else content, False
+    source, target = text_format.saved_like(content, step.source, step.target)
+    if content in (source, target):
+        return target, False
+    if not git_repository.find_program():
+        raise _Obstacle("conflict", "it has changed since, and merging needs git, which is not on the PATH")
+    if (merged := git_repository.merge(content, source, target)) is None:
+        raise _Obstacle("conflict", "later changes touch the same lines")
+    return merged, True
+
+
+def _mode_if_writable(path: Path) -> int:
+    if not os.access(path, os.W_OK):
+        raise _Obstacle("conflict", "it is read-only")
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+def _without_double_writes(plan: list[PlannedFile]) -> list[PlannedFile]:
+    """The plan, with a conflict for each file that was changed under two names, as through a link."""
+    counts = Counter(write.path for planned in plan for write in planned.writes)
+    return [
+        PlannedFile(planned.file, planned.path, "conflict", "it was also changed under another name")
+        if any(counts[write.path] > 1 for write in planned.writes)
+        else planned
+        for planned in plan
+    ]

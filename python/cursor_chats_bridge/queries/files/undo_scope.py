@@ -1,0 +1,164 @@
+"""Which chat, turns and files an undo or a redo is about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypedDict
+
+from ...archive import messages, selection
+from ...archive.chats import ChatFilter, ChatRow
+from ...archive.selection import Selection
+from ...errors import BridgeError
+from ...text import paths
+from ...text.strings import one_line
+from ..context import QueryContext
+from ..lookup import chat_lookup, checkouts, scope
+from . import file_lookup, shell_changes, turn_calls, working_tree
+from .shell_changes import ShellChange
+from .turn_calls import ALL, TurnCall
+from .turn_files import TurnFile, turn_files
+from .working_tree import WorkingTree
+
+# The chat that changed files last is looked for among so many calls.
+_LATEST_CALLS = 2000
+# An undo never rests on a guess about the folder, or on an archive that may lack the latest turn.
+_DOUBTS = {
+    "OtherFolder": "No turn changed files in this folder. For a turn of another worktree, give its -ChatId.",
+    "WorkspaceMatch": "Run it inside the workspace, or give the workspace's path or a -ChatId.",
+    "StaleArchive": "Try again in a moment.",
+}
+
+
+class PipedItem(TypedDict, total=False):
+    """A message or a change, which stands for its turn."""
+
+    message_id: str
+    # Given this, only that file is meant.
+    path: str
+    # True for a change that covers its turn and all later ones.
+    onward: bool
+
+
+@dataclass(frozen=True)
+class UndoScope:
+    chat: ChatRow
+    tree: WorkingTree
+    # The calls of the chosen turns, and the files that are wanted of those that they changed.
+    calls: list[TurnCall]
+    files: list[TurnFile]
+    # The moves that the chat's commands made afterwards.
+    later_moves: list[ShellChange]
+
+
+class _ChatCalls:
+    """A chat's calls, but for the rewound ones, whose files Cursor may have put back itself."""
+
+    def __init__(self, context: QueryContext, chat: ChatRow) -> None:
+        self.context, self.chat, self.tree = context, chat, working_tree.tree_of_chat(context, chat)
+        calls = [call for call in turn_calls.calls_of_chat(context, chat) if not call.turn.is_rewound]
+        # Only its output shows whether a command that changes files succeeded.
+        writers = [call.row.id for call in calls if shell_changes.may_write(call.row.command or "")]
+        outputs = {row.id: row for row in messages.load(context.archive, writers)}
+        self.calls = [replace(call, row=outputs.get(call.row.id, call.row)) for call in calls]
+        self.turns = {call.turn.number for call in calls}
+
+    def files(self, turns: set[int]) -> list[TurnFile]:
+        chosen = [call for call in self.calls if call.turn.number in turns]
+        first = min(turns, default=0)
+        return turn_files(chosen, self.tree, (call for call in self.calls if call.turn.number < first))
+
+    def wanted_keys(self, wanted: list[str]) -> set[str] | None:
+        """The keys that these paths mean, or None for all. An ending is looked up in the whole chat."""
+        if not wanted:
+            return None
+        keys = {key for file in self.files(self.turns) for key in file.keys}
+        return {key for path in wanted for key in file_lookup.fitting(self.context, path, keys, self.tree.local_roots)}
+
+    def scope(self, turns: set[int], files: list[TurnFile], keys: set[str] | None) -> UndoScope:
+        last = max(turns, default=0)
+        later = (shell_changes.of_command(call.row, self.tree) for call in self.calls if call.turn.number > last)
+        return UndoScope(
+            self.chat,
+            self.tree,
+            [call for call in self.calls if call.turn.number in turns],
+            [file for file in files if keys is None or keys & file.keys],
+            [change for changes in later for change in changes if change.kind == "move" and change.is_certain],
+        )
+
+
+def choose(
+    context: QueryContext,
+    workspace: str | None,
+    chat_id: list[str] | None,
+    turn: str | int | None,
+    wanted: list[str],
+    items: list[PipedItem],
+) -> UndoScope | None:
+    """The scope that these arguments name. By default it is the latest turn that changed files in the folder."""
+    number = turn_calls.parse_turn(turn)
+    named = chat_lookup.refresh_and_find(context, chat_id) if chat_id else []
+    context.refresh()
+    if workspace and not named:
+        named = list(filter(None, [scope.chat_named_as_workspace(context, workspace)]))
+    chats = list(dict.fromkeys(turn_calls.main_chat(context, chat.number) for chat in named))
+    if len(chats) > 1:
+        raise BridgeError("SeveralChats", f"That names {len(chats):,} chats. Take one chat at a time.")
+    if chats and number is None and not items and named[0] != chats[0]:
+        raise BridgeError("Subagent", "A subagent's work belongs to a turn of its parent. Give that turn with -Turn.")
+    chats = chats or checkouts.own_folder_first(context, [workspace or "."], lambda at: _latest(context, at, wanted))
+    for note in context.warnings:
+        if note.code in _DOUBTS:
+            raise BridgeError(note.code, f"Nothing was changed. {note.text} {_DOUBTS[note.code]}", "InvalidOperation")
+    if not chats:
+        return None
+    chat = _ChatCalls(context, chats[0])
+    keys = chat.wanted_keys(wanted)
+    if number is None:
+        return _of_items(chat, items, keys) if items else _of_latest_turn(chat, keys)
+    turns = chat.turns if number == ALL else {int(number)}
+    chosen = chat.scope(turns, chat.files(turns), keys)
+    if not chosen.files and number != ALL:
+        turn_calls.explain_turn(context, chat.chat, int(number), chat.calls)
+    return chosen
+
+
+def _latest(context: QueryContext, chats: ChatFilter, wanted: list[str]) -> list[ChatRow]:
+    """The chat that last changed one of the wanted files, or any file, if there is one."""
+    calls = Selection(chats, states=("current",), actions=("edit", "delete", "command"), with_inherited=False)
+    ids = selection.ids(context.archive, calls, "time", _LATEST_CALLS)
+    rows = messages.load(context.archive, ids[::-1], with_output=False)
+    writers = (row.chat for row in rows if not row.command or shell_changes.may_write(row.command))
+    latest, latest_time = [], 0
+    for chat in dict.fromkeys(turn_calls.main_chat(context, number) for number in dict.fromkeys(writers)):
+        candidate = _ChatCalls(context, chat) if chat.last_time >= latest_time else None
+        if candidate and (chosen := _of_latest_turn(candidate, candidate.wanted_keys(wanted))):
+            time = max(call.row.sort_time for file in chosen.files for call in file.calls)
+            if time > latest_time:
+                latest, latest_time = [chat], time
+    return latest
+
+
+def _of_latest_turn(chat: _ChatCalls, keys: set[str] | None) -> UndoScope | None:
+    scopes = (chat.scope({turn}, chat.files({turn}), keys) for turn in sorted(chat.turns, reverse=True))
+    return next((chosen for chosen in scopes if any(file.has_net_change(chat.tree) for file in chosen.files)), None)
+
+
+def _of_items(chat: _ChatCalls, items: list[PipedItem], keys: set[str] | None) -> UndoScope:
+    turns_by_path: dict[str, set[int]] = {}
+    for item in items:
+        turn = turn_calls.turn_of_message(chat.context, chat.chat, item["message_id"])
+        if turn.is_rewound:
+            text = f"Message {one_line(item['message_id'], 50)} was rewound. Use Restore-CursorFile for its files."
+            raise BridgeError("Rewound", text)
+        turns = {number for number in chat.turns if number >= turn.number} if item.get("onward") else {turn.number}
+        key = paths.resolve(item["path"], chat.tree.folder) if item.get("path") else ""
+        turns_by_path.setdefault(key, set()).update(turns)
+    files_of = cache(lambda turns: chat.files(set(turns)))
+    files = [
+        file
+        for key, turns in turns_by_path.items()
+        for file in files_of(frozenset(turns))
+        if not key or key in file.keys
+    ]
+    return chat.scope(set().union(*turns_by_path.values()), files, keys)
