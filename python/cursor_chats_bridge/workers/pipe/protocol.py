@@ -29,7 +29,7 @@ QUERIES = {
     "handoff": "agents.handoff.handoff",
     "agents": "agents.board.agents",
     "changes": "files.changes.changes",
-    "restore": "files.file_versions.restore",
+    "restore": "files.restore.restore",
     "undo": "files.undo.undo_turn",
     "redo": "files.undo.redo_turn",
     "review": "review.review.review",
