@@ -145,12 +145,12 @@ def fold_all(archive: Archive) -> None:
 
 
 def searchable(text: str) -> str:
-    """Text as the literal search compares it. LIKE would stop at a NUL."""
+    """Text as the literal search compares it. GLOB would stop at a NUL."""
     return fold(text).replace("\0", "\ufffd")
 
 
 def _save_folded(archive: Archive, row_id: int, content: Content) -> None:
-    """Stores a message's searchable text, if it differs by more than the ASCII letter case that LIKE ignores."""
+    """Stores a message's searchable text, if it differs from its own by more than ASCII letter case."""
     text = "\n".join(filter(None, _searched_values(content)))
     if (folded := searchable(text)).encode() != text.encode().lower():
         archive.run("INSERT INTO folded VALUES (?, ?)", row_id, folded)

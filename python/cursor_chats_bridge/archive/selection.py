@@ -142,24 +142,34 @@ def containing(archive: Archive, selection: Selection, phrase: str) -> list[int]
     """The ids of the messages that hold a phrase: prose before the rest, then the newest first."""
     where, parameters = selection.where()
     phrase = messages.searchable(phrase)
-    # LIKE scans the faster the rarer its first character is, so the phrase's rarest tail is tried first.
+    # GLOB scans the faster the rarer its first character is, so the phrase's rarest tail is tried first.
     rare = min(range(max(len(phrase) - 2, 1)), key=lambda at: _RARE_TO_COMMON.find(phrase[at]))
-    patterns = ["%" + re.sub(r"[%_\\]", r"\\\g<0>", part) + "%" for part in (phrase[rare:], phrase)]
+    patterns = [*_case_blind_globs(phrase[rare:]), *_case_blind_globs(phrase)]
 
-    def holds_phrase(column: str) -> str:
-        return f"({column} LIKE ?1 ESCAPE '\\' AND {column} LIKE ?2 ESCAPE '\\')"
+    def holds_phrase(name: str) -> str:
+        return f"{name} NOT NULL AND ({name} GLOB ?1 OR {name} GLOB ?2) AND ({name} GLOB ?3 OR {name} GLOB ?4)"
 
-    in_own_columns = " OR ".join(holds_phrase(f"m.{column}") for column in messages.SEARCHED_COLUMNS)
-    matches = f"CASE WHEN folded.id IS NULL THEN {in_own_columns} ELSE {holds_phrase('folded.text')} END"
+    in_folded_text = f"id IN (SELECT id FROM folded WHERE {holds_phrase('text')})"
+    matches = " OR ".join([*map(holds_phrase, messages.SEARCHED_COLUMNS), in_folded_text])
     if isinstance(selection.chats, ChatFilter) and selection.chats.memberships is not None:
         # A search of one project does not pay for the text of the others.
         in_scope, scope_parameters = selection.chats.where()
         where += f" AND chat IN (SELECT number FROM chats WHERE {in_scope})"
         parameters += scope_parameters
     newest_first = _order_terms(archive, selection, "time")[0]
-    sql = f"""SELECT m.id FROM messages m LEFT JOIN folded ON m.id = folded.id WHERE {matches} AND {where}
+    sql = f"""SELECT m.id FROM messages m WHERE ({matches}) AND {where}
               ORDER BY kind NOT IN ('prompt', 'reply'), {newest_first} DESC, m.id DESC"""
     return archive.column(sql, *patterns, *parameters)
+
+
+def _case_blind_globs(phrase: str) -> tuple[str, str | None]:
+    """Patterns of which one matches a text that holds a folded phrase in any ASCII letter case.
+
+    There is one for each case of the first letter, since GLOB is slow if it begins with a set, as LIKE is with ICU.
+    """
+    first, rest = re.sub(r"[*?\[]", r"[\g<0>]", phrase[0]), phrase[1:]
+    rest = re.sub(r"[a-z*?\[]", lambda match: f"[{match[0]}{match[0].upper()}]", rest)
+    return f"*{first}{rest}*", f"*{first.upper()}{rest}*" if "a" <= first <= "z" else None
 
 
 class EditedPath(NamedTuple):
