@@ -8,6 +8,11 @@ cursor.chat("invoice", "Slow download", "c:/src/shop")
 cursor.prompt("invoice", "why does the invoice export hit a timeout, error 0x1F or 1.10")
 cursor.chat("apart", "Evil\x1b[2J\nrow", "c:/src/blog")
 cursor.prompt("apart", "export the posts, then send an invoice \x1b[31m\u202e")
+cursor.chat("stock", "Stock count", "c:/src/shop")
+cursor.prompt("stock", "count the stock")
+cursor.command("stock", "python count.py", "  File 'count.py', line 4\nKeyError: 'sku'", 1)
+cursor.edit("stock", "c:/src/shop/count.py", "row['sku']", "row['code']")
+cursor.command("stock", "python count.py", "12")
 '@
     }
     AfterAll { Exit-Scratch $scratch }
@@ -36,6 +41,23 @@ cursor.prompt("apart", "export the posts, then send an invoice \x1b[31m\u202e")
     It 'warns of a correction, and of hits in other projects' {
         Find-CursorChat timeuot -Workspace blog -WarningVariable said -WarningAction SilentlyContinue | Should -BeNullOrEmpty
         "$said" | Should -Match "'timeout' for 'timeuot'.*Other projects.*shop"
+    }
+
+    It 'takes a piped error, and shows its fix' {
+        $found = 'Traceback (most recent call last):', '', "KeyError: 'sku'" | Find-CursorChat -Workspace shop
+        $found.ChatId | Should -Be 'stock'
+        $found.Outcome | Should -Be 'fixed'
+        $found | Out-String -Width 100 | Should -Match 'Edited count.py'
+    }
+
+    It 'takes what a program wrote to standard error' {
+        ((Write-Error "KeyError: 'sku'" -ErrorAction Continue 2>&1) | Find-CursorChat).ChatId | Should -Be 'stock'
+    }
+
+    It 'searches where piped chats are, and nowhere for an empty pipeline' {
+        (Get-CursorChat blog | Find-CursorChat invoice -WarningAction SilentlyContinue).ChatId | Should -Be 'apart'
+        @() | Find-CursorChat invoice | Should -BeNullOrEmpty
+        { @() | Find-CursorChat -ErrorAction Stop } | Should -Throw '*empty*'
     }
 
     It 'is named by Search-CursorChat when that finds nothing' {

@@ -83,7 +83,7 @@ def test_nonsense_finds_nothing_and_says_why(history, bridge):
         found = find(bridge, query)
         assert not found and "10 chats" in found.warnings["NothingFound"], query
     assert "'xqzvw'" in find(bridge, "invoice xqzvw").warnings["WordNotFound"]
-    for query, error in (("  ", "EmptyQuery"), ("word " * 500, "TooLong")):
+    for query, error in (("  ", "EmptyQuery"), ("word " * 500_000, "TooLong")):
         with pytest.raises(BridgeError) as raised:
             find(bridge, query)
         assert raised.value.id == error
@@ -110,6 +110,18 @@ def test_no_query_is_fts_syntax(history, bridge):
         noise = " ".join("".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(3))
         assert "refund" in ids(bridge, f"refund {noise}"), noise
     assert sorted(ids(bridge, "refund NOT invoice")) == ["invoice", "refund"]
+
+
+def test_the_signs_of_a_name_count(cursor, bridge):
+    write(cursor, c="port the parser to C", cpp="port the parser to C++17", cs="port the parser to C#.")
+    for name, chat_id in (("C", "c"), ("c++", "cpp"), ("C#", "cs")):
+        assert ids(bridge, f"parser in {name}")[0] == chat_id and ids(bridge, name) == [chat_id]
+    assert "'F#'" in find(bridge, "parser F#").warnings["WordNotFound"]
+
+
+def test_chats_that_hold_only_a_common_word_of_the_query_are_left_out(cursor, bridge):
+    write(cursor, best="the invoice export hits a timeout", **{f"c{n}": f"export table {n}" for n in range(12)})
+    assert ids(bridge, "invoice export timeout") == ["best"]
 
 
 def test_a_quoted_phrase_is_kept_together(cursor, bridge):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from cursor_chats_bridge.archive.connection import writer_lock
-from cursor_chats_bridge.home import claude_sessions
+from cursor_chats_bridge.home import claude_sessions, names
 from cursor_chats_bridge.queries.notes.brief import brief
 from cursor_chats_bridge.queries.notes.contested_file import contested_file
 from cursor_chats_bridge.queries.notes.news import news
@@ -162,7 +162,7 @@ def test_the_hooks_tool_is_hidden_decides_nothing_and_never_fails(cursor, bridge
     Turn(cursor, "c", "go \ud83d").edit(str(shop / "a.py"), "1", "2")
     bridge.sync()
     with serving(shop, client="cursor-vscode") as server:
-        assert hook(server) == "{}" and not (bridge.home / claude_sessions.FOLDER).exists()
+        assert hook(server) == "{}" and not (bridge.home / names.CLAUDE_SESSIONS).exists()
     with serving(shop, client="claude-code") as server:
         assert "live_note" not in json.dumps(server.tools())
         with writer_lock(bridge.home, 30):
@@ -170,6 +170,6 @@ def test_the_hooks_tool_is_hidden_decides_nothing_and_never_fails(cursor, bridge
         assert hook(server) == ""
         (output,) = json.loads(hook(server, "PostToolUse", path=str(shop / "a.py"))).values()
         assert sorted(output) == ["additionalContext", "hookEventName"]
-        assert b"Refunds" not in b"".join(map(type(shop).read_bytes, (bridge.home / claude_sessions.FOLDER).iterdir()))
+        assert b"Refunds" not in b"".join(map(type(shop).read_bytes, (bridge.home / names.CLAUDE_SESSIONS).iterdir()))
         write(bridge.home / "config.json", "{")
         assert hook(server, "SessionStart") == ""

@@ -95,7 +95,7 @@ def test_an_archive_of_the_first_release_gets_an_index(bridge):
 
 def test_a_backlog_holds_up_no_question_and_a_search_owns_up_to_it(indexed, bridge, monkeypatch):
     monkeypatch.setattr(search_index, "_FIRST_BATCH", 1)
-    monkeypatch.setattr(search_index, "_VERSION", 2)
+    monkeypatch.setattr(search_index, "_VERSION", 99)
     bridge.options = Options(seconds=60, lock_seconds=0)
     assert len(bridge.entries()) == 2
     with writer_lock(bridge.home, 1):

@@ -12,9 +12,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from . import names
 from .atomic_write import replace_text
 
-FOLDER = "claude-sessions"
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -31,6 +31,8 @@ class Session:
     alerts: list[str] = field(default_factory=list)
     # By the checksum of a reader and a file: the time of the last read, and the archive's revision then.
     reads: dict[str, list[int]] = field(default_factory=dict)
+    # The ids of the earlier chats that it has been reminded of.
+    reminded: list[str] = field(default_factory=list)
 
 
 def checksum(*parts: str) -> str:
@@ -58,4 +60,4 @@ def save(home: Path, session_id: str, session: Session) -> None:
 
 
 def _file(home: Path, session_id: str) -> Path:
-    return home / FOLDER / f"{checksum(session_id)}.json"
+    return home / names.CLAUDE_SESSIONS / f"{checksum(session_id)}.json"

@@ -46,6 +46,8 @@ class Hit(NamedTuple):
 _HIT = """m.id, chat, position,
           CASE WHEN m.id IN bridge_output THEN 'bridge' WHEN action IN ('plan', 'question') THEN action ELSE kind END,
           inherited OR state != 'current'"""
+# A file that holds a program's output. Cursor keeps its terminals as files.
+_IS_LOG = "path LIKE '%.log' OR path LIKE '%terminals%.txt'"
 _MESSAGES = "messages m INDEXED BY messages_for_ranking"
 
 
@@ -70,11 +72,26 @@ def hits(archive: Archive, form: Form, scope: SearchScope, among: Collection[int
     only = "1" if among is None else f"+s.rowid IN {number_list(among)}"
     sql = f"""SELECT {_HIT}, -bm25(search_index) FROM search_index s CROSS JOIN {_MESSAGES} ON m.id = s.rowid
               WHERE search_index MATCH ? AND {only} AND {where}"""
-    found = list(map(Hit._make, archive.rows(sql, _expression(form), *parameters)))
+    in_messages = list(map(Hit._make, archive.rows(sql, _expression(form), *parameters)))
     in_chats, parameters = scope.chats.where()
     sql = f"""SELECT s.rowid, number, 0, 'title', 0, 0 FROM search_index s CROSS JOIN chats ON number = -s.rowid
               WHERE search_index MATCH ? AND s.rowid < 0 AND {in_chats} AND last_time BETWEEN ? AND ?"""
-    return found + list(map(Hit._make, archive.rows(sql, _expression(form), *parameters, *_period(scope))))
+    return in_messages + list(map(Hit._make, archive.rows(sql, _expression(form), *parameters, *_period(scope))))
+
+
+def outputs_holding(archive: Archive, word_lists: list[list[str]], scope: SearchScope, last: int) -> list[int]:
+    """The ids of the latest prompts and outputs that hold all the words of one list. It scans their whole text."""
+    if not word_lists:
+        return []
+    in_chats, parameters = scope.chats.where()
+    text = "CASE kind WHEN 'prompt' THEN text ELSE output END"
+    holds = " OR ".join(" AND ".join(f"{text} LIKE ?" for _ in words) for words in word_lists)
+    sql = f"""SELECT id FROM messages WHERE chat IN (SELECT number FROM chats WHERE {in_chats})
+              AND state != 'superseded' AND time BETWEEN ? AND ? AND NOT inherited
+              AND (kind = 'prompt' OR action IN ('command', 'other') OR (action = 'read' AND ({_IS_LOG})))
+              AND ({holds}) ORDER BY sort_time DESC LIMIT ?"""
+    patterns = [f"%{word}%" for words in word_lists for word in words]
+    return archive.column(sql, *parameters, *_period(scope), *patterns, last)
 
 
 def as_hits(archive: Archive, ids: Collection[int]) -> list[Hit]:
@@ -112,13 +129,16 @@ def known_stems(archive: Archive, wanted: Collection[str]) -> dict[str, int]:
     return dict(archive.rows(f"SELECT term, doc FROM search_stems WHERE term IN {placeholders(wanted)}", *wanted))
 
 
-def stems(words: Sequence[str]) -> list[str]:
-    """The stem of each word, as the index has it."""
+def stems(texts: Sequence[str]) -> list[str]:
+    """Each text as the stems of its words, which is how the index has it."""
+    words: list[list[str]] = [[] for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE words USING fts5(word, tokenize = '{TOKENIZER}')")
-        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-        db.execute("INSERT INTO words VALUES (?)", (" ".join(words),))
-        return [stem for (stem,) in db.execute("SELECT term FROM stems ORDER BY offset")]
+        db.execute(f"CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = '{TOKENIZER}')")
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(texts, instance)")
+        db.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(texts))
+        for number, stem in db.execute("SELECT doc, term FROM stems ORDER BY doc, offset"):
+            words[number].append(stem)
+    return [" ".join(stems) for stems in words]
 
 
 def _where(scope: SearchScope) -> tuple[str, list[object]]:

@@ -30,6 +30,10 @@ _FROM_HUMP_ON = re.compile(b"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _NOT_A_LETTER = re.compile(rf"[^\w{UNSPACED}]")
 _LONGEST_IDENTIFIER = 60
+_SIGNS = [
+    (sign, re.compile(rf"{re.escape(sign)}(?<=(?<![A-Za-z0-9])[A-Za-z]{re.escape(sign)})(?![A-Za-z])"), spelling)
+    for sign, spelling in (("++", "plusplus "), ("#", "sharp "))
+]
 
 
 def for_index(text: str) -> str:
@@ -46,7 +50,19 @@ def spaced(text: str) -> str:
     """The text with all that is not ASCII folded, and with unspaced scripts in overlapping pairs of characters."""
     if not text.isascii():
         text = _NON_ASCII.sub(lambda run: _spaced_short(run[0]) if len(run[0]) < 9 else _spaced_run(run[0]), text)
-    return text.replace("\0", " ")
+    return spell_signs(text).replace("\0", " ")
+
+
+def spell_signs(text: str) -> str:
+    """C++ as Cplusplus and F# as Fsharp, since the tokenizer would make the same word of C, C++ and C#."""
+    for sign, pattern, spelling in _SIGNS:
+        text = pattern.sub(spelling, text) if sign in text else text
+    return text
+
+
+def with_signs(word: str) -> str:
+    """The reverse of ``spell_signs``, for one word."""
+    return next((word[0] + sign for sign, _, spelling in _SIGNS if word[1:] == spelling.strip()), word)
 
 
 def phrase(text: str) -> str:
@@ -65,10 +81,10 @@ def split_camel_case(word: str) -> str:
 
 def without_punctuation(text: str) -> str:
     """The text with a space for each character that is no letter, digit, underscore or vowel sign."""
-    return _NOT_A_LETTER.sub(lambda found: found[0] if _is_sign(found[0]) else " ", text)
+    return _NOT_A_LETTER.sub(lambda match: match[0] if _is_vowel_sign(match[0]) else " ", text)
 
 
-def _is_sign(character: str) -> bool:
+def _is_vowel_sign(character: str) -> bool:
     # From U+2000 on, marks belong to symbols and emoji.
     return character < "\u2000" and unicodedata.category(character).startswith("M")
 

@@ -19,7 +19,7 @@ TOKENIZER = "porter ascii"
 MAX_OUTPUT, MAX_THOUGHT = 600, 4000
 
 # Raise it when text is prepared in another way: the index is then built anew.
-_VERSION, _VERSION_KEY = 1, "search_index"
+_VERSION, _VERSION_KEY = 2, "search_index"
 # The first batch is all that a sync in a hurry does.
 _FIRST_BATCH, _BATCH = 200, 5000
 
@@ -120,7 +120,7 @@ def _add(archive: Archive, last: int) -> None:
         for key, kind, action, tool, text, command, arguments, attachments, output in archive.db.execute(
             messages, (last,)
         ):
-            if _is_from_bridge(command or tool, output or text):
+            if is_from_bridge(command or tool, output or text):
                 from_bridge.append((key,))
             if kind == "thinking":
                 text = _ends(text, MAX_THOUGHT)
@@ -136,7 +136,7 @@ def _add(archive: Archive, last: int) -> None:
     archive.run("DELETE FROM unindexed WHERE id <= ?", last)
 
 
-def _is_from_bridge(called: str | None, text: str) -> bool:
+def is_from_bridge(called: str | None, text: str) -> bool:
     """Whether a message is a call of this bridge, or quotes its answer."""
     if called and "cursor" in (called := called.lower()) and _BRIDGE_COMMAND.search(called):
         return True

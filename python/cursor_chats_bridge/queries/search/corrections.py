@@ -1,4 +1,4 @@
-"""Finding, for a word that occurs nowhere, a near one that does."""
+"""Correcting a word that is not in the index. difflib would be shorter, but gets three times as many wrong."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ def corrected(archive: Archive, text: str) -> str | None:
         return _split_katakana(archive, text)
     parts = phrase(split_camel_case(text)).split()
     if len(parts) == 1:
-        return _nearest(archive, parts[0]) or _split(archive, parts[0])
+        return _closest_indexed_word(archive, parts[0]) or _split(archive, parts[0])
     missing = [part for part in parts if not _occurs(archive, part)]
-    if len(missing) == 1 and (word := _nearest(archive, missing[0])):
+    if len(missing) == 1 and (word := _closest_indexed_word(archive, missing[0])):
         return re.sub(re.escape(missing[0]), word, text, count=1, flags=re.IGNORECASE)
     return None
 
@@ -64,17 +64,17 @@ def _split_katakana(archive: Archive, word: str) -> str | None:
     return " ".join(words) if not word and sum(len(part) == 2 for part in words) < 2 else None
 
 
-def _nearest(archive: Archive, word: str) -> str | None:
+def _closest_indexed_word(archive: Archive, word: str) -> str | None:
     """The nearest word that occurs. Of two equally near, the one whose stem is in more messages."""
     if not (allowed := spelling.allowed_typos(word)):
         return None
     alike = index_lookup.stems_beginning(archive, word[:2])
-    return _one_slip_away(archive, word, alike) or (_two_slips_away(archive, word, alike) if allowed > 1 else None)
+    return _with_one_typo(archive, word, alike) or (_with_two_typos(archive, word, alike) if allowed > 1 else None)
 
 
-def _one_slip_away(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
-    """A word one slip away, or failing that another form of one. ``alike`` has the stems that begin as it does."""
-    spellings = spelling.one_slip_from(word)
+def _with_one_typo(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
+    """A word one typo away, or failing that another form of one. ``alike`` has the stems that begin as it does."""
+    spellings = spelling.single_typos(word)
     stem_of = dict(zip(spellings, index_lookup.stems(spellings), strict=True))
     counts = alike | index_lookup.known_stems(archive, {stem for stem in stem_of.values() if stem[:2] != word[:2]})
     possible = [other for other in spellings if stem_of[other] in counts]
@@ -91,14 +91,14 @@ def _one_slip_away(archive: Archive, word: str, alike: dict[str, int]) -> str | 
     return None
 
 
-def _two_slips_away(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
-    """A word two slips away. There are too many such spellings to try, so the search starts from the stems."""
+def _with_two_typos(archive: Archive, word: str, alike: dict[str, int]) -> str | None:
+    """A word two typos away. There are too many such spellings to try, so the search starts from the stems."""
     letters, near = set(word), []
     for stem, count in alike.items():
         if min(len(word) // 2, _LONG_STEM) <= len(stem) <= len(word) + 2 and len(set(stem) - letters) <= 2:
-            slips = min(spelling.distances_to_prefixes(stem[2:], word[2:]))
-            if slips <= min(2, len(stem) // 3):
-                near.append((slips - len(stem) / 2, -count, stem))
+            typos = min(spelling.distances_to_prefixes(stem[2:], word[2:]))
+            if typos <= min(2, len(stem) // 3):
+                near.append((typos - len(stem) / 2, -count, stem))
     for _, _, stem in sorted(near)[:_CANDIDATES]:
         # What is asked for is stemmed, and a stem is not always its own stem.
         for other in _spellings(archive, Form((stem,), match="prefix"), stem[:-1]):

@@ -21,7 +21,8 @@ from ..lookup import scope
 from ..results import InChat, Loadable
 from . import passages
 
-MAX_QUERY = 2000
+# In characters. A ranked query can be a whole output, of which only the error lines are used.
+MAX_QUERY, MAX_RANKED_QUERY = 2000, 2_000_000
 _OPENING = 120
 
 
@@ -47,6 +48,8 @@ def search(
     first: int | None = None,
 ) -> Loadable[SearchHit]:
     """Titles, then prompts and replies, then the rest; the newest first within each."""
+    if not is_phrase(query):
+        raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
     within = scope_of(context, query, workspace, since, None)
     hits = matches(context, query, within, kind or ())
     if not hits.keys:
@@ -56,14 +59,18 @@ def search(
     return replace(hits, keys=hits.keys[:first])
 
 
+def is_phrase(query: str) -> bool:
+    """Whether the query is short enough for the literal search. Folding spells out ligatures, and can lengthen it."""
+    return len(query) <= MAX_QUERY and len(fold(query)) <= 5 * MAX_QUERY
+
+
 def scope_of(
     context: QueryContext, query: str, workspace: list[str] | None, since: str | None, until: str | None
 ) -> SearchScope:
     """Where a search is to look, in an archive that is fresh. A query that is empty or too long is refused first."""
-    # Folding spells out ligatures, and so can lengthen it.
-    if len(query) > MAX_QUERY or len(phrase := fold(query.strip())) > 5 * MAX_QUERY:
-        raise BridgeError("TooLong", f"A query is at most {MAX_QUERY:,} characters. Search for a part of it.")
-    if not phrase:
+    if len(query) > MAX_RANKED_QUERY:
+        raise BridgeError("TooLong", f"A query is at most {MAX_RANKED_QUERY:,} characters. Search for a part of it.")
+    if not query.strip() or not fold(query.strip()[:MAX_QUERY]):
         raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
     start, end = when.parse_range(since, until, context.now)
     context.refresh(start)
@@ -72,7 +79,7 @@ def scope_of(
 
 def filters(query: str, workspace: list[str] | None, within: SearchScope) -> dict[str, object]:
     """What a search was limited by, for the note on an empty answer."""
-    return {"query": f"'{query}'", "workspace": workspace, "since": within.start, "until": within.end}
+    return {"query": f"'{query[:200]}'", "workspace": workspace, "since": within.start, "until": within.end}
 
 
 def matches(context: QueryContext, query: str, within: SearchScope, kinds: Sequence[str] = ()) -> Loadable[SearchHit]:

@@ -25,8 +25,8 @@ def around_words(text: str, weights: Mapping[str, float]) -> tuple[float, str]:
     """The passage with the greatest weight of different words, after that weight. A word may go on in the text."""
     offset = 0
     if len(text) > _PIECE:
-        found = (_find(text, word) for word in sorted(weights, key=lambda word: -weights[word])[:3])
-        offset = max(next((at for at in found if at is not None), 0) - _PIECE // 2, 0)
+        offsets = (_find(text, word) for word in sorted(weights, key=lambda word: -weights[word])[:3])
+        offset = max(next((at for at in offsets if at is not None), 0) - _PIECE // 2, 0)
     piece = text[offset : offset + _PIECE]
     folded = fold(piece)
     places = sorted(place for word, weight in weights.items() for place in _places(folded, word, weight))
@@ -50,9 +50,9 @@ def around_words(text: str, weights: Mapping[str, float]) -> tuple[float, str]:
 
 def _places(folded: str, word: str, weight: float) -> Iterator[tuple[int, str, float]]:
     """Where a word occurs. Inside another word it counts for less, since that may or may not be an identifier."""
-    for found in islice(re.finditer(re.escape(word), folded), _OCCURRENCES):
-        before = folded[found.start() - 1 : found.start()]
-        yield found.start(), word, weight / 4 if before.isascii() and before.isalpha() and word.isascii() else weight
+    for match in islice(re.finditer(re.escape(word), folded), _OCCURRENCES):
+        before = folded[match.start() - 1 : match.start()]
+        yield match.start(), word, weight / 4 if before.isascii() and before.isalpha() and word.isascii() else weight
 
 
 def _find(text: str, phrase: str) -> int | None:
@@ -64,8 +64,8 @@ def _find(text: str, phrase: str) -> int | None:
         if start == 0 and len(text) > _PIECE:
             if (at := text.find(phrase)) >= 0:
                 return at
-            if phrase.upper() != phrase and (found := re.search(re.escape(phrase), text, re.IGNORECASE)):
-                return found.start()
+            if phrase.upper() != phrase and (match := re.search(re.escape(phrase), text, re.IGNORECASE)):
+                return match.start()
     return None
 
 

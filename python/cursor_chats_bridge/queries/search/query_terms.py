@@ -18,7 +18,9 @@ from ...archive.search.index_text import (
     THAI,
     UNSPACED,
     phrase,
+    spell_signs,
     split_camel_case,
+    with_signs,
     without_punctuation,
 )
 from ...text.strings import fold
@@ -46,7 +48,7 @@ class Term:
 
 def parse(query: str) -> list[Term]:
     """The terms of a query, the typed ones first. Stop words are left out, unless there is nothing else."""
-    query = unicodedata.normalize("NFKC", query)
+    query = spell_signs(unicodedata.normalize("NFKC", query))
     terms = _terms(query, STOP_WORDS)
     if all(term.role == "hint" for term in terms):
         terms = [term for term in _terms(query, ()) if term.role != "hint"]
@@ -67,7 +69,7 @@ def _word_term(text: str) -> Term:
     whole, parts = phrase(text), phrase(split_camel_case(text)).split()
     if len(parts) == 1:
         prefix = [Form((whole,), 0.4, "prefix")] if len(whole) >= _SHORTEST_PREFIX and not whole.isdigit() else []
-        return Term(text, (Form(IRREGULAR_FORMS.get(whole, (whole,))), *prefix))
+        return Term(with_signs(text), (Form(IRREGULAR_FORMS.get(whole, (whole,))), *prefix))
     forms = [Form(tuple(dict.fromkeys((whole, " ".join(parts), "".join(parts)))))]
     if (last := phrase(re.split(r"[/\\]", text)[-1])) != whole and " " in last:
         forms.append(Form((last,), 0.7))
@@ -117,11 +119,11 @@ def _trimmed(word: str) -> str:
 def _unspaced_terms(run: str, drops_stop_words: bool) -> Iterator[Term]:
     """The terms of Japanese, Chinese, Korean or Thai text. A change of script is the best sign of a word's end."""
     text = UNSPACED_STOP_WORDS.sub(" ", fold(run)) if drops_stop_words else fold(run)
-    for found in _ONE_SCRIPT.finditer(text):
-        word = found[0]
-        if found["paired"]:
-            yield from _paired_terms(word, text[found.end() : found.end() + 1].strip())
-        elif found["whole"]:
+    for match in _ONE_SCRIPT.finditer(text):
+        word = match[0]
+        if match["paired"]:
+            yield from _paired_terms(word, text[match.end() : match.end() + 1].strip())
+        elif match["whole"]:
             # A long vowel at the end is a matter of taste.
             yield Term(word, (_form_of(phrase(word.rstrip("\u30fc") or word if len(word) > 3 else word)),))
         elif not drops_stop_words or (word == run and len(word) > 1):

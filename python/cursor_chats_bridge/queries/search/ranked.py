@@ -6,6 +6,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
+from typing import Any
 
 from ...archive import messages, selection
 from ...archive.chats import ChatFilter
@@ -13,6 +15,7 @@ from ...archive.maintenance import recovery
 from ...archive.search import index_lookup, search_index
 from ...archive.search.index_lookup import SearchScope
 from ...archive.selection import Selection
+from ...checks.error_lines import Strength, error_lines
 from ...errors import BridgeError, Busy
 from ...text import when
 from ...text.strings import counted, one_line
@@ -20,13 +23,17 @@ from .. import results
 from ..context import QueryContext
 from ..lookup import scope
 from ..results import InChat, Loadable
-from . import literal, passages, ranking
+from . import errors, literal, passages, ranking
+from .errors import Encounter
+from .fixes import OUTCOMES, Fix, fix_after
 from .literal import SearchHit
 from .ranking import RankedChat
 from .term_search import TermSearch
 
 # An answer is poor if its best chat holds less than this share of what the best chat elsewhere does.
 _POOR = 0.75
+# Of so many chats that met an error, those that got past it come first.
+_COMPARED = 20
 
 
 @dataclass(frozen=True)
@@ -42,26 +49,31 @@ class FoundChat(InChat):
     score: float
     # The messages that hold a word of the query. A title counts as one.
     hit_count: int
+    # Where the query is an error: fixed, unconfirmed or unresolved, and what the chat did about it.
+    outcome: str | None = None
+    fix: str | None = None
 
 
 def find(
     context: QueryContext,
     *,
-    query: str | list[str],
+    query: str | list[str] = "",
+    input_text: str = "",
     workspace: list[str] | None = None,
     since: str | None = None,
     until: str | None = None,
     first: int | None = 10,
 ) -> Loadable[FoundChat]:
-    """The chats that best fit the query. As a list, it is the arguments of a command line."""
+    """The chats that best fit the query. As a list, it is a command line's arguments; ``input_text`` was piped."""
     query = query if isinstance(query, str) else _from_arguments(query)
+    query = f"{query}\n{input_text}\n" if input_text else query
     within = literal.scope_of(context, query, workspace, since, until)
-    found = _ranked(context, query, within, None, "Leave out -Workspace to see them.")
-    if not found.keys:
+    chats = _ranked(context, query, within, None, "Leave out -Workspace to see them.")
+    if not chats.keys:
         context.explain_empty("chat found", literal.filters(query, workspace, within))
-    elif first and len(found.keys) > first:
-        context.remarks.append(f"The best {first} of {counted(len(found.keys), 'chat')}. -First gives more.")
-    return replace(found, keys=found.keys[:first])
+    elif first and len(chats.keys) > first:
+        context.remarks.append(f"The best {first} of {counted(len(chats.keys), 'chat')}. -First gives more.")
+    return replace(chats, keys=chats.keys[:first])
 
 
 def chats_and_matches(
@@ -69,20 +81,21 @@ def chats_and_matches(
 ) -> tuple[Loadable[FoundChat] | None, Loadable[SearchHit]]:
     """The ranked chats, where they are wanted and can be had, and the literal matches."""
     within = literal.scope_of(context, query, workspace, since, until)
-    found, matches = None, literal.matches(context, query, within)
+    matches = literal.matches(context, query, within) if literal.is_phrase(query) else _nothing()
+    chats = None
     if with_chats and not search_index.is_supported(context.archive):
         context.warn("NoFullTextSearch", f"Only literal matches are listed. {_no_fts5()}")
     elif with_chats:
-        found = _ranked(context, query, within, matches.keys, 'Pass workspace="*" to see them.')
-    if not matches.keys and not (found and found.keys):
+        chats = _ranked(context, query, within, matches.keys, 'Pass workspace="*" to see them.')
+    if not matches.keys and not (chats and chats.keys):
         context.explain_empty("match", literal.filters(query, workspace, within))
-    return found, matches
+    return chats, matches
 
 
 def _from_arguments(arguments: list[str]) -> str:
     """The shell has removed the quotes, so among several arguments one with a space in it was a quoted phrase."""
     quotes = len(arguments) > 1
-    return " ".join(f'"{one}"' if quotes and " " in one.strip() and '"' not in one else one for one in arguments)
+    return " ".join(f'"{word}"' if quotes and " " in word.strip() and '"' not in word else word for word in arguments)
 
 
 def _no_fts5() -> str:
@@ -100,14 +113,16 @@ def _ranked(
         raise BridgeError("NoFullTextSearch", f"{_no_fts5()} Search-CursorChat works without it.", "NotInstalled")
     _complete_index(context)
     if not search_index.exists(archive):
-        return Loadable([], lambda keys: iter(()))
+        return _nothing()
+    if (by_error := _by_error(context, query, within, how_to_widen)) is not None:
+        return by_error
 
     def scan(text: str) -> list[int]:
         is_known = literal_keys is not None and text == query.strip()
         return literal_keys or [] if is_known else literal.matches(context, text, within).keys
 
     terms = TermSearch(archive, query, scan)
-    _tell_of_changed_words(context, terms)
+    _warn_of_changed_words(context, terms)
     ranked = terms.rank(within, index_lookup.chat_lengths(archive, within.chats))
     if within.chats.memberships is not None:
         _point_elsewhere(context, terms, within, ranked, how_to_widen)
@@ -117,6 +132,51 @@ def _ranked(
         return (_found_chat(context, by_number[number], words) for number in numbers)
 
     return Loadable(list(by_number), load)
+
+
+def _nothing() -> Loadable[Any]:
+    return Loadable([], lambda keys: iter(()))
+
+
+def _by_error(context: QueryContext, query: str, within: SearchScope, how_to_widen: str) -> Loadable[FoundChat] | None:
+    """The chats that met the error in the query. None if the query is to be read as words instead."""
+    is_output = "\n" in query.strip() or query.endswith("\n")
+    lines = errors.telling_lines(query, Strength.MENTION if is_output or len(query.split()) > 3 else Strength.CAUSE)
+    encounters = errors.encounters(context.archive, lines, within)
+    if not encounters and not (is_output and error_lines(query, Strength.FAILURE)):
+        return None
+    if not encounters:
+        shown = "; ".join(one_line(line, 120) for line in lines.values()) or "its lines say only that something failed"
+        context.warn("ErrorNotFound", f"No chat met this error: {shown}. Search for words to find similar ones.")
+        everywhere = within._replace(chats=ChatFilter())
+        if within.chats.memberships is not None and errors.encounters(context.archive, lines, everywhere):
+            context.warn("HitsElsewhere", f"Chats of other projects met it. {how_to_widen}")
+    fix_of = cache(lambda number: fix_after(context, encounters[number].last[0]))
+    latest = sorted(encounters, key=lambda n: (-len(encounters[n].wordings), -encounters[n].last[0].time))
+    best = sorted(latest[:_COMPARED], key=lambda n: (-len(encounters[n].wordings), OUTCOMES.index(fix_of(n).outcome)))
+
+    def load(numbers: Sequence[int]) -> Iterator[FoundChat]:
+        return (_chat_with_error(context, encounters[number], fix_of(number), len(lines)) for number in numbers)
+
+    return Loadable(best + latest[_COMPARED:], load)
+
+
+def _chat_with_error(context: QueryContext, encounter: Encounter, fix: Fix, line_count: int) -> FoundChat:
+    row, line = encounter.last
+    chat = context.chat(row.chat)
+    return FoundChat(
+        *results.in_chat(context, chat),
+        message_id=row.message_id,
+        time=when.local(row.time),
+        time_is_estimated=bool(row.estimated),
+        matched_in=row.kind,
+        state=results.state_of(row, chat),
+        snippet=one_line(line, 240),
+        score=round(len(encounter.wordings) / line_count, 3),
+        hit_count=len(encounter.reports),
+        outcome=fix.outcome,
+        fix=fix.text,
+    )
 
 
 def _complete_index(context: QueryContext) -> None:
@@ -136,7 +196,7 @@ def _complete_index(context: QueryContext) -> None:
         context.warn("IndexInProgress", f"{text} Ask again, or run Sync-CursorJournal to finish.")
 
 
-def _tell_of_changed_words(context: QueryContext, terms: TermSearch) -> None:
+def _warn_of_changed_words(context: QueryContext, terms: TermSearch) -> None:
     if terms.corrected:
         changes = ", ".join(f"'{meant}' for '{typed}'" for typed, meant in terms.corrected.items())
         context.warn("WordCorrected", f"Not found as typed, so corrected: {one_line(changes, 300)}.")
@@ -180,7 +240,7 @@ def _found_chat(context: QueryContext, ranked: RankedChat, words: dict[str, floa
         time_is_estimated=bool(row and row.estimated),
         matched_in=matched_in,
         state=results.state_of(row, chat) if row else "deleted" if chat.deleted else "current",
-        snippet=max((passages.around_words(text, words) for text in texts), key=lambda found: found[0])[1],
+        snippet=max((passages.around_words(text, words) for text in texts), key=lambda passage: passage[0])[1],
         score=round(ranked.score, 3),
         hit_count=len(ranked.keys),
     )

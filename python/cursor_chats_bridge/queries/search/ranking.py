@@ -19,8 +19,10 @@ _SECONDARY = 0.7
 # A passage is a message with the one before and the one after it, which count for this much.
 _NEIGHBOUR = 0.6
 _TITLE = 0.5
+# A chat is left out if both its score and the part of the query that it holds are below these shares of the best's.
+_WEAK, _PART = 0.22, 0.55
 # BM25's parameters for a chat as a whole: how soon repeats stop counting, and how much length counts against it.
-_K1, _B = 1.2, 0.4
+_K1, _B = 0.8, 0.4
 # The request for a call of this bridge, and the reply that retells its answer, lie within so many messages of it.
 _ECHO_REACH = 4
 
@@ -43,6 +45,8 @@ class RankedChat:
     keys: set[int] = field(default_factory=set)
     # The terms that it holds, hints and this bridge's own output aside.
     terms: list[Term] = field(default_factory=list)
+    # The summed rarity of all the terms that it holds, hints aside.
+    rarity: float = 0
     whole: float = 0
     title: float = 0
     # By position: the score of the passage, and of each message alone with its key.
@@ -50,16 +54,16 @@ class RankedChat:
     messages: defaultdict[tuple[int, int], float] = field(default_factory=lambda: defaultdict(float))
 
 
-def rank(found: Mapping[Term, Sequence[FormHits]], lengths: Mapping[int, int], total: int) -> list[RankedChat]:
+def rank(by_term: Mapping[Term, Sequence[FormHits]], lengths: Mapping[int, int], total: int) -> list[RankedChat]:
     """The chats that hold a term, the best first. ``lengths`` has the chats in scope, in the order for ties."""
-    echoes = _echoes(found)
+    echoes = _echoes(by_term)
     ranked: dict[int, RankedChat] = {}
     average_length = sum(lengths.values()) / max(len(lengths), 1)
-    for term in sorted(found, key=lambda term: term.role == "hint"):
-        by_chat = _strengths(found[term], echoes, total)
+    for term in sorted(by_term, key=lambda term: term.role == "hint"):
+        by_chat = _strengths(by_term[term], echoes, total)
         spread = len(by_chat)
-        if not all(form.is_complete for form in found[term]):
-            spread = max(spread, min(len(lengths), sum(form.count for form in found[term])))
+        if not all(form.is_complete for form in by_term[term]):
+            spread = max(spread, min(len(lengths), sum(form.count for form in by_term[term])))
         chat_rarity = rarity(spread, len(lengths))
         for number, strengths in by_chat.items():
             if number not in ranked:
@@ -75,10 +79,10 @@ def rarity(holders: int, total: int) -> float:
     return log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def _echoes(found: Mapping[Term, Sequence[FormHits]]) -> dict[int, set[int]]:
+def _echoes(by_term: Mapping[Term, Sequence[FormHits]]) -> dict[int, set[int]]:
     """By chat, the positions around each hit in this bridge's own output."""
     echoes = defaultdict[int, set[int]](set)
-    for forms in found.values():
+    for forms in by_term.values():
         for form in forms:
             for hit in form.hits:
                 if hit.source == "bridge":
@@ -128,6 +132,7 @@ def _add_term(chat: RankedChat, term: Term, strengths: _Strengths, idf: float, r
     chat.whole += term.weight * idf * best_weight * frequency / (frequency + _K1 * (1 - _B + _B * relative_length))
     if term.role != "hint":
         chat.keys.update(strengths)
+        chat.rarity += term.weight * idf
         if best_weight > _WEIGHT_OF_SOURCE["bridge"]:
             chat.terms.append(term)
 
@@ -137,7 +142,8 @@ def _in_order(chats: list[RankedChat]) -> list[RankedChat]:
     top_passage, top_whole = max(passages, default=1), max((chat.whole for chat in chats), default=1)
     for chat, passage in zip(chats, passages, strict=True):
         chat.score = (chat.whole / top_whole + (passage + _TITLE * chat.title) / top_passage) / (2 + _TITLE)
-    return sorted(chats, key=lambda chat: -chat.score)
+    chats = sorted(chats, key=lambda chat: -chat.score)
+    return [chat for chat in chats if chat.score >= _WEAK * chats[0].score or chat.rarity >= _PART * chats[0].rarity]
 
 
 def best_message(chat: RankedChat) -> int | None:

@@ -1,4 +1,4 @@
-"""Looking a query's terms up in the index, at a cost that its commonest words do not set."""
+"""Looking a query's terms up in the index. Common words are read only in part, which bounds the cost."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from functools import cache, cached_property
 from ...archive.connection import Archive
 from ...archive.search import index_lookup
 from ...archive.search.index_lookup import Form, SearchScope
-from ...archive.search.index_text import phrase
+from ...archive.search.index_text import phrase, with_signs
 from . import corrections, query_terms, ranking
 from .query_terms import Term
 from .ranking import FormHits, RankedChat
 
-MAX_TERMS = 100
+MAX_TERMS, _MAX_CHARACTERS = 100, 4000
 # A word that is not in the index is looked for as a substring, if the query has so few words and the word this length.
 _FEW_WORDS, _SHORTEST_SUBSTRING = 3, 4
 _MOST_CORRECTIONS = 6
@@ -38,14 +38,14 @@ class TermSearch:
         # What was typed, with what is looked for in its place.
         self.corrected: dict[str, str] = {}
         self.missing: list[str] = []
-        terms = query_terms.parse(query)
+        terms = query_terms.parse(query[:_MAX_CHARACTERS])
         self._typed = [term for term in terms if term.role in ("word", "quotation")]
-        self.is_cut = any(term.role != "hint" for term in terms[MAX_TERMS:])
-        self.terms = [found for term in terms[:MAX_TERMS] for found in self._resolved(term)]
+        self.is_cut = len(query) > _MAX_CHARACTERS or any(term.role != "hint" for term in terms[MAX_TERMS:])
+        self.terms = [resolved for term in terms[:MAX_TERMS] for resolved in self._resolved(term)]
 
     def rank(self, scope: SearchScope, lengths: dict[int, int]) -> list[RankedChat]:
         """The chats in scope that hold a term, the best first. ``lengths`` is that of ``chat_lengths``."""
-        found: dict[Term, list[FormHits]] = {term: [] for term in self.terms}
+        by_term: dict[Term, list[FormHits]] = {term: [] for term in self.terms}
         keys: set[int] = set()
         cost_per_hit = min(sum(lengths.values()) / max(self._total, 1) + _COST_OF_SKIPPING, 1)
         room = self._room
@@ -55,12 +55,12 @@ class TermSearch:
                 in_full = count * cost_per_hit <= room or (not keys and term.role != "hint")
                 if in_full or count < self._total * _SHARE_OF_STOP_WORD:
                     hits = index_lookup.hits(self._archive, form, scope, None if in_full else keys)
-                    found[term].append(FormHits(form.weight, count, hits, in_full))
+                    by_term[term].append(FormHits(form.weight, count, hits, in_full))
                     keys.update(hit.key for hit in hits)
                     room -= count * cost_per_hit if in_full else 0
             if term in self._substring_hits:
-                found[term].append(self._substring_hits[term])
-        return ranking.rank(found, lengths, self._total)
+                by_term[term].append(self._substring_hits[term])
+        return ranking.rank(by_term, lengths, self._total)
 
     def _distinct_forms(self, term: Term) -> list[Form]:
         """The forms that occur, without a prefix that finds only what the word itself does."""
@@ -91,7 +91,7 @@ class TermSearch:
         if meant := self._correction(term, has_looser_form):
             self.corrected[term.text] = meant
             terms = query_terms.parse(f'"{meant}"' if meant.isascii() and " " in meant else meant)
-            return [replace(one, weight=one.weight * 0.8) for one in terms] + [term] * has_looser_form
+            return [replace(new, weight=new.weight * 0.8) for new in terms] + ([term] if has_looser_form else [])
         if has_looser_form:
             return [term]
         self.missing.append(term.text)
@@ -122,9 +122,12 @@ class TermSearch:
             for word in " ".join(term.forms[0].phrases).split()
         }
         stems = index_lookup.stems(list(weights))
-        return {_common_start(word, stem): weights[word] for word, stem in zip(weights, stems, strict=True)}
+        return {_as_written(word, stem): weights[word] for word, stem in zip(weights, stems, strict=True)}
 
 
-def _common_start(word: str, stem: str) -> str:
+def _as_written(word: str, stem: str) -> str:
+    """The start that all forms of an indexed word have in a message's own text."""
+    if with_signs(word) != word:
+        return with_signs(word)
     # A stem's last letter can stand for another: polici for policy, hope for hoping.
     return stem[:-1] if (len(stem) > 3 and stem[-1] in "ie") or not word.startswith(stem) else stem

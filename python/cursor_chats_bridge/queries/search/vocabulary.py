@@ -41,3 +41,24 @@ IRREGULAR_FORMS = {word: tuple(forms.split()) for forms in _IRREGULAR.split(";")
 
 # With the verb before them, these are often written as one word.
 PARTICLES = frozenset(("in", "out", "on", "off", "up", "down", "over"))
+
+# The words of an error line that any failure might print.
+_FAILURE = """
+error errors err e exception fatal fail fails failed failing failure failures traceback recent call last assert
+assertionerror assertion expected received actual true false none null process command script job completed exit exited
+code status test tests suite suites passed skipped total build compilation occurred found unknown npm lifecycle warning
+warnings problem problems make elifecycle s ms expect tobe toequal tostrictequal tobetruthy tobevisible object equality
+deep equal locator element
+"""
+FAILURE_WORDS = frozenset(_FAILURE.split())
+
+# The words of a prompt that any request to a coding agent might have.
+_TASK = """
+add address agent ahead analyze app apply bug build change check clean code commit continue correct create current
+cursor debug default document ensure error explain fail feature file find finish fix follow full function get give go
+good help implement improve issue keep know last let like line look made make need new next now ok okay pass plan
+problem proceed project properly push read ready remaining remove review right run see show start step still sure take
+task test thanks think time todo try update use verify want warning way work write yes
+across branch conflict focus git handle instead investigate merge move problem report resolve set switch
+"""
+TASK_WORDS = (_TASK + "修正 実装 追加 確認 変更 作成 実行 問題 エラー テスト ファイル コード").split()

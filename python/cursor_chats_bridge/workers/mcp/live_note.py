@@ -8,6 +8,9 @@ import anyio
 
 from ...claude_config import editor as claude_config
 from ...home import claude_sessions
+from ...home.claude_sessions import Session
+from ...queries.context import QueryContext
+from ...queries.notes import reminders
 from ...queries.notes.brief import brief
 from ...queries.notes.contested_file import contested_file
 from ...queries.notes.news import news
@@ -23,21 +26,21 @@ def handler(bridge: Bridge, is_silent: bool) -> Callable[..., Awaitable[str]]:
     # Claude reads several files at once, and each read updates the session's file.
     one_at_a_time = anyio.Semaphore(1)
 
-    async def note(request: sdk.Context, event: str, session_id: str, path: str, reader: str) -> str:
+    async def note(request: sdk.Context, event: str, session_id: str, path: str, reader: str, text: str) -> str:
         session = claude_sessions.load(bridge.home, session_id)
         if event == "SessionStart":
             # A compaction has dropped the brief. Where the brief has a hook of its own, that gives it again.
             if "hook" in await anyio.to_thread.run_sync(claude_config.active_scopes, bridge.folder):
                 return ""
             session.told_at = 0
-        if event == "PostToolUseFailure":
-            return ""
         if event == "PostToolUse":
-            text = await bridge.ask(partial(contested_file, session=session, path=path, reader=reader), QUICK)
+            said = await bridge.ask(partial(contested_file, session=session, path=path, reader=reader), QUICK)
+        elif event == "PostToolUseFailure":
+            said = await bridge.ask_for(request, partial(reminders.for_failure, session=session, output=text), QUICK)
         else:
-            text = await bridge.ask_for(request, partial(news if session.told_at else brief, session=session), QUICK)
+            said = await bridge.ask_for(request, partial(_before_prompt, session=session, prompt=text), QUICK)
         claude_sessions.save(bridge.home, session_id, session)
-        return well_formed(text)
+        return well_formed(said)
 
     async def live_note(
         request: sdk.Context, event: str = "", session: str = "", path: str = "", reader: str = "", text: str = ""
@@ -48,12 +51,18 @@ def handler(bridge: Bridge, is_silent: bool) -> Callable[..., Awaitable[str]]:
         with anyio.move_on_after(_DEADLINE_SECONDS):
             try:
                 async with one_at_a_time:
-                    return "" if is_silent else _as_output(event, await note(request, event, session, path, reader))
+                    said = "" if is_silent else await note(request, event, session, path, reader, well_formed(text))
+                    return _as_output(event, said)
             except Exception as error:
                 bridge.explain(error)  # A prompt goes on whatever is wrong here.
         return ""
 
     return live_note
+
+
+def _before_prompt(context: QueryContext, session: Session, prompt: str) -> str:
+    update = news(context, session) if session.told_at else brief(context, session)
+    return "\n".join(filter(None, [update, prompt and reminders.for_prompt(context, session, prompt)]))
 
 
 def _as_output(event: str, text: str) -> str:

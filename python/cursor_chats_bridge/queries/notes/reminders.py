@@ -1,0 +1,59 @@
+"""A line for Claude about an earlier Cursor chat that its prompt, or the error of its command, clearly concerns."""
+
+from __future__ import annotations
+
+from ...archive.chats import ChatFilter, ChatRow
+from ...archive.search.index_lookup import SearchScope
+from ...checks.error_lines import Strength
+from ...home.claude_sessions import Session
+from ...text import when
+from ..context import QueryContext
+from ..lookup import scope
+from ..search import errors, related
+from ..search.fixes import fix_after
+from .wording import RECORD, chat_label, quoted
+
+# A note holds up the prompt, so it scans for fewer lines and reads fewer chats than a search does.
+_MAX_TEXT, _MAX_LINES, _MAX_CHATS = 100_000, 2, 3
+
+
+def for_prompt(context: QueryContext, session: Session, prompt: str) -> str:
+    """The note, or nothing, which is usual. Records in the session which chat was named."""
+    within = _project(context)
+    if note := _same_error(context, session, prompt, within, must_be_fixed=False):
+        return note
+    if not (match := related.chat_about(context, prompt, within)) or match.chat.chat_id in session.reminded:
+        return ""
+    return _note(session, match.chat, "was about this", match.line)
+
+
+def for_failure(context: QueryContext, session: Session, output: str) -> str:
+    """Like ``for_prompt``, for a command that failed with an error which a chat got past."""
+    return _same_error(context, session, output, _project(context), must_be_fixed=True)
+
+
+def _project(context: QueryContext) -> SearchScope:
+    context.refresh()
+    return SearchScope(scope.within(context, scope.current_project(context), ChatFilter()))
+
+
+def _same_error(context: QueryContext, session: Session, text: str, within: SearchScope, must_be_fixed: bool) -> str:
+    lines = dict(list(errors.telling_lines(text[-_MAX_TEXT:], Strength.CAUSE).items())[:_MAX_LINES])
+    encounters = errors.encounters(context.archive, lines, within).values()
+    reports = sorted((encounter.last for encounter in encounters), key=lambda report: -report[0].time)
+    # Once one chat has been named for an error, the others that met it add nothing.
+    if any(context.chat(row.chat).chat_id in session.reminded for row, _ in reports):
+        return ""
+    for row, line in reports[:_MAX_CHATS]:
+        if fix_after(context, row).outcome == "fixed":
+            advice = "search_chats with the error gives the fix."
+            return _note(session, context.chat(row.chat), "got past this error", line, advice)
+    if must_be_fixed or not reports:
+        return ""
+    return _note(session, context.chat(reports[0][0].chat), "met this error", reports[0][1])
+
+
+def _note(session: Session, chat: ChatRow, relation: str, line: str, advice: str = "get_chat has it.") -> str:
+    session.reminded.append(chat.chat_id)
+    opening = f"The Cursor chat {chat_label(chat)} of {when.local(chat.last_time):%Y-%m-%d} {relation}"
+    return f"{opening}: {quoted(line, 200)}. The tool {advice} {RECORD}"

@@ -1,0 +1,133 @@
+"""What a chat did after it last met an error, and whether the record shows that this worked."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Literal
+
+from ...archive import messages, selection
+from ...archive.messages import MessageRow
+from ...archive.selection import Selection
+from ...checks.error_lines import Strength, error_lines
+from ...checks.failures import covers
+from ...checks.verdicts import checks
+from ...shell.arguments import split
+from ...shell.programs import programs
+from ...shell.steps import Step
+from ...text import paths
+from ...text.strings import one_line
+from .. import results
+from ..agents import commands
+from ..context import QueryContext
+from ..files.file_changes import changes_a_file
+
+# From the best to the worst.
+OUTCOMES = ("fixed", "unconfirmed", "unresolved")
+# How many messages after the error are read, and how many edits and commands are shown.
+_REACH, _MAX_SHOWN = 150, 8
+# Programs that only look, print or wait.
+_IDLE = ("cat", "dir", "echo", "find", "findstr", "grep", "head", "ls", "ps", "pwd", "rg", "sleep", "tail", "wc")
+_IDLE_CMDLETS = ("get-", "select-", "write-", "test-path", "start-sleep")
+_CHANGED_LINE = re.compile(r"(?m)^[+-](?!\+\+ |-- ).*\S")
+_STILL_BROKEN = re.compile(r"(?i)\b(?:still|same|again|not|no|\w+n['\u2019]?t)\b|まだ|同じ|ない|ません")
+_CONFIRMS = re.compile(
+    r"(?i)\b(?:work(?:s|ed|ing)|fixed|solved|thanks?|perfect|great)\b|直りました|直った|動きました|ありがとう"
+)
+
+
+@dataclass(frozen=True)
+class Fix:
+    # Unconfirmed: something was changed, and nothing shows whether it helped.
+    outcome: Literal["fixed", "unconfirmed", "unresolved"]
+    evidence: str
+    edits: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)
+    explanation: str = ""
+
+    @property
+    def text(self) -> str:
+        """The fix as users see it, a fact a line."""
+        lines = [self.evidence, *(f"Edited {edit}" for edit in self.edits), *(f"Ran {run}" for run in self.commands)]
+        return "\n".join(lines + ([f"The agent said: {self.explanation}"] if self.explanation else []))
+
+
+def fix_after(context: QueryContext, report: MessageRow) -> Fix:
+    """The fix that followed a chat's last report of an error, which is a pasted prompt or a tool's output."""
+    if report.state != "current":
+        return Fix("unresolved", "This chat never got past the error: that turn was rewound.")
+    after = Selection([report.chat], ("prompt", "reply", "tool"), ("current",), from_position=report.position)
+    ids = selection.ids(context.archive, after, "chat")
+    rows = list(messages.load(context.archive, ids[ids.index(report.id) :][:_REACH] if report.id in ids else []))
+    calls = [row for row in rows if row.command]
+    steps = {step.id: step for step in commands.steps_of(context, context.chat(report.chat), calls)}
+    later = rows[1:]
+    turn = list(takewhile(lambda row: row.kind != "prompt", later))
+    reruns = [row for row in later if row.command and report.command and _repeats(steps[row.id], steps[report.id])]
+    if success := next((row for row in reruns if _succeeded(steps[row.id])), None):
+        end = later.index(success)
+        closing = [row for row in takewhile(lambda row: row.kind != "prompt", later[end:]) if row.kind == "reply"]
+        evidence = f"Got past it: {_shown(success)} then succeeded."
+        return _described(context, "fixed", evidence, later[:end] + closing[:1])
+    changes = [number for number, row in enumerate(turn) if changes_a_file(row) or _does_work(row)]
+    if reruns or not changes:
+        return Fix("unresolved", "This chat never got past the error.")
+    answer = next((row.text[:300] for row in later if row.kind == "prompt"), "")
+    if _CONFIRMS.search(answer) and not _STILL_BROKEN.search(answer):
+        return _described(context, "fixed", f'Got past it: the user then wrote "{one_line(answer, 80)}".', turn)
+    last = steps.get(turn[changes[-1]].id)
+    if not report.command and last and len(changes) > 1 and checks(last) and _succeeded(last):
+        return _described(context, "fixed", f"Got past it: {_shown(turn[changes[-1]])} then passed.", turn)
+    return _described(context, "unconfirmed", "Nothing shows that this chat got past the error. It tried this.", turn)
+
+
+def _described(
+    context: QueryContext, outcome: Literal["fixed", "unconfirmed"], evidence: str, rows: list[MessageRow]
+) -> Fix:
+    folder = results.in_chat(context, context.chat(rows[0].chat)).workspace_path if rows else None
+    diffs: dict[str, list[str]] = {}
+    for row in rows:
+        if row.path and changes_a_file(row):
+            diffs.setdefault(paths.relative(row.path, folder), []).extend(_CHANGED_LINE.findall(row.output or ""))
+    edits = [f"{path}: {one_line(' '.join(lines), 200)}" if lines else path for path, lines in diffs.items()]
+    explanation = max((row.text for row in rows if row.kind == "reply"), key=len, default="")
+    runs = [_shown(row) for row in rows if _does_work(row)]
+    return Fix(outcome, evidence, _first_few(edits), _first_few(runs), one_line(explanation, 600))
+
+
+def _shown(row: MessageRow) -> str:
+    """The command on one line, without a change of folder at its start."""
+    return one_line(re.sub(r"^cd [^&;]+(?:&&|;)", "", row.command or ""), 140)
+
+
+def _first_few(items: list[str]) -> list[str]:
+    items = list(dict.fromkeys(items))
+    return items if len(items) <= _MAX_SHOWN else [*items[:_MAX_SHOWN], f"{len(items) - _MAX_SHOWN} more"]
+
+
+def _work(command: str) -> set[tuple[str, ...]]:
+    """The programs of a command that do something, each with its first operands."""
+    working = (
+        program
+        for program in programs(command)
+        if not (program.name in _IDLE or program.name.startswith(_IDLE_CMDLETS))
+    )
+    return {(program.name, *split(program.arguments).operands[:2]) for program in working}
+
+
+def _does_work(row: MessageRow) -> bool:
+    return bool(row.command and row.status not in ("rejected", "waiting") and _work(row.command))
+
+
+def _repeats(later: Step, failed: Step) -> bool:
+    """Whether the later command does the work in which the error came."""
+    if failing := [check for check in checks(failed) if check.verdict == "failed"]:
+        return later.took_effect and any(covers(check, failure) for check in checks(later) for failure in failing)
+    return later.took_effect and set() < _work(failed.command) <= _work(later.command)
+
+
+def _succeeded(step: Step) -> bool:
+    if verdicts := {check.verdict for check in checks(step)}:
+        return verdicts == {"passed"}
+    return step.exit_code == 0 and not error_lines(step.output, Strength.FAILURE)
