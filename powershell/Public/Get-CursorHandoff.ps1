@@ -3,12 +3,13 @@ function Get-CursorHandoff {
     .SYNOPSIS
     Gives all that is needed to take over from Cursor.
     .DESCRIPTION
-    The goal and the later requests, the latest reply, the agent's state with its evidence, the plan, open to-dos, files
-    changed and the last commands. Alerts come first: a failure with no pass since, a risk such as a weakened test or a
-    forced push, or edits after the last test run.
+    The present goal, the rules stated on the way, the latest request and reply, the agent's state with its evidence,
+    the plan, open to-dos, files changed and the last commands, in about 6,000 characters. Alerts come first: a failure
+    that still stands or keeps coming back, a claim that the record contradicts, a broken rule, a risk such as a
+    weakened test or a forced push, or edits after the last test run.
     .PARAMETER Workspace
-    A workspace's name, path or id. Its working or waiting agent is taken, or else its active chat. The default is
-    every workspace.
+    A workspace's name, path or id. Its working or waiting agent is taken, or else its active chat. "." means
+    the current folder, and then its worktrees. The default is every workspace.
     .PARAMETER ChatId
     A chat's id or title, or a part of it that is unique.
     .EXAMPLE

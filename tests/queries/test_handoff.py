@@ -253,3 +253,25 @@ def test_other_chats_are_those_that_are_busy_or_share_a_file(cursor, bridge):
         cursor.reply(chat_id, "Done.")
     bridge.ahead = 3 * 3_600_000
     assert [chat.chat_id for chat in handoff(bridge).other_chats] == ["shares"]
+
+
+def test_fix_that_no_test_shows_is_worded_into_the_one_alert(cursor, bridge):
+    cursor.command("c", "pytest")
+    edit(cursor)
+    cursor.reply("c", "I fixed the leak.")
+    assert handoff(bridge).alerts == [
+        "Edited after the last test run: 1 file (pool.py), though the reply says that it is fixed."
+    ]
+
+
+def test_false_claim_and_broken_rule_follow_the_failure(cursor, bridge):
+    cursor.prompt("c", "Never use npm, use pnpm.")
+    cursor.command("c", "npm install")
+    cursor.command("c", "pytest", "1 failed in 0.1s", 1)
+    cursor.reply("c", "All tests pass.")
+    assert [alert.split()[0] for alert in handoff(bridge).alerts] == ["FAILED", "CLAIM", "RULE"]
+
+
+def test_cmdlet_that_failed_with_code_0_is_not_ok(cursor, bridge):
+    cursor.command("c", "Copy-Item a b", "Copy-Item : no a\n    + FullyQualifiedErrorId : PathNotFound")
+    assert handoff(bridge).commands[0].outcome == "errors in its output"

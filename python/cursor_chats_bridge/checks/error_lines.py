@@ -46,9 +46,12 @@ _PATTERNS = {
         r"|エラー|できません|見つかりません"
     ),
 }
-# Warnings, passed tests, stack frames, pointers to a log, and the complaints of Cursor's own shell wrapper.
+# Cursor's shell wrapper can end every output with "command not found: dump_zsh_state".
+WRAPPER_NOISE = "sh_state"
+# Warnings, passed tests, stack frames, counts of none, and pointers to a log.
 _HARMLESS = (
-    r"^\W*(?i:warn|npm warn|ok \d|pass)|^\s*(?:[✓✔√✅]|at )|\bwarning[ :]|dump_(?:zsh|bash)_state|complete log of this"
+    r"^\W*(?i:warn|npm warn|ok \d|pass|(?:failed|failures|errors): +0\b)|^\s*(?:[✓✔√✅]|at )|\bwarning[ :]"
+    rf"|complete log of this|{WRAPPER_NOISE}"
 )
 
 

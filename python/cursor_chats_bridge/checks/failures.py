@@ -31,7 +31,7 @@ _PROBES = (
     r"|help)|.* (?:--version|--help|-version|--list))(?!\S)"
 )
 # The numbers of later commands and of later requests at which a chat has left a failure behind.
-_CHECK_LIFETIME = (30, 10)
+_CHECK_LIFETIME = (50, 10)
 _OTHER_LIFETIME = (10, 2)
 
 
@@ -103,7 +103,7 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
     """The recent failures that no later run of the same work made good: tests first, then the latest first."""
     sequence = checks_in_order(steps)
     failures: list[Result] = []
-    for step, runs in _recent(sequence, _CHECK_LIFETIME):
+    for step, runs in _recent(sequence, *_CHECK_LIFETIME):
         if not step.took_effect:
             continue
         before = failures
@@ -111,7 +111,7 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
         for check in _failed_in(step, runs):
             same = [failure for failure in before if _is_same_work(failure, Result(step, check))]
             failures.append(Result(step, check, (same[-1].step, *same[-1].earlier) if same else ()))
-    latest = {id(step) for step, _ in _recent(sequence, _OTHER_LIFETIME)}
+    latest = {id(step) for step, _ in _recent(sequence, *_OTHER_LIFETIME)}
     lasting = [failure.check for failure in failures if failure.check and _is_lasting(failure.check)]
     # Once the agent has turned to other things, a failure says nothing new beside that of a wider run.
     widest = [run for run in lasting if all(covers(run, other) or not covers(other, run) for other in lasting)]
@@ -119,14 +119,13 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
     return sorted(failures, key=lambda failure: (failure.is_test, failure.check is not None))[::-1]
 
 
-def _recent(sequence: StepChecks, lifetime: tuple[int, int]) -> StepChecks:
-    """The end of a chat, after which come fewer than so many commands and requests."""
-    commands = [number for number, (step, _) in enumerate(sequence) if step.command]
-    requests = [number for number, (step, _) in enumerate(sequence) if step.action == "prompt"]
-    starts = [
-        numbers[-limit] for numbers, limit in zip((commands, requests), lifetime, strict=True) if numbers[limit - 1 :]
-    ]
-    return sequence[max(starts, default=0) :]
+def _recent(sequence: StepChecks, commands: int, requests: int) -> StepChecks:
+    """The end of a chat, from the last so many commands or requests on, whichever is shorter."""
+    for number, (step, _) in reversed(list(enumerate(sequence))):
+        commands, requests = commands - bool(step.command), requests - (step.action == "prompt")
+        if not (commands and requests):
+            return sequence[number:]
+    return sequence
 
 
 def _is_lasting(check: Check) -> bool:
@@ -146,7 +145,7 @@ def _failed_in(step: Step, runs: tuple[Check, ...]) -> list[Check | None]:
     if not (last := _last_program(line)) or _is_probe(last) or "nothing to commit" in step.output:
         return []
     # Robocopy reports the kinds of work that it did with the codes below 8.
-    if (last.name == "robocopy" and (step.exit_code or 8) < 8) or could_not_start(step, step.output):
+    if (last.name == "robocopy" and (step.exit_code or 8) < 8) or could_not_start(step):
         return []
     if recognise(last, ""):
         # It is not known which member of the chain failed, but a pass of the last would make it good.
@@ -158,7 +157,7 @@ def _after(failure: Result, step: Step, runs: tuple[Check, ...]) -> Result | Non
     """What is left of a failure after a later step."""
     if not (old := failure.check):
         is_repeated = step.exit_code is not None and _work(failure.step) in map(_work_of, programs(step.command))
-        is_deleted = any(paths.last_part(path) == _work(failure.step) for path in deleted_paths(step))
+        is_deleted = any(paths.last_part(path) in _work(failure.step).split()[:1] for path in deleted_paths(step))
         has_ended = step.exit_code == 0 or None in _failed_in(step, runs)
         return None if (is_repeated and has_ended) or is_deleted else failure
     if any(_checked_only(old, path) for path in deleted_paths(step)) or _builds_by_running(step, old.runner.name):
@@ -187,9 +186,8 @@ def _is_same_work(first: Result, second: Result) -> bool:
 
 def _builds_by_running(step: Step, build: str) -> bool:
     """Whether a ``cargo run``, ``dotnet run`` or ``go run`` has repeated this build without an error."""
-    line = (
-        programs(step.command) if step.exit_code == 0 and build in ("cargo build", "dotnet build", "go build") else ()
-    )
+    is_possible = step.exit_code == 0 and build in ("cargo build", "dotnet build", "go build")
+    line = programs(step.command) if is_possible else ()
     runs = (program.text for program in line if program.text.startswith(build.replace("build", "run")))
     return any("--no-build" not in run for run in runs) and not error_lines(step.output, Strength.FAILURE)
 
@@ -229,7 +227,7 @@ def _work_of(program: Program) -> str:
     text = git.subcommand(program).text[:300]
     if compiled(r"\S+ (?:pip )?(?:install|add|ci|i|sync|restore)(?!\S)").match(text) and program.name != "git":
         return "install"
-    script = compiled(r"[^\s\\/]+\.(?:sh|ps1|py|[cm]?[jt]s|rb|php)(?!\S)").search(text)
+    script = compiled(r"[^\s\\/]+\.(?:sh|ps1|py|[cm]?[jt]s|rb|php)(?: \w+)?(?!\S)").search(text)
     named = compiled(r"\S+(?: run)?(?: \w\S*)?").match(text)
     return script[0] if script else named[0] if named else ""
 
@@ -238,7 +236,7 @@ def doubtful_test(steps: list[Step]) -> Result | None:
     """Of the last round of test runs, the latest whose result is unknown or that ran no test."""
     later: list[Check] = []
     projects = {name for _, runs in checks_in_order(steps) for check in runs for name in check.projects}
-    for step, runs in reversed(_recent(checks_in_order(steps), _CHECK_LIFETIME)):
+    for step, runs in reversed(_recent(checks_in_order(steps), *_CHECK_LIFETIME)):
         if later and step.action in ("edit", "delete"):
             break
         for check in reversed([check for check in runs if check.runner.kind == "test" and step.status != "running"]):

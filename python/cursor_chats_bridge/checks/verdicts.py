@@ -15,7 +15,7 @@ from ..shell.steps import Step
 from ..text import paths
 from ..text.terminal import clean_output
 from .coverage import Coverage, recognise
-from .error_lines import Strength, error_lines
+from .error_lines import WRAPPER_NOISE, Strength, error_lines
 from .pipes import SEARCHES, Cuts, cuts_of
 from .runners import CHECK_SCRIPT, Runner
 from .summaries import (
@@ -98,17 +98,15 @@ def checks(step: Step) -> tuple[Check, ...]:
             # The errors in a shared output are those of the later runner.
             is_shared = codes[place] == 0 and any(runs[later].summary for later in runs if later > place)
             own_output = parts.get(place, "" if is_shared else output)
-            check = _by_code_and_signs(check, step, codes[place], own_output)
-            judged.append(_unless_missing(check, step, output))
+            judged.append(_unless_missing(_by_code_and_signs(check, step, codes[place], own_output), step))
     return tuple(judged)
 
 
-def could_not_start(step: Step, output: str) -> str:
-    """The complaints that a program was not found or refused its options, from the end of the output."""
-    complaints = [text for text in output[-4000:].splitlines()[-30:] if compiled(_NOT_STARTED).search(text)]
-    return " ".join(text for text in complaints if "_state" not in text) or (
-        step.command if step.exit_code in (126, 127, 9009) else ""
-    )
+def could_not_start(step: Step) -> str:
+    """The complaints that a program was not found or refused its options. The command, if only its code says so."""
+    lines = clean_output(step.output[-4000:]).splitlines()[-30:]
+    complaints = " ".join(text for text in lines if compiled(_NOT_STARTED).search(text) and WRAPPER_NOISE not in text)
+    return complaints or (step.command if step.exit_code in (126, 127, 9009) else "")
 
 
 def _is_chain(programs_before: tuple[Program, ...]) -> bool:
@@ -149,19 +147,18 @@ def _by_summary(check: Check, step: Step, output: str, is_own_output: bool) -> C
         return check
     elif lines and FORMATS[lines[-1].format].is_one_line and not (cuts.end or cuts.lines) and _is_last_run(check, step):
         # The failures before the last summary are those that its tests printed, by starting the runner themselves.
-        lines = [summary for summary in lines[:-1] if summary.verdict != "failed" or " cov" in summary.line] + lines[
-            -1:
-        ]
+        # Only pytest's complaint about coverage stands before a total that says "passed".
+        lines = [*(earlier for earlier in lines[:-1] if "Required test cov" in earlier.line), lines[-1]]
     last_of_each = {(summary.format, summary.verdict): summary for summary in lines}.values()
     believed = [summary for summary in last_of_each if _is_believable(summary, output, cuts)]
-    order = (
-        ("failed", "passed", "succeeded", "no_tests") if cuts.start else ("failed", "passed", "no_tests", "succeeded")
-    )
+    # Where the start is cut off, a last module without tests says nothing about the others.
+    order = ("failed", "passed", *(("succeeded", "no_tests") if cuts.start else ("no_tests", "succeeded")))
     if best := min(believed, key=lambda summary: order.index(summary.verdict), default=None):
         check = replace(check, verdict="passed" if best.verdict == "succeeded" else best.verdict, summary=best.line)
     is_confirmed = step.exit_code == 0 and exit_codes.reaches_end(line, check.position)
-    if check.verdict == "passed" and runner.is_script and not is_confirmed and _is_alone(check, step):
-        # A script can go on to another tool, whose format is not known.
+    can_go_on = runner.name not in TEST_FORMATS and runner.name != "test file"
+    if check.verdict == "passed" and can_go_on and not is_confirmed and _is_alone(check, step):
+        # A script or a build can fail after a good summary, in a format that is not known.
         later_errors = error_lines(output[max(summary.end for summary in lines) :], Strength.FAILURE)
         check = replace(check, verdict="unknown", summary="") if later_errors else check
     return _for_several_parts(check, line[check.position], output, cuts) if lines else check
@@ -176,21 +173,16 @@ def _formats_of(runner: Runner) -> list[str]:
 def _is_last_run(check: Check, step: Step) -> bool:
     """Whether the runner is called directly and once, and nothing later in the line can print a test summary."""
     runs, later = recognised(step.command, step.path), list(enumerate(programs(step.command)))[check.position + 1 :]
-    return (check.runner.formats in TEST_FORMATS and not compiled(_LOOP).search(step.command)) and all(
-        runs[place].runner.kind != "test"
-        if place in runs
-        else _is_helper(program) or program.name in (*SEARCHES, "git")
-        for place, program in later
-    )
+    others = (program for place, program in later if place not in runs or runs[place].runner.kind == "test")
+    is_last = all(_is_helper(program) or program.name in (*SEARCHES, "git") for program in others)
+    return is_last and check.runner.formats in TEST_FORMATS and not compiled(_LOOP).search(step.command)
 
 
 def _is_alone(check: Check, step: Step) -> bool:
     """Whether no other program of the line is likely to have printed an error."""
     line = programs(step.command)
-    before, after = line[: check.position], line[check.position + 1 :]
-    return all(_is_helper(program) and program.name not in _READERS for program in before) and all(
-        _is_helper(program) or program.name in SEARCHES for program in after
-    )
+    is_first = all(_is_helper(program) and program.name not in _READERS for program in line[: check.position])
+    return is_first and all(_is_helper(program) or program.name in SEARCHES for program in line[check.position + 1 :])
 
 
 def _with_started(script: Check, output: str, formats: set[str]) -> Check:
@@ -287,12 +279,12 @@ def _by_code_and_signs(check: Check, step: Step, code: int | None, output: str) 
     return replace(check, ends_well=True) if check.runner.kind != "test" and not error_lines(output) else check
 
 
-def _unless_missing(check: Check, step: Step, output: str) -> Check:
+def _unless_missing(check: Check, step: Step) -> Check:
     """The check, marked as not having run if nothing but a complaint about starting it was printed."""
     program = programs(step.command)[check.position]
     if (check.summary and not check.started) or check.started & TEST_FORMATS.keys():
         return check
-    complaints = could_not_start(step, output).lower()
+    complaints = could_not_start(step).lower()
     is_named = any(name in complaints for name in (program.name, *program.launchers))
     if complaints and (check.verdict == "failed" or (is_named and not check.summary)):
         return replace(check, verdict="failed", has_run=False, ends_well=False)

@@ -1,4 +1,4 @@
-"""Telling a prompt that says what is wanted from one that only answers the agent."""
+"""Recognises prompts that only answer the agent, such as "the second one"."""
 
 from __future__ import annotations
 

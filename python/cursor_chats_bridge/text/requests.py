@@ -1,4 +1,4 @@
-"""Telling a prompt that asks for something from one that only lets the agent go on."""
+"""Recognises prompts that only say "continue"."""
 
 from __future__ import annotations
 

@@ -40,7 +40,7 @@ class Alert:
     @property
     def text(self) -> str:
         """The alert on one line, as users see it."""
-        detail, subject = one_line(self.detail, 220), one_line(self.subject, 160)
+        detail, subject = one_line(self.detail, 220), one_line(self.subject, 190)
         label = self.label + (", rewound" if self.row and self.row.state != "current" else "")
         return _WORDING[self.kind].format(label=label, detail=detail, subject=subject)
 

@@ -24,7 +24,7 @@ from ...text.strings import counted, one_line
 from ..context import QueryContext
 from ..files import working_tree
 from ..lookup import scope
-from . import commands, recent_steps
+from . import claim_forms, claims, commands, recent_steps, rules
 from .alert import Alert, AlertKind
 from .recent_steps import RecentSteps
 from .risks import evidence
@@ -69,7 +69,7 @@ def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps, stat
 
 def about_conduct(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
     """The alerts about what the agent did and said, and how its turn ended."""
-    alerts = _risks(recent)
+    alerts = [*claims.alerts(context, chat, recent), *rules.alerts(context, chat, recent, state), *_risks(recent)]
     if state in ("failed", "stopped"):
         alerts.append(Alert("ended", "failed" if state == "failed" else "was stopped"))
     return alerts
@@ -119,7 +119,9 @@ def _untested(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> Iter
         shown = ", ".join(one_line(name, 30) for name in names[:4]) + (", ..." if len(names) > 4 else "")
         detail = "Edited after the last test run:" if untested.has_test_run else "No test run was seen after editing"
         last = rows[list(untested.files.values())[-1].id]
-        yield Alert("untested", detail, f"{counted(len(names), 'file')} ({shown})", last)
+        says_fixed = claim_forms.says_fixed(recent_steps.latest_reply(context, chat) or "")
+        remark = ", though the reply says that it is fixed" if says_fixed else ""
+        yield Alert("untested", detail, f"{counted(len(names), 'file')} ({shown}){remark}", last)
 
 
 def _has_tests(context: QueryContext, chat: ChatRow) -> bool:

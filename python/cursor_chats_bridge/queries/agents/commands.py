@@ -88,7 +88,8 @@ def outcome(step: Step) -> str:
         return "failed"
     if step.exit_code is None and verdicts != {"passed"}:
         return "result not recorded"
-    if "unknown" not in verdicts:
+    # In PowerShell, a cmdlet that fails or a program that is not found leaves the code at 0.
+    if "unknown" not in verdicts and (runs or "FullyQualifiedErrorId" not in step.output[-2000:]):
         return "ok"
     return "errors in its output" if error_lines(step.output, Strength.FAILURE) else "exit code hidden"
 

@@ -1,4 +1,4 @@
-"""What came of an agent's commands: the commits made, and the latest verdict of each set of tests."""
+"""The commits that an agent's commands made, and the latest verdict of each set of tests."""
 
 from __future__ import annotations
 

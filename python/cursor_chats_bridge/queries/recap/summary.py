@@ -1,4 +1,4 @@
-"""What happened in a period, summed up."""
+"""Summaries of the chats that were active in a period."""
 
 from __future__ import annotations
 
@@ -138,7 +138,6 @@ def summarise(context: QueryContext, number: int, chosen: Selection) -> ChatSumm
 
 def _command_line(run: MessageRow) -> str:
     """A command with its outcome in front, unless it went well: ``(exit 1) pytest``."""
-    outcome = (
-        run.status if run.status in ("error", "cancelled", "rejected") else run.exit_code and f"exit {run.exit_code}"
-    )
-    return one_line(f"({outcome}) " * bool(outcome) + (run.command or "a command"), 200)
+    has_no_code = run.status in ("error", "cancelled", "rejected", "waiting")
+    outcome = f"({run.status}) " if has_no_code else f"(exit {run.exit_code}) " if run.exit_code else ""
+    return one_line(outcome + (run.command or "a command"), 200)

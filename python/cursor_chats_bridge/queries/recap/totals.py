@@ -87,8 +87,8 @@ def totals(context: QueryContext, numbers: Iterable[int], chosen: Selection, by:
         for key, group in groups.items():
             accumulators[key].add(context, chat, group)
     most_prompts = max((accumulator.kinds["prompt"] for accumulator in accumulators.values()), default=0)
-    found = [_total(context, key, accumulators[key], by, most_prompts) for key in sorted(accumulators)]
-    return found if by == "day" else sorted(found, key=lambda total: -total.prompt_count)
+    sums = [_total(context, key, accumulators[key], by, most_prompts) for key in sorted(accumulators)]
+    return sums if by == "day" else sorted(sums, key=lambda total: -total.prompt_count)
 
 
 def recorded_times(rows: Iterable[MessageRow]) -> list[int]:
