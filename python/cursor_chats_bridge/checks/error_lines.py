@@ -24,7 +24,8 @@ class Strength(IntEnum):
 # Searched for in lower case. Only a line with one of them is looked at more closely.
 _KEYWORDS = (
     r"err[o!]|exception|fail|fatal|panic|not |cannot|can't|unable|no such|denied|refused|rejected|timed out|invalid"
-    r"|killed|fault|abort|assert|conflict|traceback|\ne  |[✗✘✖✕❌]|エラー|失敗|できません|ません"
+    r"|killed|fault|abort|assert|conflict|traceback|node:int|\[ng\]|\ne  |[✗✘✖✕❌]"
+    r"|エラー|失敗|できません|ません"
 )
 _PATTERNS = {
     Strength.CAUSE: (
@@ -35,10 +36,11 @@ _PATTERNS = {
         r"|として認識され|Segmentation fault|(?:^|\d )Killed(?:$|:|  )"
     ),
     Strength.FAILURE: (
-        r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|FATAL|not ok|Traceback|Failed|npm (?:ERR!|error)|error)\b(?!:? +0\b)"
-        r"|^\s*[✗✘✖✕❌](?!.*\b0 errors)|[:.\]] +\[?FAIL(?:ED)?\]?$|\b[1-9]\d* (?:tests? )?(?:failed|failing|errors?)\b"
+        r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|FATAL|NG|not ok|Traceback|[Ff]ailed|npm (?:ERR!|error)|error)\b(?!:? +0\b)"
+        r"|^\s*[✗✘✖✕❌](?!.*\b0 errors)|[:.\]] +\[?FAIL(?:ED)?\]?$"
+        r"|\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
         r"|(?i:\b(?:build|compilation|tests?|checks?|command) (?:failed|error occurred))|FullyQualifiedErrorId"
-        r"|失敗しました|テスト失敗|^\s*失敗 "
+        r"|^node:internal\S+:\d+$|[Ff]ail(?:ed|ures): +[1-9]|[1-9]\d*件?失敗|失敗しました|テスト失敗|^\s*失敗 "
     ),
     Strength.MENTION: (
         r"(?i)(?<!\b0 )(?<!no )(?<![\w/.-])(?:errors?|fail(?:ed|ure)|cannot|can't|could not|unable to|not found|no such"

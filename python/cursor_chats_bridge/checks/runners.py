@@ -124,8 +124,8 @@ RUNNERS = (
            r"(?:\S*[\\/])?)?(?:run[-_]?)?(?:all[-_]|unit[-_])?tests?\.(?:sh|ps1|py|js)"),
     Runner(name="test file", command=r"python(?: -[uB])? (?:\S*[\\/])?test_\w+\.py", formats="unittest,pytest",
            operands="file"),
-    Runner(name="test program", command=rf"(?:{_INTERPRETER}(?: -[uB])? (?:\S*[\\/])?)?{_TEST_PROGRAM}",
-           formats=",".join(TEST_FORMATS), operands="file"),
+    Runner(name="test program", formats=",".join(TEST_FORMATS), operands="file",
+           command=rf"(?:{_INTERPRETER}(?: -[uB])? (?:\S*[\\/])?)?{_TEST_PROGRAM}|(?:tests\.)?test_\w+"),
 
     Runner(name="cargo build", kind="build", command="cargo (?:build|check|b|c)", formats="cargo build",
            filters=_CARGO_FILTERS, with_value=_CARGO_OPTIONS),
@@ -164,7 +164,8 @@ RUNNERS = (
              filters=_SCRIPT_FILTERS, language="js") for kind, scripts in _NPM_SCRIPTS.items()),
     Runner(name="task lint", kind="lint", command=rf"{_TASK} lint{_SUFFIX}", formats="*"),
     Runner(name="task build", kind="build", formats="*",
-           command=rf"{_TASK} (?:build|all)|(?:g?make|ninja)(?=(?: -\S+| \d+)*$)|cmake(?= --build)|build\.(?:sh|ps1)"),
+           command=rf"{_TASK} (?:build|all)|(?:g?make|ninja)(?=(?: -\S+| \d+)*$)|cmake(?= --build)"
+                   r"|build(?:\.sh|\.ps1)?"),
     Runner(name="docker build", kind="build", command="docker(?:[ -]compose)? build",
            with_value="-t --tag -f --build-arg --platform"),
     Runner(name="compiler", kind="build", with_value="-o -d -cp",

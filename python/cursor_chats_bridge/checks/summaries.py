@@ -187,10 +187,14 @@ BUILD_FORMATS = {
 
 FORMATS = TEST_FORMATS | BUILD_FORMATS
 # How programs that have no format here, such as home-made scripts, commonly say that all went well.
-GENERAL_SUCCESS = (
-    r"(?i)^.{0,40}(?:\ball (?:\w+ ){0,3}(?:pass(?:ed|ing)|succe)|\b(\d+)/\1 (?:\w+ )?passed|\b\d+ passed, 0 failed"
-    r"|\b(?:build|tests?|validation|verification) (?:complete!|succe|passed|completed? succe)"
-    r"|no (?:syntax errors|issues)|(?:全|すべての).{0,10}(?:成功|合格|パス)).*"
+_TESTS_SUCCEEDED = (
+    r"(?i)^.{0,40}(?:\ball (?:\w+ ){0,3}(?:pass(?:ed|ing)|succe)|\b([1-9]\d*)/\1 (?:\w+ )?passed"
+    r"|[1-9].{0,30}\b(?:0 fail(?:ed|ures)|failed: 0)|(?:全|すべての).{0,10}(?:成功|合格|パス)"
+    r"|\b(?:tests|validation|verification) (?:completed? )?(?:succe|passed)).*"
+)
+_BUILD_SUCCEEDED = (
+    r"(?i)^.{0,40}(?:\b(?:build\]?|compilation|generation) (?:complete|succe|folder is ready)|successfully built"
+    r"|100%\] built|\b(?:no|found 0) (?:syntax errors|errors|issues|problems)|all (?:checks passed|matched files)).*"
 )
 
 
@@ -203,6 +207,12 @@ def summaries(output: str, format_name: str) -> list[Summary]:
         Summary(format_name, next(name for name in verdicts if match[name] is not None), _tidy(match[0]), match.end())
         for match in compiled(f"\n(?:{choices}).*").finditer("\n" + output)
     ]
+
+
+def says_success(output: str, is_test: bool) -> str:
+    """A line near the end of clean output that announces a success in common words. Empty if there is none."""
+    match = compiled(_TESTS_SUCCEEDED if is_test else _BUILD_SUCCEEDED).search(output[-2000:])
+    return _tidy(match[0]) if match else ""
 
 
 def _tidy(lines: str) -> str:

@@ -18,16 +18,7 @@ from .coverage import Coverage, recognise
 from .error_lines import WRAPPER_NOISE, Strength, error_lines
 from .pipes import SEARCHES, Cuts, cuts_of
 from .runners import CHECK_SCRIPT, Runner
-from .summaries import (
-    BUILD_FORMATS,
-    DOTNET_PROJECT,
-    FORMATS,
-    GENERAL_SUCCESS,
-    TEST_FORMATS,
-    Summary,
-    Verdict,
-    summaries,
-)
+from .summaries import BUILD_FORMATS, DOTNET_PROJECT, FORMATS, TEST_FORMATS, Summary, Verdict, says_success, summaries
 
 _MAX_CHECKS = 20
 # Ctrl+C and kill, in POSIX shells and on Windows; and a pipe that its reader closed.
@@ -134,7 +125,7 @@ def _by_summary(check: Check, step: Step, output: str, is_own_output: bool) -> C
     line, runs, runner = programs(step.command), recognised(step.command, step.path), check.runner
     if runner.name == CHECK_SCRIPT and not any(summaries(output, name) for name in TEST_FORMATS):
         check = replace(check, runner=(runner := replace(runner, kind="lint")))
-    cuts = cuts_of(line, check.position, output)
+    cuts = cuts_of(line, check.position, output, runner.kind)
     cuts = replace(cuts, lines=True) if step.output_is_cut else cuts
     lines = [summary for name in _formats_of(runner) for summary in summaries(output, name)]
     if runner.is_script:
@@ -148,7 +139,7 @@ def _by_summary(check: Check, step: Step, output: str, is_own_output: bool) -> C
     elif lines and FORMATS[lines[-1].format].is_one_line and not (cuts.end or cuts.lines) and _is_last_run(check, step):
         # The failures before the last summary are those that its tests printed, by starting the runner themselves.
         # Only pytest's complaint about coverage stands before a total that says "passed".
-        lines = [*(earlier for earlier in lines[:-1] if "Required test cov" in earlier.line), lines[-1]]
+        lines = [said for said in lines if said is lines[-1] or said.verdict != "failed" or "test cov" in said.line]
     last_of_each = {(summary.format, summary.verdict): summary for summary in lines}.values()
     believed = [summary for summary in last_of_each if _is_believable(summary, output, cuts)]
     # Where the start is cut off, a last module without tests says nothing about the others.
@@ -265,17 +256,16 @@ def _by_code_and_signs(check: Check, step: Step, code: int | None, output: str) 
         return replace(check, verdict="failed", summary="")
     if step.status == "running" or step.exit_code in INTERRUPTED:
         return check
-    success = compiled(GENERAL_SUCCESS).search("\n".join(output[-3000:].rstrip().splitlines()[-15:]))
+    success = says_success(output, is_test=check.runner.kind == "test")
     if error_lines(output, Strength.FAILURE):
         # Home-made tests often exit with 0 whatever they find. Other programs also log errors that they get over.
         is_failure = not success and (code is None or not check.runner.is_script) and _is_alone(check, step)
         return replace(check, verdict="failed", ends_well=False) if is_failure else check
     if code == 0 and not check.runner.exits_0_on_failure:
         return replace(check, verdict="passed")
-    has_no_format = check.runner.operands == "file" or not check.runner.formats or check.runner.is_script
-    if success and has_no_format and not check.started & FORMATS.keys() and _is_alone(check, step):
-        is_whole = cuts_of(programs(step.command), check.position, output) == Cuts()
-        return replace(check, verdict="passed", summary=success[0].strip()) if is_whole else check
+    if success and not {check.runner.name, *check.started} & TEST_FORMATS.keys() and _is_alone(check, step):
+        cuts = cuts_of(programs(step.command), check.position, output, check.runner.kind)
+        return check if cuts.end or cuts.lines else replace(check, verdict="passed", summary=success)
     return replace(check, ends_well=True) if check.runner.kind != "test" and not error_lines(output) else check
 
 
