@@ -29,6 +29,7 @@ Describe 'Get-CursorBridge' {
         $status.Problems.Code | Should -Be 'PluginOnly'
         $status | Out-String -Width 400 | Should -Match '(?s)plugin only.*Claude Code plugin \(.*settings\.json\)'
 
+        Skip-ServerCheck
         Install-CursorBridge -Quiet -NoClaude
         (Get-CursorBridge).IsHealthy | Should -BeTrue
         $null = Uninstall-CursorBridge -KeepData -WarningVariable warnings -WarningAction SilentlyContinue
@@ -38,8 +39,24 @@ Describe 'Get-CursorBridge' {
         (Get-CursorBridge).Problems.Code | Should -Be 'NotInstalled'
     }
 
+    It 'gives the cause when queries fail, and does not send the user to itself' {
+        Add-TestCommand $scratch dying $TestPython, '-c', 'raise SystemExit(chr(111) * 3)'
+        $env:CURSOR_BRIDGE_PYTHON = 'dying'
+        ((Get-CursorBridge).Problems | Where-Object Code -EQ QueriesFail).Text | Should -BeLike '*answered. ooo. Run Install-CursorBridge.'
+    }
+}
+
+Describe 'Get-CursorBridge, after one install' {
+    BeforeAll {
+        $scratch = Enter-InstallScratch
+        Add-TestChat
+        Install-CursorBridge -Quiet -Scope local -LiveNotes
+        Save-Scratch $scratch
+    }
+    BeforeEach { Restore-Scratch $scratch }
+    AfterAll { Exit-Scratch $scratch }
+
     It 'shows a working install' {
-        Install-CursorBridge -Quiet
         Invoke-ScheduledJob $scratch
         $status = Get-CursorBridge
         $status.Problems | Should -BeNullOrEmpty
@@ -49,7 +66,6 @@ Describe 'Get-CursorBridge' {
     }
 
     It 'names each broken part, and the fix that it names repairs them' {
-        Install-CursorBridge -Quiet
         Invoke-Claude 'mcp', 'remove', 'cursor-chats'
         [IO.File]::Delete($scratch.Job)
         [IO.File]::Delete((Join-Path $scratch.BridgeHome 'runtime/python/run_worker.py'))
@@ -62,7 +78,7 @@ Describe 'Get-CursorBridge' {
     }
 
     It 'notices a server and hooks that are turned off in Claude Code' {
-        Install-CursorBridge -Quiet -NoTask -LiveNotes
+        Skip-ServerCheck
         Set-TestFile (Join-Path $scratch.Home '.claude/settings.json') '{"disableAllHooks": true}'
         $file = Join-Path $scratch.Home '.claude.json'
         Set-TestFile $file ([IO.File]::ReadAllText($file).Replace('"allowedTools"', '"disabledMcpServers": ["cursor-chats"], "allowedTools"'))
@@ -72,14 +88,8 @@ Describe 'Get-CursorBridge' {
         "$($problems.Text)" | Should -BeLike '*.claude.json*/mcp*settings.json sets disableAllHooks*'
     }
 
-    It 'gives the cause when queries fail, and does not send the user to itself' {
-        Add-TestCommand $scratch dying $TestPython, '-c', 'raise SystemExit(chr(111) * 3)'
-        $env:CURSOR_BRIDGE_PYTHON = 'dying'
-        ((Get-CursorBridge).Problems | Where-Object Code -EQ QueriesFail).Text | Should -BeLike '*answered. ooo. Run Install-CursorBridge.'
-    }
-
     It 'notices that polls have stopped, and shows the last error' {
-        Install-CursorBridge -Quiet -NoClaude
+        Skip-ServerCheck
         [IO.File]::SetLastWriteTime((Join-Path $scratch.BridgeHome 'runtime/install.json'), [datetime]::Now.AddDays(-1))
         Set-TestFile (Join-Path $scratch.BridgeHome 'poller.log') "2026-06-01T10:00:00+00:00 Old: first`n2026-06-01T10:05:00+00:00 DiskFull: second`n"
         $status = Get-CursorBridge
@@ -88,7 +98,6 @@ Describe 'Get-CursorBridge' {
     }
 
     It 'answers from the last sync when Python <Fate>' -ForEach @{ Fate = 'is gone' }, @{ Fate = 'no longer starts' } {
-        Install-CursorBridge -Quiet
         Invoke-ScheduledJob $scratch
         $env:CURSOR_BRIDGE_PYTHON = $null
         $python = Join-Path $scratch.Root 'broken/python.exe'
@@ -100,18 +109,21 @@ Describe 'Get-CursorBridge' {
         $status.Registrations | Should -Match 'not checked'
         ($status.Locations | Where-Object Exists | Measure-Object ChatCount -Sum).Sum | Should -Be 1
     }
-}
 
-Describe 'The views of <_>' -ForEach 'Installation', 'Removal', 'BridgeStatus', 'Note', 'Location' {
-    It 'make control characters harmless, as a table and as a list' {
+    It 'shows no control character from the log, the snapshot or a file name' {
         $text = ConvertFrom-Escaped 'a\u001b[2J\u009b\u202ez'
-        $item = [pscustomobject]@{ PSTypeName = "CursorChatsBridge.$_"; Problems = @(@{ Text = $text }); Locations = @(@{ Path = $text }) }
-        $item.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
-        'Version HomeFolder Python Task Registrations Changes NextSteps Kept LastError Code Text Kind Path'.Split(' ') |
-            ForEach-Object { $item | Add-Member $_ $text }
-        foreach ($shown in ($item | Format-Table | Out-String -Width 300), ($item | Format-List | Out-String -Width 300)) {
-            $shown | Should -Match '\uFFFD\[2J'
-            $shown | Should -Not -Match '\x1b\[2J|[\x9b\u202e]'
+        Set-TestFile (Join-Path $scratch.BridgeHome 'poller.log') $text
+        Set-TestFile (Join-Path $scratch.BridgeHome $text.Substring(5))
+        $snapshot = @{ problems = @(@{ code = 'Odd'; text = $text }); locations = @(@{ kind = 'editor'; path = $text; exists = $true; chat_count = 1 }) }
+        Set-TestFile (Join-Path $scratch.BridgeHome 'active_snapshot.json') (ConvertTo-Json $snapshot -Depth 3)
+        Skip-ServerCheck
+        $env:CURSOR_BRIDGE_PYTHON = Join-Path $scratch.Root 'gone/python'
+        $status = Get-CursorBridge
+        foreach ($item in $status, $status.Problems, $status.Locations, (Uninstall-CursorBridge -KeepData -WarningAction SilentlyContinue)) {
+            foreach ($shown in ($item | Format-Table | Out-String -Width 600), ($item | Format-List | Out-String -Width 600)) {
+                $shown | Should -Match '\uFFFDz'
+                $shown | Should -Not -Match '\x1b\[2J|[\x9b\u202e]'
+            }
         }
     }
 }

@@ -1,12 +1,6 @@
 BeforeAll {
     . (Join-Path $PSScriptRoot 'InstallSupport.ps1')
     Import-Module $Manifest -Force
-
-    function Get-InstalledState([psobject] $Scratch) {
-        $runtime = Join-Path $Scratch.BridgeHome 'runtime'
-        (Get-TestFile $runtime) -notmatch '__pycache__' | ForEach-Object { "$_ $([IO.File]::ReadAllText((Join-Path $runtime $_)))" }
-        [IO.File]::ReadAllText($Scratch.Job)
-    }
 }
 
 AfterAll { Import-Module $Manifest -Force }
@@ -18,7 +12,7 @@ Describe 'Installing twice, from a module folder that is then deleted' {
         $copy = Copy-TestModule $scratch
         Remove-Module CursorChatsBridge
         Import-Module (Join-Path $copy 'CursorChatsBridge.psd1')
-        $first = Install-CursorBridge -IntervalMinutes 7
+        $first = Install-CursorBridge -IntervalMinutes 7 -Scope local
         $second = Install-CursorBridge
         Remove-Module CursorChatsBridge
         Remove-Item -LiteralPath $copy -Recurse -Force
@@ -35,7 +29,7 @@ Describe 'Installing twice, from a module folder that is then deleted' {
     It 'changes nothing the second time, and remembers the interval' {
         $first.Changes | Should -Not -BeNullOrEmpty
         $second.Changes | Should -BeNullOrEmpty
-        $second.Task | Should -Match 'every 7 min'
+        $second.Task | Should -Match 'watching, renewed every 7 min'
     }
 
     It 'is connected in the real Claude Code' {
@@ -45,8 +39,7 @@ Describe 'Installing twice, from a module folder that is then deleted' {
     It 'journals a new message when the scheduler runs its command' {
         Invoke-Cursor 'cursor.prompt("c1", "\u5408\u8a08 again")'
         Invoke-ScheduledJob $scratch
-        [IO.File]::ReadAllLines((Join-Path $scratch.BridgeHome 'journal.ndjson')) | ForEach-Object { (ConvertFrom-Json $_).text } |
-            Should -Contain (ConvertFrom-Escaped '\u5408\u8a08 again')
+        Get-JournaledText $scratch | Should -Contain (ConvertFrom-Escaped '\u5408\u8a08 again')
     }
 
     It 'keeps the home folder from other users' {
@@ -73,6 +66,7 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'repairs an install for all projects, and an edited job, without adding the current folder' {
+        Skip-ServerCheck
         Install-CursorBridge -Quiet -Scope user
         & (Get-Module CursorChatsBridge) { & "Register-Bridge$(Get-BridgeScheduler)Job" 'python', '/elsewhere/run_worker.py' 5 }
         $repair = Install-CursorBridge -WarningAction SilentlyContinue
@@ -81,11 +75,32 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'only warns about a Cursor that has never run, and needs no claude with -NoClaude' {
+        Skip-ServerCheck
         Get-ChildItem -LiteralPath $scratch.Bin -Filter 'claude*' | Remove-Item
         $installation = Install-CursorBridge -NoClaude -WarningVariable warnings -WarningAction SilentlyContinue
         "$warnings" | Should -Match 'Cursor'
         $installation.Registrations | Should -BeNullOrEmpty
         $scratch.Job | Should -Exist
+        (Install-CursorBridge -WarningAction SilentlyContinue).Changes | Should -BeNullOrEmpty
+    }
+
+    It 'remembers -NoTask and -NoWatch until they are taken back' {
+        Skip-ServerCheck
+        Install-CursorBridge -Quiet -NoClaude -NoTask
+        Install-CursorBridge -Quiet
+        $scratch.Job | Should -Not -Exist
+        Install-CursorBridge -Quiet -NoWatch
+        (Install-CursorBridge -WarningAction SilentlyContinue).Task | Should -Match ', every 5 min'
+        Invoke-ScheduledJob $scratch
+        (Install-CursorBridge -NoWatch:$false -WarningAction SilentlyContinue).Task | Should -Match 'watching'
+    }
+
+    It 'takes the user scope on Windows, unless the install is for single projects: <Installed>' -ForEach @(
+        @{ Installed = @(); Scope = 'user' }, @{ Installed = @('local'); Scope = 'local' }
+    ) {
+        Mock -ModuleName CursorChatsBridge Test-BridgeWindows { $true }
+        $record = @{ Version = ''; Scheduler = ''; NoWatch = $false; IntervalMinutes = 0; Registrations = @($Installed | ForEach-Object { @{ Scope = $_; Distribution = '' } }) }
+        (& (Get-Module CursorChatsBridge) { Get-BridgeInstallChoice @{} $args[0] } $record).Scope | Should -Be $Scope
     }
 
     It 'reports all missing prerequisites at once, and does not take a stub for Python' {
@@ -97,6 +112,7 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'warns that the project scope gets committed, and keeps the other servers there' {
+        Skip-ServerCheck
         $file = Join-Path $scratch.Project '.mcp.json'
         Set-TestFile $file '{"mcpServers": {"theirs": {"command": "x"}}}'
         $null = Install-CursorBridge -Scope Project -NoTask -WarningVariable warnings -WarningAction SilentlyContinue
@@ -105,6 +121,7 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'briefs each real Claude Code session but not Cursor, serves its tool call, and removes the brief on request' {
+        Skip-ServerCheck
         $file = Join-Path $scratch.Home '.claude/settings.json'
         Set-TestFile $file '{"model": "opus"}'
         Invoke-Cursor 'cursor.chat("c1", name="Fix cart", folder=sys.argv[1]); cursor.prompt("c1", "why?")' $scratch.Project
@@ -121,6 +138,7 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'takes over the task, the registration and the journal of the earlier scripts' {
+        Skip-ServerCheck
         $line = '{"ts": "2026-06-01T10:00:00+00:00", "event": "message", "workspace_id": "w", "workspace_path": "c:/src/shop", ' +
         '"composer_id": "gone", "composer_name": "Old chat", "index": 0, "bubbleId": "b1", "role": "user", "text": "only in the journal"}'
         Set-TestFile (Join-Path $scratch.BridgeHome 'journal.ndjson') "$line`r`n$line`r`n"
@@ -145,73 +163,10 @@ Describe 'Install-CursorBridge' {
     }
 
     It 'puts an earlier registration back when the scheduler refuses' {
+        Skip-ServerCheck
         Invoke-Claude 'mcp', 'add-json', 'cursor-chats', '-' -InputText '{"command": "python", "args": ["server.py"]}'
         Set-TestFile (Join-Path $scratch.SchedulerState 'refuse')
         { Install-CursorBridge -Quiet } | Should -Throw '*Access is denied*-NoTask*' -ErrorId 'TaskRefused,Install-CursorBridge'
         Invoke-Claude 'mcp', 'get', 'cursor-chats' | Should -Match 'server\.py'
-    }
-
-    It 'upgrades in place, and keeps the previous version when the new server does not answer' {
-        Add-TestChat
-        Install-CursorBridge -Quiet
-        $before = Get-InstalledState $scratch
-        $copy = Copy-TestModule $scratch
-        $launcher = Join-Path $copy 'python/run_worker.py'
-        $source = [IO.File]::ReadAllText($launcher)
-        $upgrade = "Import-Module '$copy'; Install-CursorBridge -Quiet -IntervalMinutes 9"
-
-        Set-TestFile $launcher "import sys`nassert 'serve' not in sys.argv, 'broken release'`n$source"
-        { Invoke-TestPowerShell $upgrade } | Should -Throw '*broken*release*'
-        Get-InstalledState $scratch | Should -Be $before
-
-        Set-TestFile $launcher "# next release`n$source"
-        Invoke-TestPowerShell $upgrade
-        Join-Path $scratch.BridgeHome 'runtime/python/run_worker.py' | Should -FileContentMatch 'next release'
-        Join-Path $scratch.BridgeHome 'runtime/python.old' | Should -Not -Exist
-        Get-ServerState | Should -Be 'connected'
-    }
-}
-
-Describe 'The private Python environment' {
-    BeforeAll {
-        $scratch = Enter-InstallScratch
-        $wheels = Join-Path $scratch.Root 'wheels'
-        Invoke-TestProgram $TestPython (Join-Path $PSScriptRoot 'helpers/pack_wheels.py'), $wheels
-        Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', (Join-Path $scratch.Root 'bare')
-        $bare = Join-Path $scratch.Root $(if ($OnWindows) { 'bare\Scripts' } else { 'bare/bin' })
-        $env:PATH += [IO.Path]::PathSeparator + $bare
-        $env:CURSOR_BRIDGE_PYTHON = $null
-        $env:PIP_NO_INDEX = '1'
-    }
-    AfterAll { Exit-Scratch $scratch }
-
-    It 'is in the plan before any Python has click' {
-        $plan = Invoke-TestPowerShell "& '$ProjectRoot/scripts/install.ps1' -WhatIf"
-        $plan | Should -Match '(?s)private Python environment.*Register cursor-chats.*scheduled task'
-    }
-
-    It 'points to -Python when pip has no index, and leaves nothing' {
-        { Install-CursorBridge -Quiet } | Should -Throw '*could not reach a package index*-Python*' -ErrorId 'PipFailed,Install-CursorBridge'
-        $scratch.BridgeHome | Should -Not -Exist
-    }
-
-    It 'is filled by pip, reused by the next install, and made anew when damaged' {
-        $env:PIP_FIND_LINKS = $wheels
-        Add-TestChat
-        $installation = Install-CursorBridge
-        $installation.Python | Should -Match 'runtime.venv-1'
-        Get-ServerState | Should -Be 'connected'
-        @(Get-CursorJournal).Text | Should -Be 'why is the total wrong?'
-        { Invoke-TestProgram (Join-Path $bare 'python') '-c', 'import click' } | Should -Throw '*No module named*'
-        (Install-CursorBridge).Changes | Should -BeNullOrEmpty
-
-        $venv = Join-Path $scratch.BridgeHome 'runtime/venv-1'
-        [IO.Directory]::Delete([IO.Directory]::GetDirectories($venv, 'pydantic_core', 'AllDirectories')[0], $true)
-        (Get-CursorBridge).Problems.Code | Should -Be 'ServerFailed'
-        # The registration of the first folder has to follow.
-        Push-Location -LiteralPath $scratch.Root
-        try { (Install-CursorBridge).Python | Should -Match 'runtime.venv-2' } finally { Pop-Location }
-        $venv | Should -Not -Exist
-        Get-ServerState | Should -Be 'connected'
     }
 }

@@ -40,11 +40,61 @@ function Enter-InstallScratch {
     $scratch
 }
 
+function Save-Scratch {
+    # Remembers the scratch's files and variables, so that the tests of a block can share one install.
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    $Scratch | Add-Member Variables ([Environment]::GetEnvironmentVariables())
+    $null = Invoke-TestPython 'import shutil, sys; shutil.copytree(sys.argv[1], sys.argv[1] + "/saved", ignore=lambda *_: ["saved"])' $Scratch.Root
+}
+
+function Restore-Scratch {
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    foreach ($name in @([Environment]::GetEnvironmentVariables().Keys)) { [Environment]::SetEnvironmentVariable($name, [NullString]::Value) }
+    foreach ($name in $Scratch.Variables.Keys) { [Environment]::SetEnvironmentVariable($name, $Scratch.Variables[$name]) }
+    Set-Location -LiteralPath $Scratch.Root
+    [IO.Directory]::GetDirectories($Scratch.Root) -notlike '*saved' | ForEach-Object { [IO.Directory]::Delete($_, $true) }
+    $null = Invoke-TestPython 'import shutil, sys; shutil.copytree(sys.argv[1] + "/saved", sys.argv[1], dirs_exist_ok=True)' $Scratch.Root
+    Set-Location -LiteralPath $Scratch.Project
+}
+
+function Skip-ServerCheck {
+    # Starting the server is most of an install's time. A test that is about something else leaves that out.
+    [OutputType([void])]
+    param()
+    Mock -ModuleName CursorChatsBridge Assert-BridgeServer { }
+}
+
+function Start-ScheduledJob {
+    # Starts exactly what the scheduler holds, in a bare environment. Gives the process once it has synced or ended.
+    [OutputType([Diagnostics.Process])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    $snapshot = Join-Path $Scratch.BridgeHome 'active_snapshot.json'
+    $before, $clock = [IO.File]::GetLastWriteTimeUtc($snapshot), [Diagnostics.Stopwatch]::StartNew()
+    $job = Start-BridgeProcess $TestPython $FakeScheduler, $Scratch.SchedulerState, 'run', $Scratch.Scheduler
+    while (-not $job.WaitForExit(50) -and [IO.File]::GetLastWriteTimeUtc($snapshot) -eq $before -and $clock.Elapsed.TotalSeconds -lt 120) { }
+    $job
+}
+
 function Invoke-ScheduledJob {
-    # Runs exactly what the scheduler holds, in a bare environment.
+    # Runs the job for one sync, and throws unless it succeeds.
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Scratch)
+    $job = Start-ScheduledJob $Scratch
+    try {
+        Remove-Item -LiteralPath (Join-Path $Scratch.BridgeHome 'watcher.pid') -ErrorAction Ignore
+        if (-not $job.WaitForExit(120000)) { throw 'The job did not end.' }
+        if ($job.ExitCode) { throw "The job ended with exit code $($job.ExitCode): $($job.StandardError.ReadToEnd())" }
+    }
+    finally { Stop-BridgeProcess $job }
+}
+
+function Get-JournaledText {
     [OutputType([string])]
     param([Parameter(Mandatory)] [psobject] $Scratch)
-    Invoke-TestProgram $TestPython $FakeScheduler, $Scratch.SchedulerState, 'run', $Scratch.Scheduler
+    Get-Content -LiteralPath (Join-Path $Scratch.BridgeHome 'journal.ndjson') -Encoding UTF8 -ErrorAction Ignore |
+        ForEach-Object { ConvertFrom-Json $_ } | Where-Object event -EQ message | ForEach-Object { $_.text }
 }
 
 function Invoke-Claude {

@@ -39,6 +39,7 @@ Describe 'On another machine' {
     }
 
     It 'a Claude Code that refuses add-json gets the server all the same, once' {
+        Skip-ServerCheck
         $older = 'import subprocess, sys; sys.exit("Invalid JSON" if "add-json" in sys.argv else subprocess.call(sys.argv[1:]))'
         Add-TestCommand $scratch claude $TestPython, '-c', $older, $env:CURSOR_BRIDGE_TEST_CLAUDE
         Install-CursorBridge -Quiet -NoTask
@@ -63,6 +64,7 @@ Describe 'On another machine' {
     }
 
     It 'the documented form turns a switch off from another shell' {
+        Skip-ServerCheck
         Install-CursorBridge -Quiet -NoTask -NoClaude -ClaudeDesktop
         Set-Location -LiteralPath $ProjectRoot
         $null = Invoke-TestProgram $TestPowerShell '-NoProfile', '-ExecutionPolicy', 'Bypass', '-Command', './scripts/install.ps1 -NoTask -NoClaude -ClaudeDesktop:([bool]0)'

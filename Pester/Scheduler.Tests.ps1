@@ -12,8 +12,8 @@ BeforeAll {
     $module = Import-Module $Manifest -Force -PassThru
     $awkward = 'two words', "it's", 'say "hi"', '100%', '%h %%', '$HOME ${x}', 'a\%b', 'c:\\dir\', '<&>', '# ;', $AwkwardName
 
-    function Register-TestJob([string] $Name, [string[]] $Command, [int] $Minutes = 5) {
-        & $module { & "Register-Bridge$($args[0])Job" -Command $args[1] -IntervalMinutes $args[2] } $Name $Command $Minutes
+    function Register-TestJob([string] $Name, [string[]] $Command, [int] $Minutes = 5, [switch] $Watch) {
+        & $module { & "Register-Bridge$($args[0])Job" -Command $args[1] -IntervalMinutes $args[2] -Watch:$args[3] } $Name $Command $Minutes $Watch
     }
     function Get-TestJob([string] $Name) { & $module { Get-BridgeJob $args[0] } $Name }
     function Unregister-TestJob([string] $Name) { & $module { & "Unregister-Bridge$($args[0])Job" } $Name }
@@ -47,6 +47,33 @@ Describe 'A job in <Name>' -ForEach $schedulers {
         Set-TestFile (Join-Path $scratch.SchedulerState 'refuse')
         { Register-TestJob $Name 'second' 3>$null } | Should -Throw '*Access is denied*'
         (Get-TestJob $Name).Definition | Should -Match 'first'
+    }
+}
+
+Describe 'The watcher' {
+    BeforeAll {
+        $task = & $module { Get-BridgeWantedTask Cron python @{ NoWatch = $false; IntervalMinutes = 5 } }
+        $seconds = [int]$task.TaskCommand[-1]
+    }
+
+    It 'is overlapped by its next run in Task Scheduler, and starts at logon' {
+        $xml = ([xml](& $module { ConvertTo-BridgeTaskXml $args[0] 5 -UserId 'S-1-5-21-1' -Watch } $task.TaskCommand)).Task
+        $xml.Settings.MultipleInstancesPolicy | Should -Be 'Parallel'
+        [Xml.XmlConvert]::ToTimeSpan($xml.Triggers.TimeTrigger.Repetition.Interval).TotalSeconds | Should -BeLessThan $seconds
+        [Xml.XmlConvert]::ToTimeSpan($xml.Settings.ExecutionTimeLimit).TotalSeconds | Should -BeGreaterThan $seconds
+        $xml.Triggers.LogonTrigger.UserId | Should -Be 'S-1-5-21-1'
+    }
+
+    It 'is overlapped by its next run in cron' {
+        $minutes, $limit = (& $module { ConvertTo-BridgeCronLine $args[0] 5 -Watch } $task.TaskCommand).Split(' ')[0, 6]
+        60 * [int]$minutes.Substring(2) | Should -BeLessThan $seconds
+        [int]$limit | Should -BeGreaterThan $seconds
+    }
+
+    It 'is started again at once by launchd, and within 5 seconds by systemd' {
+        $keys = ([xml](& $module { ConvertTo-BridgePlist $args[0] 5 -Watch } $task.TaskCommand)).plist.dict.key
+        $keys -match 'KeepAlive|StartInterval' | Should -Be 'KeepAlive'
+        & $module { ConvertTo-BridgeSystemdTimer 5 -Watch } | Should -Match 'OnUnitInactiveSec=4s\nAccuracySec=1s'
     }
 }
 
@@ -87,11 +114,11 @@ Describe 'The task XML' {
 }
 
 Describe 'The systemd units' -Skip:(-not $onLinux) {
-    It 'pass systemd-analyze verify, with an awkward program path too' {
+    It 'pass systemd-analyze verify, with an awkward program path too (watching: <_>)' -ForEach $true, $false {
         $analyze = @(Get-Command systemd-analyze -CommandType Application -ErrorAction Stop)[0].Path
         $scratch = Enter-InstallScratch systemctl -NoClaude
         try {
-            Register-TestJob Systemd (@("/opt/$AwkwardName/python") + $awkward) 90
+            Register-TestJob Systemd (@("/opt/$AwkwardName/python") + $awkward) 90 -Watch:$_
             $units = Get-ChildItem -LiteralPath (Join-Path $env:XDG_CONFIG_HOME 'systemd/user') | Copy-Item -Destination $scratch.Root -PassThru
             $result = Invoke-BridgeProgram $analyze (@('verify', '--man=no') + $units.FullName)
             $result.ExitCode | Should -Be 0

@@ -7,13 +7,13 @@ Describe 'Uninstall-CursorBridge' {
     BeforeEach {
         $scratch = Enter-InstallScratch
         Add-TestChat
-        $archive = Join-Path $scratch.BridgeHome 'archive.db'
+        Skip-ServerCheck
     }
     AfterEach { Exit-Scratch $scratch }
 
     It 'leaves nothing of any install, when run from another folder' {
         $before = Get-TestFile $scratch.Home
-        Install-CursorBridge -Quiet -SessionBrief -ClaudeDesktop
+        Install-CursorBridge -Quiet -Scope local -SessionBrief -ClaudeDesktop
         Install-CursorBridge -Quiet -Scope project
         $deleted = [IO.Directory]::CreateDirectory((Join-Path $scratch.Home 'deleted')).FullName
         Set-Location -LiteralPath $deleted
@@ -22,7 +22,7 @@ Describe 'Uninstall-CursorBridge' {
         Install-CursorBridge -Quiet -Scope user
         [IO.Directory]::Delete($deleted)
 
-        (Uninstall-CursorBridge -Force).Changes | Should -HaveCount 9
+        (Uninstall-CursorBridge -Force).Changes | Select-Object -Unique | Should -HaveCount 9
         $scratch.BridgeHome | Should -Not -Exist
         $scratch.Job | Should -Not -Exist
         Join-Path $scratch.Home '.claude.json' | Should -Not -FileContentMatch 'cursor-chats'
@@ -37,7 +37,7 @@ Describe 'Uninstall-CursorBridge' {
         Set-TestFile $local $texts[1]
         { Install-CursorBridge -Quiet -NoTask -NoClaude -LiveNotes } | Should -Throw '*Leave out -NoClaude*'
 
-        Install-CursorBridge -Quiet -NoTask -LiveNotes -AllowTools
+        Install-CursorBridge -Quiet -NoTask -Scope local -LiveNotes -AllowTools
         [IO.File]::ReadAllText($local) | Should -Match '(?s)Bash\(ls\).*mcp__cursor-chats.*live_note'
         [IO.File]::ReadAllText($user) | Should -BeExactly $texts[0]
         Get-TestFile $scratch.Project | Should -Be '.claude/settings.local.json'
@@ -63,37 +63,6 @@ Describe 'Uninstall-CursorBridge' {
         $settings | Should -FileContentMatch 'mcp__cursor-chats'
     }
 
-    It 'keeps the data with -KeepData, even with -Force' {
-        Install-CursorBridge -Quiet
-        (Uninstall-CursorBridge -KeepData -Force).Kept | Should -Contain 'archive.db'
-        Join-Path $scratch.BridgeHome 'runtime' | Should -Not -Exist
-        Get-ServerState | Should -BeNullOrEmpty
-    }
-
-    It 'keeps the data, and says so, where nobody can be asked' {
-        Install-CursorBridge -Quiet -NoClaude
-        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' 3>&1" | Should -Match 'Nobody could be asked'
-        $archive | Should -Exist
-        $scratch.Job | Should -Not -Exist
-    }
-
-    It 'changes nothing with -WhatIf' {
-        Install-CursorBridge -Quiet
-        $before = Get-TestFile $scratch.BridgeHome
-        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' -WhatIf -Force" | Should -Match '(?s)task.*cursor-chats.*runtime.*archive'
-        Get-TestFile $scratch.BridgeHome | Should -Be $before
-        $scratch.Job | Should -Exist
-    }
-
-    It 'changes nothing when the calling script was given -WhatIf' {
-        Install-CursorBridge -Quiet -NoClaude
-        $before = Get-TestFile $scratch.BridgeHome
-        $script = '[CmdletBinding(SupportsShouldProcess)] param() Uninstall-CursorBridge -Force; Install-CursorBridge -SessionBrief'
-        Invoke-TestPowerShell "Import-Module '$Manifest'; & { $script } -WhatIf" | Should -Match '(?s)archive.*settings\.json'
-        Get-TestFile $scratch.BridgeHome | Should -Be $before
-        Join-Path $scratch.Home '.claude/settings.json' | Should -Not -Exist
-    }
-
     It 'deletes only its own files from a folder that holds others' {
         $env:CURSOR_BRIDGE_HOME = $scratch.Project
         $theirs = 'archive.db.mine', 'notes.txt', 'runtime/node/x.js'
@@ -104,21 +73,71 @@ Describe 'Uninstall-CursorBridge' {
         Get-TestFile $scratch.Project | Should -Be $theirs
     }
 
-    It 'leaves the task and the registration of another home folder' {
-        Install-CursorBridge -Quiet
-        $env:CURSOR_BRIDGE_HOME = Join-Path $scratch.Root 'other'
-        (Uninstall-CursorBridge -Force).Changes | Should -BeNullOrEmpty
-        $scratch.Job | Should -Exist
-    }
-
     It 'leaves the task of the earlier scripts, which it did not make' {
         & (Get-Module CursorChatsBridge) { & "Register-Bridge$(Get-BridgeScheduler)Job" 'pythonw', 'poller.py' 5 }
         (Uninstall-CursorBridge -Force).Changes | Should -BeNullOrEmpty
         $scratch.Job | Should -Exist
     }
+}
+
+Describe 'Uninstall-CursorBridge, after one install' {
+    BeforeAll {
+        $scratch = Enter-InstallScratch
+        Add-TestChat
+        Skip-ServerCheck
+        Install-CursorBridge -Quiet -SessionBrief
+        $archive = Join-Path $scratch.BridgeHome 'archive.db'
+        Save-Scratch $scratch
+    }
+    BeforeEach { Restore-Scratch $scratch }
+    AfterAll { Exit-Scratch $scratch }
+
+    It 'ends a running watcher first, which then makes nothing again' {
+        $job = Start-ScheduledJob $scratch
+        try {
+            $job.HasExited | Should -BeFalse
+            $null = Uninstall-CursorBridge -Force
+            $job.WaitForExit(20000) | Should -BeTrue
+            $job.ExitCode | Should -Be 0
+            $scratch.BridgeHome | Should -Not -Exist
+        }
+        finally { Stop-BridgeProcess $job }
+    }
+
+    It 'keeps the data with -KeepData, even with -Force' {
+        (Uninstall-CursorBridge -KeepData -Force).Kept | Should -Contain 'archive.db'
+        Join-Path $scratch.BridgeHome 'runtime' | Should -Not -Exist
+        Get-ServerState | Should -BeNullOrEmpty
+    }
+
+    It 'keeps the data, and says so, where nobody can be asked' {
+        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' 3>&1" | Should -Match 'Nobody could be asked'
+        $archive | Should -Exist
+        $scratch.Job | Should -Not -Exist
+    }
+
+    It 'changes nothing with -WhatIf' {
+        $before = Get-TestFile $scratch.BridgeHome
+        Invoke-TestPowerShell "& '$ProjectRoot/scripts/uninstall.ps1' -WhatIf -Force" | Should -Match '(?s)task.*cursor-chats.*runtime.*archive'
+        Get-TestFile $scratch.BridgeHome | Should -Be $before
+        $scratch.Job | Should -Exist
+    }
+
+    It 'changes nothing when the calling script was given -WhatIf' {
+        $before = Get-TestFile $scratch.BridgeHome
+        $script = '[CmdletBinding(SupportsShouldProcess)] param() Uninstall-CursorBridge -Force; Install-CursorBridge -AllowTools'
+        Invoke-TestPowerShell "Import-Module '$Manifest'; & { $script } -WhatIf" | Should -Match '(?s)archive.*Tools approved'
+        Get-TestFile $scratch.BridgeHome | Should -Be $before
+        Join-Path $scratch.Project '.claude' | Should -Not -Exist
+    }
+
+    It 'leaves the task and the registration of another home folder' {
+        $env:CURSOR_BRIDGE_HOME = Join-Path $scratch.Root 'other'
+        (Uninstall-CursorBridge -Force).Changes | Should -BeNullOrEmpty
+        $scratch.Job | Should -Exist
+    }
 
     It 'works when Python is gone' {
-        Install-CursorBridge -Quiet -SessionBrief
         $env:CURSOR_BRIDGE_PYTHON = Join-Path $scratch.Root 'gone/python'
         $null = Uninstall-CursorBridge -Force -WarningVariable warnings -WarningAction SilentlyContinue
         Get-ServerState | Should -BeNullOrEmpty

@@ -96,30 +96,46 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         # The real scheduler ignores the scratch home, so the task gets a name of its own.
         $name = Split-Path -Leaf $scratch.Root
         $stored = Join-Path $env:SystemRoot "System32\Tasks\$name"
-        & $module { $script:TaskName = $args[0]; Register-BridgeTaskSchedulerJob 'C:\none\pythonw.exe', $args[1] 5 } $name $scratch.Home
+        & $module { $script:TaskName = $args[0]; Register-BridgeTaskSchedulerJob 'C:\none\pythonw.exe', $args[1] 5 -Watch } $name $scratch.Home
         try {
             # Wine keeps a task's settings and drops its action, which Scheduler.Tests.ps1 checks.
             $settings = ([xml][IO.File]::ReadAllText($stored)).Task.Settings
-            $settings.DisallowStartIfOnBatteries, $settings.ExecutionTimeLimit | Should -Be 'false', 'PT10M'
+            $settings.DisallowStartIfOnBatteries, $settings.ExecutionTimeLimit | Should -Be 'false', 'PT15M'
         }
         finally { & $module { Unregister-BridgeTaskSchedulerJob; $script:TaskName = 'ClaudeCursorChatPoller' } }
         $stored | Should -Not -Exist
     }
 
-    It 'an install schedules pythonw and registers with Desktop, and an uninstall removes both' {
+    It 'an install schedules a watcher on pythonw and registers with Desktop, and an uninstall ends and removes both' {
         Add-TestScheduler $scratch schtasks
         $desktop = Join-Path $env:APPDATA 'Claude\claude_desktop_config.json'
 
         Install-CursorBridge -Quiet -NoClaude -ClaudeDesktop
         (ConvertFrom-Json ([IO.File]::ReadAllText($desktop))).mcpServers.'cursor-chats'.args | Should -Contain $scratch.BridgeHome
         [IO.File]::ReadAllText($scratch.Job) | Should -Match 'pythonw\.exe'
-        Invoke-Cursor 'cursor.prompt("c1", "later")'
-        Invoke-ScheduledJob $scratch
-        Get-JournalText $scratch.BridgeHome | Should -Be 'later'
-        (Get-CursorBridge).Problems | Should -BeNullOrEmpty
+        $job = Start-ScheduledJob $scratch
+        try {
+            Invoke-Cursor 'cursor.prompt("c1", "later")'
+            foreach ($attempt in 1..120) { if (-not (Get-JournaledText $scratch)) { Start-Sleep -Milliseconds 500 } }
+            Get-JournaledText $scratch | Should -Be 'later'
+            (Get-CursorBridge).Problems | Should -BeNullOrEmpty
+            $job.HasExited | Should -BeFalse
 
-        $null = Uninstall-CursorBridge -Force
-        $desktop, $scratch.Job, $scratch.BridgeHome | Should -Not -Exist
+            $null = Uninstall-CursorBridge -Force
+            $job.WaitForExit(20000) | Should -BeTrue
+            $job.ExitCode | Should -Be 0
+            $desktop, $scratch.Job, $scratch.BridgeHome | Should -Not -Exist
+        }
+        finally { Stop-BridgeProcess $job }
+    }
+
+    It 'the local scope is registered under both spellings of the drive' {
+        Add-TestCommand $scratch claude $TestPython
+        Mock -ModuleName CursorChatsBridge Invoke-BridgeClaude { throw 'No MCP server' }
+        Skip-ServerCheck
+        (Install-CursorBridge -NoTask -Scope local).Registrations | Should -HaveCount 1
+        $keys = [regex]::Matches([IO.File]::ReadAllText((Join-Path $scratch.Home '.claude.json')), '"(\w):/[^"]+/shop"') | ForEach-Object { $_.Groups[1].Value }
+        -join $keys | Should -BeExactly ($scratch.Project.Substring(0, 1).ToUpper() + $scratch.Project.Substring(0, 1).ToLower())
     }
 
     It 'an install fills a private environment with pip, and the server that Desktop is given answers in Japanese' {

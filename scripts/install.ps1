@@ -19,7 +19,9 @@ param(
     [switch] $SessionBrief,
     [switch] $ClaudeDesktop,
     [switch] $LiveNotes,
-    [switch] $AllowTools
+    [switch] $AllowTools,
+    [switch] $NoWatch,
+    [string[]] $Wsl
 )
 
 $ErrorActionPreference = 'Stop'

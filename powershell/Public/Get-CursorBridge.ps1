@@ -5,7 +5,8 @@ function Get-CursorBridge {
     .DESCRIPTION
     Reports the scheduled task, the last successful poll, the registrations with Claude, the plugin, each place searched for
     Cursor's chats, the archive's size and the last error. It starts the installed server to see that it answers,
-    and notices a server or hooks that are turned off in Claude Code.
+    from each connected WSL distribution too. It notices a server or hooks that are turned off in Claude Code, a notifier
+    that fails, and an exclusion that matches nothing.
     Each problem comes with its fix. When Python is broken, it answers from the files that the last sync left.
     .EXAMPLE
     Get-CursorBridge
@@ -28,8 +29,8 @@ function Get-CursorBridge {
 
     $python = Get-BridgeRuntimeHealth $record $problems
     $archive = Get-BridgeArchiveHealth $snapshot $problems
-    $poller = Get-BridgePollerHealth $record $snapshot $problems
-    $registrations = @(Get-BridgeRegistrationHealth $record $problems)
+    $task = Get-BridgeTaskHealth $record $snapshot $problems
+    $registrations = @(Get-BridgeRegistrationHealth $record $problems | Select-Object -Unique)
 
     $status = [pscustomobject]@{
         PSTypeName    = 'CursorChatsBridge.BridgeStatus'
@@ -37,15 +38,15 @@ function Get-CursorBridge {
         Version       = $record.Version
         HomeFolder    = Get-BridgeHome
         Python        = $python
-        Task          = $poller.Task
-        LastPoll      = $poller.LastPoll
-        LastPollAge   = $(if ($poller.LastPoll) { [datetime]::UtcNow - $poller.LastPoll.ToUniversalTime() })
+        Task          = $task.Task
+        LastPoll      = $task.LastPoll
+        LastPollAge   = $(if ($task.LastPoll) { [datetime]::UtcNow - $task.LastPoll.ToUniversalTime() })
         Registrations = $registrations
         Locations     = $archive.Locations
         ChatCount     = $archive.ChatCount
         MessageCount  = $archive.MessageCount
         ArchiveBytes  = $archive.Bytes
-        LastError     = $poller.LastError
+        LastError     = $task.LastError
         Problems      = $problems.ToArray()
     }
     $status.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')

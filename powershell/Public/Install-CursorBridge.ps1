@@ -4,16 +4,23 @@ function Install-CursorBridge {
     Connects Claude to Cursor's chats, and keeps archiving them in the background.
     .DESCRIPTION
     Deploys the workers and a private Python environment to the home folder, registers the MCP server cursor-chats
-    with Claude Code, imports your chats, checks that the server answers, and schedules the poller. It needs no
+    with Claude Code, imports your chats, checks that the server answers, and schedules a task that watches Cursor. It needs no
     administrator rights.
 
-    It changes only what differs, so run it again to upgrade or repair. The archive is always kept. If a step fails,
-    the earlier steps are taken back and the previous install goes on working.
+    It changes only what differs, so run it again to upgrade or repair. It remembers the earlier choices; give a switch
+    as $false to take one back. The archive is always kept. If a step fails, the earlier steps are taken back and the
+    previous install goes on working.
     .PARAMETER Scope
-    Where Claude Code gets the server: local (this project, for you; the default), user (all your projects), or
-    project (.mcp.json in this folder, which gets committed). Once it is installed for user, that is the default.
+    Where Claude Code gets the server: user (all your projects), local (this project, for you), or project (.mcp.json in
+    this folder, which gets committed). A first install takes user on Windows and local elsewhere. Later ones take user
+    if it is installed for user, and otherwise local.
     .PARAMETER NoTask
-    Leaves the scheduler alone. Chats are then archived only when you or Claude ask for something.
+    Leaves the scheduler alone. Without a task, chats are archived only when you or Claude ask for something.
+    .PARAMETER NoWatch
+    Has the task sync once every -IntervalMinutes, instead of watching all the time. It then raises no notifications.
+    .PARAMETER Wsl
+    The WSL distributions whose Claude Code gets the server, for all its projects. Run this on Windows. A first install
+    with -Wsl registers with Claude Code on Windows too only if you name a -Scope. -Wsl '' disconnects them all.
     .PARAMETER Quiet
     Prints nothing but errors.
     .PARAMETER NoClaude
@@ -23,7 +30,7 @@ function Install-CursorBridge {
     private environment is made. Nothing is ever installed into it. The default is CURSOR_BRIDGE_PYTHON, then the
     previous install's choice, then the first suitable Python on PATH.
     .PARAMETER IntervalMinutes
-    How often the poller runs: 5, or what the previous install was told.
+    How often the task starts a new run of the watcher or, with -NoWatch, a sync. The default is 5.
     .PARAMETER SessionBrief
     Adds a hook that tells each new Claude Code session, in a few lines, what Cursor did in its project.
     -SessionBrief:$false removes it.
@@ -31,7 +38,8 @@ function Install-CursorBridge {
     Registers the server with Claude Desktop too. -ClaudeDesktop:$false removes that.
     .PARAMETER LiveNotes
     Has Claude Code told what Cursor is doing without asking: a brief with a session's first prompt, news with later
-    ones, and a line when it reads a file that an agent is changing. -LiveNotes:$false removes that.
+    ones, a line when it reads a file that an agent is changing, and earlier chats about an error that it meets.
+    -LiveNotes:$false removes that.
     .PARAMETER AllowTools
     Approves the server's tools, which only read, so that Claude Code does not ask for each in each project.
     -AllowTools:$false removes that.
@@ -39,6 +47,10 @@ function Install-CursorBridge {
     Install-CursorBridge -Scope user -LiveNotes -AllowTools
 
     Makes Cursor's chats available to Claude Code in every project, and keeps it told of what Cursor is doing.
+    .EXAMPLE
+    Install-CursorBridge -Wsl Ubuntu -LiveNotes -AllowTools
+
+    Connects Claude Code in Ubuntu to the Cursor that runs on Windows.
     .EXAMPLE
     Install-CursorBridge -WhatIf
 
@@ -52,7 +64,7 @@ function Install-CursorBridge {
     [CmdletBinding(SupportsShouldProcess)]
     [OutputType('CursorChatsBridge.Installation')]
     param(
-        [ValidateSet('local', 'user', 'project')] [string] $Scope = 'local',
+        [ValidateSet('local', 'user', 'project')] [string] $Scope,
         [switch] $NoTask,
         [switch] $Quiet,
         [switch] $NoClaude,
@@ -61,22 +73,15 @@ function Install-CursorBridge {
         [switch] $SessionBrief,
         [switch] $ClaudeDesktop,
         [switch] $LiveNotes,
-        [switch] $AllowTools
+        [switch] $AllowTools,
+        [switch] $NoWatch,
+        [ValidatePattern('^[\w.-]*$')] [string[]] $Wsl
     )
     Import-BridgePreference $PSCmdlet
     if ($Quiet) { $ProgressPreference = $WarningPreference = 'SilentlyContinue' }
     $record = Read-BridgeInstallRecord
-    # An upgrade or a repair must not add the folder that it happens to run in to an install for all projects.
-    if (-not $PSBoundParameters.ContainsKey('Scope') -and ($record.Registrations | Where-Object { $_.Scope -eq 'user' })) { $Scope = 'user' }
-    $wanted = @{}
-    if (-not $NoClaude) { $wanted[$Scope.ToLowerInvariant()] = $true }
-    if ($PSBoundParameters.ContainsKey('SessionBrief')) { $wanted.hook = $SessionBrief.IsPresent }
-    if ($PSBoundParameters.ContainsKey('ClaudeDesktop')) { $wanted.desktop = $ClaudeDesktop.IsPresent }
-    if ($PSBoundParameters.ContainsKey('LiveNotes')) { $wanted.notes = $LiveNotes.IsPresent }
-    if ($PSBoundParameters.ContainsKey('AllowTools')) { $wanted.allow = $AllowTools.IsPresent }
-    $options = @{ Record = $record; Wanted = $wanted; NoTask = $NoTask; NoClaude = $NoClaude; Python = $Python; IntervalMinutes = $IntervalMinutes }
-
-    try { $installation = Invoke-BridgeInstall @options -Cmdlet $PSCmdlet }
+    $choice = Get-BridgeInstallChoice $PSBoundParameters $record
+    try { $installation = Invoke-BridgeInstall $record $choice -Python $Python -Cmdlet $PSCmdlet }
     catch { $PSCmdlet.ThrowTerminatingError((ConvertTo-BridgeError $_)) }
     if ($installation -and -not $Quiet) { $installation }
 }

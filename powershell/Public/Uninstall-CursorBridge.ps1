@@ -1,7 +1,7 @@
 function Uninstall-CursorBridge {
     <#
     .SYNOPSIS
-    Removes the scheduled task, every registration with Claude, and the runtime.
+    Removes the scheduled task, every registration with Claude, in WSL too, and the runtime.
     .DESCRIPTION
     It can be run from any folder. It asks before deleting the archive, which may be the only copy of chats that
     Cursor has dropped; where nobody can be asked, it keeps the data and says so. It deletes only the bridge's own
@@ -13,7 +13,7 @@ function Uninstall-CursorBridge {
     .EXAMPLE
     Uninstall-CursorBridge -KeepData
 
-    Disconnects Claude and stops the poller. Get-CursorJournal can still read the archive.
+    Disconnects Claude and stops the watcher. Get-CursorJournal can still read the archive.
     #>
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSShouldProcess', '', Justification = 'Invoke-BridgeStep asks for each step.')]
     [CmdletBinding(SupportsShouldProcess)]
@@ -29,7 +29,8 @@ function Uninstall-CursorBridge {
         $data = @(Get-BridgeDataFile | ForEach-Object { $_.FullName })
         if ($data -and -not $KeepData -and ($Force -or $WhatIfPreference -or (Confirm-BridgeDataRemoval $PSCmdlet))) {
             $action = if ($WhatIfPreference -and -not $Force) { 'Ask, then delete the archive' } else { 'Delete the archive' }
-            Invoke-BridgeStep (New-BridgeStep $action (Get-BridgeHome) -Data $data -Apply { Remove-BridgePath $args[0] }) $started $PSCmdlet
+            $step = New-BridgeStep $action (Get-BridgeHome) -Data $data -Apply { Stop-BridgeWatcher; Remove-BridgePath $args[0] }
+            Invoke-BridgeStep $step $started $PSCmdlet
         }
         if ($started.Count) { Remove-BridgeEmptyHome }
     }
@@ -41,7 +42,7 @@ function Uninstall-CursorBridge {
         PSTypeName = 'CursorChatsBridge.Removal'
         HomeFolder = Get-BridgeHome
         Changes    = @($started | ForEach-Object { "$($_.Action): $($_.Target)" })
-        Kept       = @(Get-ChildItem -LiteralPath (Get-BridgeHome) -Force -ErrorAction Ignore | ForEach-Object { $_.Name })
+        Kept       = @(Get-ChildItem -LiteralPath (Get-BridgeHome) -Force -ErrorAction Ignore | ForEach-Object { ConvertTo-BridgePrintable $_.Name })
     }
     $removal.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
     $removal

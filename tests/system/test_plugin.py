@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from cursor_chats_bridge import VERSION
-from cursor_chats_bridge.claude_config.entries import live_note_hooks
+from cursor_chats_bridge.claude_config.scopes import live_note_hooks
 from cursor_chats_bridge.workers.mcp.tools import TOOLS
 from simulator.turn import Turn
 from support.bridge import ROOT

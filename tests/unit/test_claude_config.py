@@ -10,7 +10,8 @@ import pytest
 
 from cursor_chats_bridge.claude_config import shell_line
 from cursor_chats_bridge.claude_config.claude_files import desktop_config_file
-from cursor_chats_bridge.claude_config.editor import Registration, active_scopes, edit_registration, registrations
+from cursor_chats_bridge.claude_config.editor import edit_registration
+from cursor_chats_bridge.claude_config.registrations import Registration, active_scopes, registrations
 from cursor_chats_bridge.errors import BridgeError
 from support.privileges import needs_permissions
 
@@ -133,6 +134,13 @@ def test_the_local_scope_belongs_to_the_main_work_tree(user):
     for command in (["init"], ["commit", "--allow-empty", "-m", "start"], ["worktree", "add", "../branch"]):
         subprocess.run(git + command, check=True, capture_output=True)
     assert {place(here, "local").folder for here in (repository / "src", user / "branch")} == {repository.as_posix()}
+
+
+def test_a_project_on_a_drive_has_a_place_under_both_spellings_of_the_drive(user):
+    write(user, "user", json.dumps({"projects": {"c:/src/shop": {"mcpServers": {"cursor-chats": {}}}}}).encode())
+    places = [it for it in registrations(here=str(user)) if it.folder.endswith("/src/shop")]
+    assert [(it.folder, bool(it.entry)) for it in places] == [("C:/src/shop", False), ("c:/src/shop", True)]
+    assert places[0].label == places[1].label
 
 
 def test_claude_config_dir_moves_the_files(user, monkeypatch):

@@ -1,12 +1,13 @@
 function Assert-BridgeServer {
-    # Talks MCP to the command that Claude is given: "claude mcp add" checks nothing, and "list" succeeds on a dead server.
+    # Starts the server, Through another program if one is given, and throws unless it answers.
+    # "claude mcp add" checks nothing, and "claude mcp list" succeeds on a dead server.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [string] $Python, [switch] $CallTool)
-    $command = @(Get-BridgeWorkerCommand $Python) + 'serve'
-    $process = Start-BridgeProcess $Python ($command | Select-Object -Skip 1)
+    param([Parameter(Mandatory)] [string] $Python, [switch] $CallTool, [string[]] $Through = @())
+    $command = $Through + @(Get-BridgeWorkerCommand $Python) + 'serve'
+    $process = Start-BridgeProcess $command[0] ($command | Select-Object -Skip 1)
     try {
-        $server = @{ Process = $process; Complaint = $process.StandardError.ReadToEndAsync(); LastId = 0 }
+        $server = @{ Process = $process; ErrorOutput = $process.StandardError.ReadToEndAsync(); LastId = 0 }
         $client = @{ name = 'CursorChatsBridge'; version = '1' }
         $null = Send-BridgeServerRequest $server initialize @{ protocolVersion = '2025-11-25'; capabilities = @{}; clientInfo = $client }
         Send-BridgeInput $process ('{"jsonrpc":"2.0","method":"notifications/initialized"}' + "`n") -KeepOpen
@@ -18,7 +19,7 @@ function Assert-BridgeServer {
         }
         # A venv's python.exe is only a launcher, so the server is asked to end rather than killed.
         Send-BridgeInput $process ''
-        $null = Wait-BridgeTask $server.Complaint 5
+        $null = Wait-BridgeTask $server.ErrorOutput 5
     }
     finally { Stop-BridgeProcess $process }
 }
@@ -42,6 +43,6 @@ function Send-BridgeServerRequest {
         if ($reply.PSObject.Properties['result']) { return $reply.result }
         throw (New-BridgeError ServerFailed "The MCP server refused '$Method': $($reply.error.message)")
     }
-    $reason = if (Wait-BridgeTask $Server.Complaint 5) { @($Server.Complaint.Result.Trim() -split '\r?\n')[-1] }
+    $reason = if (Wait-BridgeTask $Server.ErrorOutput 5) { @($Server.ErrorOutput.Result.Trim() -split '\r?\n')[-1] }
     throw (New-BridgeError ServerFailed "The MCP server ended before it answered '$Method': $reason")
 }

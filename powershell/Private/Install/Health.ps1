@@ -4,7 +4,7 @@ function Add-BridgeProblem {
     [CmdletBinding()]
     [OutputType([void])]
     param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [string] $Code, [Parameter(Mandatory)] [string] $Text)
-    $note = [pscustomobject]@{ PSTypeName = 'CursorChatsBridge.Note'; Code = $Code; Text = $Text }
+    $note = [pscustomobject]@{ PSTypeName = 'CursorChatsBridge.Note'; Code = $Code; Text = ConvertTo-BridgePrintable $Text }
     $note.PSTypeNames.Insert(1, 'CursorChatsBridge.Item')
     $Problems.Add($note)
 }
@@ -57,7 +57,7 @@ function Get-BridgeArchiveHealth {
     $locations = @(if ($Snapshot -and $Snapshot.PSObject.Properties['locations']) {
             foreach ($note in $Snapshot.problems) { Add-BridgeProblem $Problems $note.code $note.text }
             foreach ($seen in $Snapshot.locations) {
-                $location = [pscustomobject]@{ Kind = $seen.kind; Path = $seen.path; Exists = $seen.exists; ChatCount = $seen.chat_count }
+                $location = [pscustomobject]@{ Kind = $seen.kind; Path = ConvertTo-BridgePrintable $seen.path; Exists = $seen.exists; ChatCount = $seen.chat_count }
                 'CursorChatsBridge.Item', 'CursorChatsBridge.Location' | ForEach-Object { $location.PSTypeNames.Insert(0, $_) }
                 $location
             }
@@ -65,13 +65,13 @@ function Get-BridgeArchiveHealth {
     @{ Bytes = $bytes; ChatCount = $null; MessageCount = $null; Locations = $locations }
 }
 
-function Get-BridgePollerHealth {
+function Get-BridgeTaskHealth {
     [CmdletBinding()]
     [OutputType([hashtable])]
     param([Parameter(Mandatory)] [hashtable] $Record, [psobject] $Snapshot, [Collections.Generic.List[psobject]] $Problems)
     $lastPoll = if ($Snapshot -and $Snapshot.PSObject.Properties['last_poll']) { $Snapshot.last_poll -as [datetime] }
     $lastError = Get-Content -LiteralPath (Get-BridgeHomePath LOG) -Tail 1 -Encoding UTF8 -ErrorAction Ignore
-    $health = @{ Task = $null; LastPoll = $lastPoll; LastError = $(if ($lastError) { "$lastError" }) }
+    $health = @{ Task = $null; LastPoll = $lastPoll; LastError = $(if ($lastError) { ConvertTo-BridgePrintable $lastError }) }
     try { $job = Get-BridgeJob $(if ($Record.Scheduler) { $Record.Scheduler } else { Get-BridgeScheduler }) | Select-Object -First 1 }
     catch {
         Add-BridgeProblem $Problems SchedulerUnreadable "$_"
@@ -81,10 +81,10 @@ function Get-BridgePollerHealth {
         if ($Record.Scheduler) { Add-BridgeProblem $Problems TaskMissing "The task $script:TaskName is gone. Run Install-CursorBridge." }
         return $health
     }
-    $health.Task = Format-BridgeJob $job.Scheduler $Record.IntervalMinutes
+    $health.Task = Format-BridgeJob $job.Scheduler $Record
     $since = @([IO.File]::GetLastWriteTime((Get-BridgeRuntimePath 'install.json')), $lastPoll | Sort-Object)[-1]
     if (-not $job.IsOurs) {
-        Add-BridgeProblem $Problems TaskOutdated "The task $script:TaskName still runs the earlier scripts. Run Install-CursorBridge to take it over."
+        Add-BridgeProblem $Problems TaskOutdated "The task $script:TaskName still runs the earlier scripts. Run Install-CursorBridge$(if ($Record.Version) { ' -NoTask:$false' }) to take it over."
     }
     elseif (-not $job.IsEnabled) { Add-BridgeProblem $Problems TaskDisabled "The task $script:TaskName is turned off. Run Install-CursorBridge." }
     elseif ($Record.Scheduler -and ([datetime]::UtcNow - $since.ToUniversalTime()).TotalMinutes -gt 3 * $Record.IntervalMinutes) {
@@ -101,25 +101,38 @@ function Get-BridgeRegistrationHealth {
     param([Parameter(Mandatory)] [hashtable] $Record, [Collections.Generic.List[psobject]] $Problems)
     Find-BridgePlugin | ForEach-Object { "Claude Code plugin ($_)" }
     $python = Read-BridgePythonChoice
-    try { $registrations = @(Get-BridgeRegistration $Record -Worker @(if ($python) { Get-BridgeWorkerCommand $python })) }
-    catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$(Format-BridgeRegistration $_), not checked" } }
+    $wsl = @(Get-BridgeRecordedWsl $Record | ForEach-Object { Get-BridgeWslHealth $_ $python $Problems })
+    try { $registrations = @(Get-BridgeRegistration $Record -WorkerPython $python -Wsl $wsl) }
+    catch { return Get-BridgeRecordedRegistration $Record | ForEach-Object { "$($_.Label), not checked" } }
 
-    $recorded = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
     foreach ($registration in $registrations) {
-        $name = Format-BridgeRegistration $registration
-        $switch = switch ($registration.Scope) {
-            'hook' { '-SessionBrief' } 'notes' { '-LiveNotes' } 'allow' { '-AllowTools' } 'desktop' { '-ClaudeDesktop' } default { "-Scope $_" }
-        }
-        $fix = "Run Install-CursorBridge $switch$(if ($registration.Folder) { ' in that folder' })."
+        $name = $registration.Label
+        $options = @(
+            if ($registration.Distribution) { "-Wsl $($registration.Distribution)" }
+            if ($registration.IsSetting -or -not $registration.Distribution) { "-$($registration.Option)" }
+        )
+        $fix = "Run Install-CursorBridge $options$(if ($registration.Folder) { ' in that folder' })."
         if ($registration.IsOurs) {
             $name
             Add-BridgeEntryProblem $Problems $registration $fix
         }
-        elseif ($registration.Entry -and $registration.Command) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
-        elseif ($name -notin $recorded) { continue }
+        elseif ($registration.Entry -and -not $registration.FollowsServer) { Add-BridgeProblem $Problems RegistrationOutdated "$name runs another program as $script:ServerName. $fix" }
+        elseif (-not $registration.IsRecorded) { continue }
         elseif ($registration.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $registration.Error }
-        else { Add-BridgeProblem $Problems RegistrationMissing "$name no longer has $script:ServerName. $fix" }
+        else { Add-BridgeProblem $Problems RegistrationMissing "$name lacks $script:ServerName. $fix" }
     }
+}
+
+function Get-BridgeWslHealth {
+    # Gives Claude Code in a distribution, if that can be reached.
+    [CmdletBinding()]
+    [OutputType([hashtable])]
+    param([Parameter(Mandatory)] [string] $Distribution, [string] $Python, [Collections.Generic.List[psobject]] $Problems)
+    try { $claude = Get-BridgeWslClaude $Distribution $Python }
+    catch { return Add-BridgeProblem $Problems WslUnreachable "$_ If it is gone, run Install-CursorBridge -Wsl ''." }
+    try { if (-not ($Problems | Where-Object { $_.Code -in 'PythonMissing', 'ServerFailed' })) { Assert-BridgeWslServer $claude } }
+    catch { Add-BridgeProblem $Problems WslServerFailed "$_" }
+    $claude
 }
 
 function Add-BridgeEntryProblem {
@@ -127,12 +140,12 @@ function Add-BridgeEntryProblem {
     [CmdletBinding()]
     [OutputType([void])]
     param([Collections.Generic.List[psobject]] $Problems, [Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [string] $Fix)
-    $name = Format-BridgeRegistration $Registration
-    if ($Registration.Command -and -not [IO.File]::Exists($Registration.Command[0])) {
+    $name = $Registration.Label
+    if ($Registration.Command -and -not $Registration.Distribution -and -not [IO.File]::Exists($Registration.Command[0])) {
         Add-BridgeProblem $Problems RegistrationBroken "$name names a Python that is gone. $Fix"
     }
-    elseif ($Registration.Scope -in 'hook', 'notes' -and $Registration.WantedEntry -and -not $Registration.IsCurrent) {
-        Add-BridgeProblem $Problems HookOutdated "$name is not in the form that this release writes, and may fail in Claude Code or in Cursor. $Fix"
+    elseif ($Registration.WantedEntry -and -not $Registration.IsCurrent -and ($Registration.IsSetting -or $Registration.Distribution)) {
+        Add-BridgeProblem $Problems $(if ($Registration.IsSetting) { 'HookOutdated' } else { 'RegistrationOutdated' }) "$name is out of date. $Fix"
     }
     if (-not $Registration.DisabledIn) { return }
     if ($Registration.Scope -in $script:ServerScopes) {

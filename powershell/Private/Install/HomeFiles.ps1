@@ -15,7 +15,7 @@ function Get-BridgeDataFile {
 }
 
 function Get-BridgeRuntimeEntry {
-    # The record comes last, so that a removal which stops half way can be run again.
+    # The paths of our own files in runtime/. The record comes last, so that a removal which stops half way can be run again.
     [CmdletBinding()]
     [OutputType([string])]
     param()
@@ -65,7 +65,7 @@ function Protect-BridgeFolder {
 }
 
 function Remove-BridgePath {
-    # Through .NET: on 5.1, Remove-Item -Recurse follows links out of the folder.
+    # Deletes files and folders through .NET: on 5.1, Remove-Item -Recurse follows links out of the folder.
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
     [CmdletBinding()]
     [OutputType([void])]
@@ -87,7 +87,7 @@ function Move-BridgeFolder {
 }
 
 function Invoke-BridgeFileChange {
-    # Tries for some seconds: on Windows, a virus scanner or a process that has just ended holds files for a moment.
+    # Runs a change, with retries: on Windows, a virus scanner or a process that has just ended holds files for a moment.
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [string] $Target, [Parameter(Mandatory)] [string] $Outcome, [Parameter(Mandatory)] [scriptblock] $Change)

@@ -1,43 +1,33 @@
 function Invoke-BridgeInstall {
-    # Gives the summary, or nothing if no step was allowed to run.
+    # Checks the prerequisites and runs the steps. Gives the summary, or nothing if no step was allowed to run.
     [CmdletBinding()]
     [OutputType([psobject])]
-    param(
-        [Parameter(Mandatory)] [hashtable] $Record,
-        [Parameter(Mandatory)] [hashtable] $Wanted,
-        [switch] $NoTask,
-        [switch] $NoClaude,
-        [string] $Python,
-        [int] $IntervalMinutes,
-        [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet
-    )
+    param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Choice, [string] $Python, [Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
     $interpreter = Select-BridgeInterpreter $Python $Record
-    $schedulers = @(if (-not $NoTask) { Get-BridgeScheduler })
+    $schedulers = @(if (-not $Choice.NoTask) { Get-BridgeScheduler })
     $scheduler = $schedulers | Select-Object -First 1
-    $missing = @(Get-BridgeMissingPrerequisite $interpreter $scheduler -NeedTask:(-not $NoTask) -NeedClaude:(-not $NoClaude))
+    try { $wsl = @($Choice.Wsl | ForEach-Object { Get-BridgeWslClaude $_ $interpreter['Path'] }) }
+    catch { throw (New-BridgeError WslFailed "$_`nRun 'wsl --list' for the names. Install-CursorBridge -Wsl '' disconnects WSL." NotInstalled) }
+    $missing = @(Get-BridgeMissingPrerequisite $interpreter $scheduler -NeedTask:(-not $Choice.NoTask) -NeedClaude:(-not $Choice.NoClaude) -Wsl $wsl)
     if ($missing) {
         throw (New-BridgeError PrerequisiteMissing -Category NotInstalled -Message ("Nothing was installed.`n- " + ($missing -join "`n- ")))
     }
-    if ($Wanted.ContainsKey('project')) {
+    if ($Choice.Wanted['Scope project']) {
         $Cmdlet.WriteWarning('The project scope writes .mcp.json, which gets committed, with paths that exist only on this computer.')
     }
 
-    $task = @{
-        Scheduler       = $scheduler
-        TaskCommand     = @(Get-BridgeWorkerCommand (Get-BridgeWindowlessPython $interpreter.Path)) + 'sync'
-        IntervalMinutes = $(if ($IntervalMinutes) { $IntervalMinutes } elseif ($Record.IntervalMinutes) { $Record.IntervalMinutes } else { 5 })
-    }
-    $jobSteps = @(if (-not $NoTask) { Get-BridgeJobStep $task $Record $schedulers })
-    $deployment = @{ Python = $interpreter.Path; IsUpgrade = (Compare-BridgeWorkerVersion) -lt 0; IsSwapped = $false; HasOpenedArchive = $false }
-    $proof = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $deployment -Apply { Invoke-BridgeFirstRun $args[0] }
+    $task = Get-BridgeWantedTask $scheduler $interpreter.Path $Choice
+    $jobSteps = @(if (-not $Choice.NoTask) { Get-BridgeJobStep $task $Record $schedulers })
+    $deployment = @{ Python = $interpreter.Path; Wsl = $wsl; IsUpgrade = (Compare-BridgeWorkerVersion) -lt 0; IsSwapped = $false; HasOpenedArchive = $false }
+    $firstRun = New-BridgeStep 'Sync, and check that the server answers' (Get-BridgeHome) -Data $deployment -Apply { Invoke-BridgeFirstRun $args[0] }
     $started = [Collections.Generic.List[psobject]]::new()
     $succeeded = $false
     try {
         foreach ($step in @(Get-BridgeRuntimeStep $interpreter $deployment)) { Invoke-BridgeStep $step $started $Cmdlet }
         # Claude's files are read in Python, so this part of the plan waits for the runtime.
-        $claudeSteps = @(Get-BridgeRegistrationStep $Wanted $Record $interpreter.Path -NoClaude:$NoClaude)
+        $claudeSteps = @(Get-BridgeRegistrationStep $Choice $Record $interpreter.Path ($wsl + @(Find-BridgeWslClaude $Choice.RemovedWsl)))
         # The task comes last: nothing after it can fail, and it never competes with the first import.
-        foreach ($step in $claudeSteps + $proof + $jobSteps) { Invoke-BridgeStep $step $started $Cmdlet }
+        foreach ($step in $claudeSteps + $firstRun + $jobSteps) { Invoke-BridgeStep $step $started $Cmdlet }
         $succeeded = $true
     }
     finally {
@@ -50,13 +40,13 @@ function Invoke-BridgeInstall {
     if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
 
     if ($task.ContainsKey('TaskDefinition')) { foreach ($field in $task.Keys) { $Record[$field] = $task[$field] } }
-    $registrations = @(Get-BridgeRegistration $Record -Python $interpreter.Path)
+    $registrations = @(Get-BridgeRegistration $Record -Python $interpreter.Path -Wsl $wsl)
     Complete-BridgeInstall $Record $interpreter $registrations
-    ConvertTo-BridgeInstallation $Record $interpreter.Path $registrations -Status $proof.Result -Changes @($started | Where-Object { $_ -ne $proof })
+    ConvertTo-BridgeInstallation $Record $interpreter.Path $registrations -Status $firstRun.Result -Changes @($started | Where-Object { $_ -ne $firstRun })
 }
 
 function Invoke-BridgeFirstRun {
-    # Gives the archive's status.
+    # Syncs, checks that the server answers, and gives the archive's status.
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Deployment)
@@ -64,21 +54,22 @@ function Invoke-BridgeFirstRun {
     # An upgrade can be taken back only until the archive is migrated, so a server that cannot start is found first.
     if ($Deployment.IsUpgrade) { Assert-BridgeServer $python }
     $Deployment.HasOpenedArchive = $true
-    # The poller and Claude Desktop get none of this shell's variables, which may be what locates Cursor.
+    # The task and Claude Desktop get none of this shell's variables, which may be what locates Cursor.
     $null = Invoke-BridgeOperation configure @{ remember_locations = $true } -Python $python -ErrorAction Stop
     $null = Invoke-BridgeOperation sync -Python $python -ErrorAction Stop
     Assert-BridgeServer $python -CallTool
+    foreach ($claude in $Deployment.Wsl) { Assert-BridgeWslServer $claude }
     Invoke-BridgeOperation status -Python $python -ErrorAction Stop
 }
 
 function Complete-BridgeInstall {
+    # Writes the record, and deletes what the previous install no longer needs.
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [hashtable] $Record, [Parameter(Mandatory)] [hashtable] $Interpreter, [psobject[]] $Registration = @())
-    $remembered = @($Record.Registrations | ForEach-Object { Format-BridgeRegistration $_ })
     # A file that cannot be read today may still hold our entry.
-    $ours = @($Registration | Where-Object { $_.IsOurs -or ($_.Error -and (Format-BridgeRegistration $_) -in $remembered) })
-    $Record.Registrations = @($ours | ForEach-Object { @{ Scope = $_.Scope; File = $_.File; Folder = $_.Folder } })
+    $ours = @($Registration | Where-Object { $_.IsOurs -or ($_.Error -and $_.IsRecorded) })
+    $Record.Registrations = @($ours | ConvertTo-BridgeRecordedPlace)
     $Record.Version = "$($ExecutionContext.SessionState.Module.Version)"
     $Record.BasePython = "$($Interpreter.Base)"
     Write-BridgeInstallRecord $Record
@@ -103,7 +94,7 @@ function ConvertTo-BridgeInstallation {
     $next = @(
         if ($scopes -match 'user|local|project') { 'Start a new Claude Code session and ask "What did I do in Cursor today?"' }
         if ('project' -in $scopes) { "Approve $script:ServerName when Claude Code asks." }
-        if ('local' -in $scopes -and 'user' -notin $scopes) { 'For all projects: Install-CursorBridge -Scope user' }
+        if ('local' -in $scopes -and 'user' -notin $scopes) { 'For all projects and their subfolders: Install-CursorBridge -Scope user' }
         if ($scopes -match 'user|local|project' -and 'notes' -notin $scopes) { 'To have Claude told what Cursor is doing: Install-CursorBridge -LiveNotes' }
         if ('desktop' -in $scopes) { 'Quit Claude Desktop, from the tray or the menu bar too, and start it again.' }
         'Try Get-CursorJournal -Since today. Get-CursorBridge checks the install.'
@@ -113,8 +104,8 @@ function ConvertTo-BridgeInstallation {
         Version       = $Record.Version
         HomeFolder    = Get-BridgeHome
         Python        = $Python
-        Task          = $(if ($Record.Scheduler) { Format-BridgeJob $Record.Scheduler $Record.IntervalMinutes })
-        Registrations = @($ours | ForEach-Object { Format-BridgeRegistration $_ })
+        Task          = $(if ($Record.Scheduler) { Format-BridgeJob $Record.Scheduler $Record })
+        Registrations = @($ours | ForEach-Object { $_.Label } | Select-Object -Unique)
         ServerChecked = [bool]$Status
         ChatCount     = $(if ($Status) { $Status.ChatCount })
         MessageCount  = $(if ($Status) { $Status.MessageCount })

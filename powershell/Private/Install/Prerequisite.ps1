@@ -22,7 +22,7 @@ function Get-BridgeUnmetRequirement {
 }
 
 function Test-BridgeEnvironment {
-    # The right versions are not enough: a cleaner or a virus scanner may have taken some of their files.
+    # Whether the packages have the right versions and can be imported. A virus scanner may have taken some of their files.
     [CmdletBinding()]
     [OutputType([bool])]
     param([Parameter(Mandatory)] [string] $Python)
@@ -48,9 +48,9 @@ function Select-BridgeInterpreter {
     }
     if (-not $base) {
         foreach ($candidate in @($Record.BasePython) + @(Get-BridgePythonCandidate) | Where-Object { $_ }) {
-            $found = Get-BridgePythonInfo $candidate
-            if ($found) { $base = $found }
-            if ($found -and $found.HasVenv) { break }
+            $info = Get-BridgePythonInfo $candidate
+            if ($info) { $base = $info }
+            if ($info -and $info.HasVenv) { break }
         }
     }
     if (-not $base) {
@@ -68,7 +68,7 @@ function Select-BridgeInterpreter {
 }
 
 function Get-BridgeWindowlessPython {
-    # On Windows python.exe would open a console window at every poll.
+    # The interpreter for the task. On Windows, python.exe would open a console window at every run.
     [CmdletBinding()]
     [OutputType([string])]
     param([Parameter(Mandatory)] [string] $Python)
@@ -79,14 +79,14 @@ function Get-BridgeMissingPrerequisite {
     # One sentence for each thing that stands in the way, with its fix.
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [hashtable] $Interpreter, [string] $Scheduler, [switch] $NeedTask, [switch] $NeedClaude)
+    param([Parameter(Mandatory)] [hashtable] $Interpreter, [string] $Scheduler, [switch] $NeedTask, [switch] $NeedClaude, [hashtable[]] $Wsl = @())
     $paths = @(Get-BridgeHome)
     if ($Interpreter.ContainsKey('Missing')) { $Interpreter.Missing }
     else {
         $paths += $Interpreter.Path
         $windowless = Get-BridgeWindowlessPython $(if ($Interpreter.IsNew) { $Interpreter.Base } else { $Interpreter.Path })
         if ($NeedTask -and -not [IO.File]::Exists($windowless)) {
-            "$windowless is missing, so the task would open a window at every poll. Name another Python with -Python, or pass -NoTask."
+            "$windowless is missing, so the task would open a window at every run. Name another Python with -Python, or pass -NoTask."
         }
     }
     if ((Compare-BridgeWorkerVersion) -gt 0) {
@@ -94,6 +94,9 @@ function Get-BridgeMissingPrerequisite {
     }
     if ($NeedClaude -and -not (Find-BridgeClaude)) {
         "Claude Code was not found. Run 'npm install -g @anthropic-ai/claude-code', or pass -NoClaude."
+    }
+    foreach ($claude in $Wsl | Where-Object { -not $_.Command }) {
+        "Claude Code was not found in the WSL distribution $($claude.Name). Install it there."
     }
     if ($NeedTask -and -not $Scheduler) {
         'There is neither a systemd user session nor cron. Install cron, or pass -NoTask.'

@@ -1,4 +1,5 @@
-# A registration is one place where Claude is told about the bridge. claude_config/editor.py finds and reads them.
+# A registration is one place where Claude is told about the bridge. claude_config/registrations.py finds and reads
+# them, and describes each by its row of the table in claude_config/scopes.py.
 $script:ServerName = 'cursor-chats'
 $script:ServerScopes = 'user', 'local', 'project'
 
@@ -17,80 +18,81 @@ function Find-BridgeClaude {
 }
 
 function Get-BridgeRegistration {
-    # Throws when no Python can run the worker.
+    # The places on this system and in these distributions. Throws when no Python can run the worker.
+    # WorkerPython is the interpreter that the wanted entries name.
     [CmdletBinding()]
     [OutputType([psobject])]
-    param([Parameter(Mandatory)] [hashtable] $Record, [string] $Python, [string[]] $Worker = @(), [Nullable[bool]] $BriefEverywhere)
-    $request = @{
-        here             = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
-        known            = @($Record.Registrations | ForEach-Object { @{ scope = $_.Scope; file = $_.File; folder = $_.Folder } })
-        worker           = $Worker
-        brief_everywhere = $BriefEverywhere
-    }
+    param([Parameter(Mandatory)] [hashtable] $Record, [string] $Python, [string] $WorkerPython, [Nullable[bool]] $BriefEverywhere, [hashtable[]] $Wsl = @())
     $launcher = Get-BridgeRuntimePath 'python', 'run_worker.py'
-    $registrations = @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue)
-    $hasServer = [bool]($registrations | Where-Object { $_.Scope -in $script:ServerScopes -and $launcher -in $_.Command })
-    foreach ($registration in $registrations) {
-        $isRecorded = [bool]($Record.Registrations | Where-Object { $_.Scope -eq $registration.Scope -and $_.File -eq $registration.File })
-        # Live notes and the rule name no home folder, and the user may have written the rule.
-        $isOurs = switch ($registration.Scope) {
-            'notes' { $registration.Entry -and ($isRecorded -or $hasServer) }
-            'allow' { $registration.Entry -and $isRecorded }
-            default { $launcher -in $registration.Command }
+    foreach ($claude in @(@{ Name = ''; Python = $WorkerPython }) + $Wsl) {
+        $recorded = @($Record.Registrations | Where-Object { $_.Distribution -eq $claude.Name })
+        $request = @{
+            here             = $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath
+            known            = @($recorded | ForEach-Object { @{ scope = $_.Scope; file = $_.File; folder = $_.Folder } })
+            worker           = @(if ($claude.Python) { Get-BridgeWorkerCommand $claude.Python })
+            brief_everywhere = $BriefEverywhere
         }
-        Add-Member -InputObject $registration -NotePropertyName IsOurs -NotePropertyValue $isOurs -PassThru
+        if ($claude.Name) { $request.wsl = @{ name = $claude.Name; server_file = $claude.ServerFile; settings_file = $claude.SettingsFile } }
+        $registrations = @(Invoke-BridgeOperation registrations $request -Python $Python -ErrorAction Stop -WarningAction SilentlyContinue)
+        $hasServer = [bool]($registrations | Where-Object { $_.Scope -in $script:ServerScopes -and $launcher -in $_.Command })
+        foreach ($registration in $registrations) {
+            # An entry that follows the server runs no command, and so names no home folder.
+            $isOurs = if (-not $registration.FollowsServer) { $launcher -in $registration.Command }
+            else { $registration.Entry -and ($registration.IsRecorded -or ($hasServer -and -not $registration.MayBeUsers)) }
+            Add-Member -InputObject $registration -NotePropertyMembers @{ IsOurs = $isOurs; Wsl = $(if ($claude.Name) { $claude }) } -PassThru
+        }
     }
 }
 
 function Get-BridgeRecordedRegistration {
-    # What the record alone can say, for when Python is broken.
+    # The registrations on record, for when Python is broken.
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Record)
-    foreach ($registration in $Record.Registrations) {
-        $reachable = $registration.Scope -eq 'user' -or ($registration.Scope -in 'local', 'project' -and [IO.Directory]::Exists($registration.Folder))
-        [pscustomobject]@{ Scope = $registration.Scope; File = $registration.File; Folder = $registration.Folder; IsCliReachable = $reachable; IsOurs = $true }
-    }
-}
-
-function Format-BridgeRegistration {
-    [CmdletBinding()]
-    [OutputType([string])]
-    param([Parameter(Mandatory)] [psobject] $Registration)
-    switch ($Registration.Scope) {
-        'user' { 'Claude Code, all projects (user)' }
-        'desktop' { "Claude Desktop ($($Registration.File))" }
-        'hook' { "Session brief ($($Registration.File))" }
-        'notes' { "Live notes ($($Registration.File))" }
-        'allow' { "Tools approved ($($Registration.File))" }
-        default { "Claude Code in $($Registration.Folder) ($($Registration.Scope))" }
+    foreach ($place in $Record.Registrations) {
+        $isCliReachable = $place.Scope -in $script:ServerScopes -and -not $place.Distribution -and (-not $place.Folder -or [IO.Directory]::Exists($place.Folder))
+        [pscustomobject]@{
+            Scope = $place.Scope; File = $place.File; Folder = $place.Folder; Label = "$($place.File) ($($place.Scope))"
+            IsCliReachable = $isCliReachable; IsOurs = $true; Wsl = $null; Error = ''
+        }
     }
 }
 
 function Set-BridgeRegistration {
-    # An empty entry removes it. Claude Code's files go through its CLI where that can reach them, since it locks them.
+    # Writes an entry, or removes it if Entry is empty. Claude Code locks its own files, so its CLI is used where possible.
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [psobject] $Registration, [string] $Entry, [string] $Python, [switch] $Directly)
-    $claude = Find-BridgeClaude
-    if ($Directly -or -not $claude -or -not $Registration.IsCliReachable) {
+    $hasClaude = if ($Registration.Wsl) { $Registration.Wsl.Command } else { Find-BridgeClaude }
+    if ($Directly -or -not $hasClaude -or -not $Registration.IsCliReachable) {
         return Edit-BridgeRegistration $Registration $Entry $Python
     }
-    $folder = if ($Registration.Folder) { [IO.Path]::GetFullPath($Registration.Folder) } else { Get-BridgeUserFolder }
     $target = '--scope', $Registration.Scope, $script:ServerName
     # The CLI never overwrites, and fails when there is nothing to remove.
-    try { Invoke-BridgeTool $claude (@('mcp', 'remove') + $target) -WorkingDirectory $folder }
+    try { Invoke-BridgeClaude $Registration (@('mcp', 'remove') + $target) }
     catch { if ("$_" -notmatch 'No .*MCP server') { throw } }
     if (-not $Entry) { return }
     # On standard input, the entry passes no shell and none of npm's shims.
-    try { Invoke-BridgeTool $claude (@('mcp', 'add-json') + $target + '-') -InputText $Entry -WorkingDirectory $folder }
+    try { Invoke-BridgeClaude $Registration (@('mcp', 'add-json') + $target + '-') -InputText $Entry }
     catch {
-        Write-Verbose "Trying 'claude mcp add', as older releases need: $_"
-        Invoke-BridgeTool $claude (@('mcp', 'add') + $target + '--' + (Get-BridgeWorkerCommand $Python) + 'serve') -WorkingDirectory $folder
-        # That command cannot say alwaysLoad, nor what the user had added to the entry.
+        Write-Verbose "Editing the file, since Claude Code refused the entry: $_"
         Edit-BridgeRegistration $Registration $Entry $Python
     }
+}
+
+function Invoke-BridgeClaude {
+    # Runs the Claude Code that reads a registration, in that registration's folder.
+    [CmdletBinding()]
+    [OutputType([void])]
+    param([Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [string[]] $ArgumentList, [string] $InputText = "`n")
+    if ($Registration.Wsl) {
+        $line = (ConvertTo-BridgeShellLine printf, %s, $InputText) + ' | ' + (ConvertTo-BridgeShellLine ($Registration.Wsl.Command + $ArgumentList))
+        $null = Invoke-BridgeWsl $Registration.Wsl.Name $line
+        return
+    }
+    $folder = if ($Registration.Folder) { [IO.Path]::GetFullPath($Registration.Folder) } else { Get-BridgeUserFolder }
+    Invoke-BridgeTool (Find-BridgeClaude) $ArgumentList -InputText $InputText -WorkingDirectory $folder
 }
 
 function Edit-BridgeRegistration {

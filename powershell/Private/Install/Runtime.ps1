@@ -1,7 +1,7 @@
 # The task and Claude run a copy of the workers in the home folder, because a module's own folder changes with its version.
 
 function Get-BridgeWorkerCommand {
-    # Up to the name of the worker. -E keeps a project's PYTHONPATH and PYTHONHOME away from the server.
+    # The command of the deployed workers, without the subcommand. -E keeps a project's PYTHONPATH and PYTHONHOME away from the server.
     [CmdletBinding()]
     [OutputType([string[]], [object[]])]
     param([Parameter(Mandatory)] [string] $Python)
@@ -9,7 +9,7 @@ function Get-BridgeWorkerCommand {
 }
 
 function Get-BridgeWorkerFile {
-    # Paths relative to the folder, without what Python has cached there.
+    # The relative paths of a folder's files, without Python's caches.
     [CmdletBinding()]
     [OutputType([string])]
     param([Parameter(Mandatory)] [string] $Folder)
@@ -50,7 +50,7 @@ function Compare-BridgeWorkerVersion {
 }
 
 function Get-BridgeRuntimeStep {
-    # Deployment is the state of the step that deploys the workers: see Restore-BridgeWorker.
+    # The steps that make the home folder, the Python environment and the workers. Deployment records how far they got.
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Interpreter, [Parameter(Mandatory)] [hashtable] $Deployment)
@@ -118,21 +118,14 @@ function Install-BridgePackage {
 }
 
 function Copy-BridgeWorker {
-    # Copies beside the old workers and then swaps, so that a poll never meets half of each.
+    # Has this module's workers deploy themselves. The earlier ones are kept as python.old until the install has succeeded.
     [CmdletBinding()]
     [OutputType([void])]
     param([Parameter(Mandatory)] [hashtable] $Deployment)
-    $source, $live = [IO.Path]::Combine($script:ModuleRoot, 'python'), (Get-BridgeRuntimePath 'python')
-    Remove-BridgePath "$live.new", "$live.old"
-    foreach ($file in Get-BridgeWorkerFile $source) {
-        $target = [IO.Path]::Combine("$live.new", $file)
-        $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($target))
-        # Not File.Copy, which would carry over a read-only flag.
-        [IO.File]::WriteAllBytes($target, [IO.File]::ReadAllBytes([IO.Path]::Combine($source, $file)))
-    }
-    if ([IO.Directory]::Exists($live)) { Move-BridgeFolder $live "$live.old" }
+    $live = Get-BridgeRuntimePath 'python'
+    Remove-BridgePath "$live.old"
+    Invoke-BridgeOperation deploy_workers @{ folder = $live; backup_folder = "$live.old" } -Python $Deployment.Python -ErrorAction Stop
     $Deployment.IsSwapped = $true
-    Move-BridgeFolder "$live.new" $live
 }
 
 function Restore-BridgeWorker {
@@ -141,7 +134,6 @@ function Restore-BridgeWorker {
     [OutputType([void])]
     param([Parameter(Mandatory)] [hashtable] $Deployment)
     $live = Get-BridgeRuntimePath 'python'
-    Remove-BridgePath "$live.new"
     if (-not $Deployment.IsSwapped -or ($Deployment.IsUpgrade -and $Deployment.HasOpenedArchive)) { return }
     Remove-BridgePath $live
     if ([IO.Directory]::Exists("$live.old")) { Move-BridgeFolder "$live.old" $live }

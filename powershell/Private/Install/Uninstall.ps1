@@ -1,5 +1,5 @@
 function Get-BridgeUninstallStep {
-    # Everything but the data. The runtime goes last, since its Python is what edits Claude's files.
+    # The steps that remove everything but the data. The runtime goes last, since its Python is what edits Claude's files.
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Record)
@@ -15,6 +15,7 @@ function Get-BridgeUninstallStep {
     $runtime = @(Get-BridgeRuntimeEntry)
     if ($runtime) {
         New-BridgeStep 'Delete the runtime' (Get-BridgeRuntimePath) -Data $runtime -Apply {
+            Stop-BridgeWatcher
             if (Test-BridgeWindows) { Stop-BridgeRuntimeProcess }
             Remove-BridgePath $args[0]
         }
@@ -22,7 +23,7 @@ function Get-BridgeUninstallStep {
 }
 
 function Stop-BridgeRuntimeProcess {
-    # Windows cannot delete a running program, and the Claude that was asked to uninstall is itself running our server.
+    # Ends the processes of the private environment. Windows cannot delete a running program, such as Claude's server.
     [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'The calling cmdlet asks.')]
     [CmdletBinding()]
     [OutputType([void])]
@@ -39,12 +40,12 @@ function Get-BridgeUnregistrationStep {
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [hashtable] $Record)
     $hasPython = $true
-    try { $registrations = @(Get-BridgeRegistration $Record) }
+    $wsl = @(Find-BridgeWslClaude @(Get-BridgeRecordedWsl $Record))
+    try { $registrations = @(Get-BridgeRegistration $Record -Wsl $wsl) }
     catch { $hasPython, $registrations = $false, @(Get-BridgeRecordedRegistration $Record) }
 
-    $recordedFiles = @($Record.Registrations | ForEach-Object { $_.File })
     foreach ($registration in $registrations) {
-        if ($hasPython -and $registration.Error -and $registration.File -in $recordedFiles) {
+        if ($registration.Error -and $registration.IsRecorded) {
             throw (New-BridgeError ClaudeConfigUnreadable $registration.Error InvalidData $registration.File)
         }
         if (-not $registration.IsOurs) { continue }
@@ -54,7 +55,7 @@ function Get-BridgeUnregistrationStep {
         }
         # The CLI would leave an empty .mcp.json in the project.
         $removal = @{ Registration = $registration; Directly = $hasPython -and $registration.Scope -eq 'project' }
-        New-BridgeStep "Remove $script:ServerName" (Format-BridgeRegistration $registration) -Data $removal -Apply {
+        New-BridgeStep "Remove $script:ServerName" $registration.Label -Data $removal -Apply {
             Set-BridgeRegistration $args[0].Registration '' -Directly:$args[0].Directly
         }
     }
@@ -68,7 +69,7 @@ function Confirm-BridgeDataRemoval {
     param([Parameter(Mandatory)] [Management.Automation.PSCmdlet] $Cmdlet)
     # With redirected input, the console would wait for ever, or take a script's next line for the answer.
     if (-not ($Host.Name -eq 'ConsoleHost' -and [Console]::IsInputRedirected)) {
-        $question = "The archive in $(Get-BridgeHome) may be the only copy of chats that Cursor no longer has. Delete it, and any files in restored/?"
+        $question = "The archive in $(Get-BridgeHome) may be the only copy of chats that Cursor no longer has. Delete it, with the files in restored/ and undo-backups/?"
         $all = $none = $false
         # The third argument makes No the default.
         try { return $Cmdlet.ShouldContinue($question, 'Delete your archived chats', $true, [ref]$all, [ref]$none) }

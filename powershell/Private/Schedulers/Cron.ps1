@@ -1,18 +1,18 @@
 function ConvertTo-BridgeCronLine {
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
     # cron counts within the hour or the day, so an interval that does not divide them comes round sooner, never later.
     $when = if ($IntervalMinutes -lt 60) { "*/$IntervalMinutes *" }
     elseif ($IntervalMinutes -lt 1440) { "0 */$([Math]::Floor($IntervalMinutes / 60))" }
     else { '0 12' }
     # cron ends the command at a bare %, and crons differ on \\, so a backslash is always followed by a quote.
     $arguments = $Command | ForEach-Object { "'" + $_.Replace('\', "\`0").Replace("'", "'\''").Replace("`0", "''").Replace('%', '\%') + "'" }
-    "$when * * * timeout $($script:TaskTimeLimitMinutes * 60) $arguments >/dev/null 2>&1 # $script:TaskName"
+    "$when * * * timeout $(60 * (Get-BridgeTimeLimit $IntervalMinutes -Watch:$Watch)) $arguments >/dev/null 2>&1 # $script:TaskName"
 }
 
 function Read-BridgeCrontab {
-    # Writing replaces the whole table, so one that was not read faithfully must never be taken for empty.
+    # The user's crontab. Throws unless it was read exactly, since writing replaces the whole table.
     [CmdletBinding()]
     [OutputType([string])]
     param()
@@ -46,8 +46,8 @@ function Get-BridgeCronJob {
 function Register-BridgeCronJob {
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
-    Write-BridgeCronLine (ConvertTo-BridgeCronLine $Command $IntervalMinutes)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
+    Write-BridgeCronLine (ConvertTo-BridgeCronLine $Command $IntervalMinutes -Watch:$Watch)
 }
 
 function Unregister-BridgeCronJob {

@@ -1,8 +1,9 @@
 function ConvertTo-BridgePlist {
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
     $arguments = $Command | ForEach-Object { "    <string>$([Security.SecurityElement]::Escape($_))</string>" }
+    $schedule = if ($Watch) { '<key>KeepAlive</key><true/>' } else { "<key>StartInterval</key><integer>$($IntervalMinutes * 60)</integer>" }
     @"
 <?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
@@ -12,7 +13,7 @@ function ConvertTo-BridgePlist {
   <array>
 $($arguments -join "`n")
   </array>
-  <key>StartInterval</key><integer>$($IntervalMinutes * 60)</integer>
+  $schedule
   <key>RunAtLoad</key><true/>
   <key>ProcessType</key><string>Background</string>
 </dict>
@@ -53,8 +54,8 @@ function Get-BridgeLaunchdJob {
 function Register-BridgeLaunchdJob {
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
-    Write-BridgeJobFile @{ (Get-BridgePlistPath) = ConvertTo-BridgePlist $Command $IntervalMinutes } -Load {
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
+    Write-BridgeJobFile @{ (Get-BridgePlistPath) = ConvertTo-BridgePlist $Command $IntervalMinutes -Watch:$Watch } -Load {
         # launchd refuses to load an agent that is loaded already.
         $null = Invoke-BridgeLaunchctl bootout
         # It also refuses, with the same "Bootstrap failed: 5", one that is disabled or is still being unloaded.

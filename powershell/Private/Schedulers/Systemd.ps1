@@ -1,7 +1,7 @@
 function ConvertTo-BridgeSystemdService {
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string[]] $Command)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $TimeLimitMinutes)
     # systemd refuses a program whose own path has a quote or a backslash in it, so sh starts the program.
     $arguments = @('exec "$@"', 'sh') + $Command | ForEach-Object { '"' + ($_ -replace '[\\"]', '\$0' -replace '[%$]', '$0$0') + '"' }
     @"
@@ -9,9 +9,8 @@ function ConvertTo-BridgeSystemdService {
 Description=$script:TaskDescription
 
 [Service]
-Type=oneshot
 ExecStart=/bin/sh -c $arguments
-TimeoutStartSec=${script:TaskTimeLimitMinutes}min
+RuntimeMaxSec=${TimeLimitMinutes}min
 Nice=10
 "@
 }
@@ -19,15 +18,16 @@ Nice=10
 function ConvertTo-BridgeSystemdTimer {
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [int] $IntervalMinutes)
+    param([Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
+    # With a shorter pause, a watcher that fails at once would reach systemd's limit of 5 starts in 10 seconds.
+    $schedule = if ($Watch) { 'OnActiveSec=1s', 'OnUnitInactiveSec=4s', 'AccuracySec=1s' }
+    else { 'OnActiveSec=1min', "OnUnitActiveSec=${IntervalMinutes}min", 'AccuracySec=10s' }
     @"
 [Unit]
 Description=Starts $script:TaskName.service
 
 [Timer]
-OnActiveSec=1min
-OnUnitActiveSec=${IntervalMinutes}min
-AccuracySec=10s
+$($schedule -join "`n")
 
 [Install]
 WantedBy=timers.target
@@ -55,14 +55,15 @@ function Get-BridgeSystemdJob {
 function Register-BridgeSystemdJob {
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
     $units = @{
-        (Get-BridgeUnitPath service) = ConvertTo-BridgeSystemdService $Command
-        (Get-BridgeUnitPath timer)   = ConvertTo-BridgeSystemdTimer $IntervalMinutes
+        (Get-BridgeUnitPath service) = ConvertTo-BridgeSystemdService $Command (Get-BridgeTimeLimit $IntervalMinutes -Watch:$Watch)
+        (Get-BridgeUnitPath timer)   = ConvertTo-BridgeSystemdTimer $IntervalMinutes -Watch:$Watch
     }
     Write-BridgeJobFile $units -Load {
         Invoke-BridgeTool systemctl '--user', 'daemon-reload'
-        Invoke-BridgeTool systemctl '--user', 'enable', '--now', "$script:TaskName.timer"
+        Invoke-BridgeTool systemctl '--user', 'enable', "$script:TaskName.timer"
+        Invoke-BridgeTool systemctl '--user', 'restart', "$script:TaskName.timer"
     }
 }
 

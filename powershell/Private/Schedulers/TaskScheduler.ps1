@@ -1,10 +1,11 @@
 function ConvertTo-BridgeTaskXml {
-    # XML, because the switches of schtasks cannot allow running on battery and cut a long command short.
+    # The task as XML. The switches of schtasks cannot allow running on battery and cut a long command short.
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [Parameter(Mandatory)] [string] $UserId)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [Parameter(Mandatory)] [string] $UserId, [switch] $Watch)
     $program = [Security.SecurityElement]::Escape('"' + $Command[0] + '"')
     $arguments = [Security.SecurityElement]::Escape((ConvertTo-BridgeCommandLine ($Command | Select-Object -Skip 1)))
+    $atLogon = if ($Watch) { "<LogonTrigger><UserId>$UserId</UserId></LogonTrigger>" }
     # A time trigger with no duration repeats for ever, and needs neither a new logon nor an administrator.
     @"
 <?xml version="1.0" encoding="UTF-16"?>
@@ -15,6 +16,7 @@ function ConvertTo-BridgeTaskXml {
       <Repetition><Interval>PT${IntervalMinutes}M</Interval></Repetition>
       <StartBoundary>$([datetime]::Now.ToString('s'))</StartBoundary>
     </TimeTrigger>
+    $atLogon
   </Triggers>
   <Principals>
     <Principal id="Author">
@@ -24,11 +26,11 @@ function ConvertTo-BridgeTaskXml {
     </Principal>
   </Principals>
   <Settings>
-    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <MultipleInstancesPolicy>$(if ($Watch) { 'Parallel' } else { 'IgnoreNew' })</MultipleInstancesPolicy>
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <StartWhenAvailable>true</StartWhenAvailable>
-    <ExecutionTimeLimit>PT${script:TaskTimeLimitMinutes}M</ExecutionTimeLimit>
+    <ExecutionTimeLimit>PT$(Get-BridgeTimeLimit $IntervalMinutes -Watch:$Watch)M</ExecutionTimeLimit>
   </Settings>
   <Actions Context="Author">
     <Exec>
@@ -54,8 +56,8 @@ function Get-BridgeTaskSchedulerJob {
 function Register-BridgeTaskSchedulerJob {
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes)
-    $xml = ConvertTo-BridgeTaskXml $Command $IntervalMinutes -UserId ([Security.Principal.WindowsIdentity]::GetCurrent().User.Value)
+    param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
+    $xml = ConvertTo-BridgeTaskXml $Command $IntervalMinutes -Watch:$Watch -UserId ([Security.Principal.WindowsIdentity]::GetCurrent().User.Value)
     $file = [IO.Path]::GetTempFileName()
     try {
         [IO.File]::WriteAllText($file, $xml, [Text.Encoding]::Unicode)
@@ -63,13 +65,15 @@ function Register-BridgeTaskSchedulerJob {
     }
     catch { throw "$_ If an administrator or another user made a task named $script:TaskName, delete it in Task Scheduler." }
     finally { [IO.File]::Delete($file) }
+    # If this fails, the first run only comes an interval later.
+    if ($Watch) { $null = Invoke-BridgeProgram (Resolve-BridgeProgram schtasks) '/Run', '/TN', $script:TaskName }
 }
 
 function Unregister-BridgeTaskSchedulerJob {
     [CmdletBinding()]
     [OutputType([void])]
     param()
-    # A poll under way would keep the runtime's files open. This fails harmlessly when there is none.
+    # A run under way would keep the runtime's files open. This fails harmlessly when there is none.
     $null = Invoke-BridgeProgram (Resolve-BridgeProgram schtasks) '/End', '/TN', $script:TaskName
     Invoke-BridgeTool schtasks '/Delete', '/TN', $script:TaskName, '/F'
 }

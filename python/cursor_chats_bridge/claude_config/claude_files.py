@@ -1,8 +1,9 @@
 """Where Claude Code and Claude Desktop keep their configuration."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
+
+from .. import local_folders
 
 _DESKTOP_FILE = "claude_desktop_config.json"
 
@@ -31,16 +32,16 @@ def settings_files(here: Path) -> list[Path]:
 
 
 def project_root(folder: Path) -> Path:
-    """The folder under which Claude Code files local servers: the main work tree of the repository, if there is one."""
-    for candidate in (folder, *folder.parents):
-        marker = candidate / ".git"
-        # Another project's folder may be closed to us, which must not stop an install or the plugin's server.
-        with suppress(OSError):
-            if marker.is_dir():
-                return candidate
-            git_folder = (candidate / marker.read_text("utf-8", "replace").removeprefix("gitdir:").strip()).resolve()
-            return git_folder.parents[2] if git_folder.match("*/.git/worktrees/*") else candidate
-    return folder
+    """The folder under which Claude Code files local servers: the repository's main checkout, if there is one."""
+    root = local_folders.checkout_root(folder)
+    return Path(local_folders.main_checkout(str(root)) or root).resolve() if root else folder
+
+
+def project_keys(folder: str) -> list[str]:
+    """A project's possible keys in .claude.json: a terminal writes ``C:/`` and the editor's extension ``c:/``."""
+    if folder[1:2] != ":":
+        return [folder]
+    return [folder[0].upper() + folder[1:], folder[0].lower() + folder[1:]]
 
 
 def desktop_config_file(platform: str) -> Path:

@@ -1,10 +1,9 @@
-"""The three kinds of entry that the bridge puts into Claude's files: a server, hooks and a permission rule.
+"""The three types of entry that the bridge puts into Claude's files: a server, hooks and a permission rule.
 
-Each kind can find its entry in a document, and put another there or remove it. Finding also proves that the document
-has the shape which putting relies on.
+Each type can find its entry in a document, replace or remove it, and name the command that it runs. ``find`` also
+checks that the document has the shape on which ``put`` relies.
 """
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,9 +13,6 @@ from .json_file import JsonObject
 
 SERVER_NAME = "cursor-chats"
 NOTE_TOOL = "live_note"
-WHERE_REGISTERED = "--where-registered"
-_BRIEF_MATCHER = "startup|resume|clear|compact|fork"
-_BRIEF_SECONDS, _NOTE_SECONDS = 30, 2
 
 
 class WrongShape(Exception):
@@ -40,6 +36,9 @@ class Server:
         _set(servers, SERVER_NAME, entry)
         _set(parent, self.keys[-1], servers)
 
+    def command(self, entry: Any) -> tuple[str, ...]:
+        return command_of(entry)
+
 
 @dataclass(frozen=True)
 class Hooks:
@@ -49,15 +48,15 @@ class Hooks:
     is_ours: Callable[[Any], bool]
 
     def find(self, document: JsonObject) -> Any:
-        found: JsonObject = {}
+        entry: JsonObject = {}
         for event in self.events:
             groups = descend(document, ["hooks"]).get(event) or []
             if not isinstance(groups, list) or not all(map(_is_hook_group, groups)):
                 raise WrongShape(f"'{event}' is not a list of hook groups")
             for group in groups:
                 if ours := list(filter(self.is_ours, group.get("hooks", []))):
-                    found.setdefault(event, []).append(group | {"hooks": ours})
-        return found or None
+                    entry.setdefault(event, []).append(group | {"hooks": ours})
+        return entry or None
 
     def put(self, document: JsonObject, entry: Any) -> None:
         events = document.get("hooks") or {}
@@ -71,6 +70,9 @@ class Hooks:
                     kept.append(group | {"hooks": theirs})
             _set(events, event, kept + (entry or {}).get(event, []))
         _set(document, "hooks", events)
+
+    def command(self, entry: Any) -> tuple[str, ...]:
+        return command_of(first_hook(entry))
 
 
 class AllowRule:
@@ -88,8 +90,11 @@ class AllowRule:
         _set(permissions, "allow", [*theirs, entry] if entry else theirs)
         _set(document, "permissions", permissions)
 
+    def command(self, entry: Any) -> tuple[str, ...]:
+        return ()
 
-Kind = Server | Hooks | AllowRule
+
+EntryType = Server | Hooks | AllowRule
 
 
 def descend(document: JsonObject, keys: Sequence[str]) -> JsonObject:
@@ -102,11 +107,13 @@ def descend(document: JsonObject, keys: Sequence[str]) -> JsonObject:
 
 
 def command_of(entry: JsonObject) -> tuple[str, ...]:
-    """The program and arguments of a server or a hook."""
+    """The program and arguments of a server or a hook. It is empty for one that starts no program."""
     command, arguments = str(entry.get("command", "")), entry.get("args")
     if isinstance(arguments, list):
         return (command, *map(str, arguments))
-    return tuple(shell_line.split(command, sys.platform)) if entry.get("type") == "command" else (command,)
+    if entry.get("type") == "command":
+        return tuple(shell_line.split(command, "win32" if entry.get("shell") == "powershell" else "linux"))
+    return (command,) if command else ()
 
 
 def runs_our_worker(entry: object) -> bool:
@@ -124,42 +131,6 @@ def is_live_note(hook: object) -> bool:
 def first_hook(hooks: JsonObject) -> JsonObject:
     hook: JsonObject = next(iter(hooks.values()))[0]["hooks"][0]
     return hook
-
-
-def server_entry(current: JsonObject | None, worker: Sequence[str], is_desktop: bool) -> JsonObject:
-    """The server that runs these workers. What the user added to ours, such as ``env``, is kept."""
-    kept = current if current and runs_our_worker(current) else {}
-    # Without alwaysLoad, the model sees only the tools' names, and a first prompt does not wait for the server.
-    defaults = {} if is_desktop else {"alwaysLoad": True}
-    return defaults | kept | {"command": worker[0], "args": [*worker[1:], "serve"]}
-
-
-def brief_hooks(current: JsonObject | None, worker: Sequence[str], where_registered: bool) -> JsonObject:
-    """The SessionStart hook, as one line: Cursor runs Claude's hooks too, and drops their ``args``."""
-    command = [*worker, "brief", *([WHERE_REGISTERED] if where_registered else [])]
-    hook = {"type": "command", "timeout": _BRIEF_SECONDS} | (first_hook(current) if current else {})
-    hook.pop("args", None)
-    if sys.platform == "win32":
-        # The JSON form is ASCII, which no code page on the way through PowerShell can garble.
-        command.append("--json")
-        hook["shell"] = "powershell"
-    hook["command"] = shell_line.join(command, sys.platform)
-    return {"SessionStart": [{"matcher": _BRIEF_MATCHER, "hooks": [hook]}]}
-
-
-def live_note_hooks(server: str = SERVER_NAME) -> JsonObject:
-    """Hooks that call the running server. At any SessionStart but a compaction's, it is not connected yet."""
-
-    def call(**more: str) -> list[JsonObject]:
-        fields = {"event": "${hook_event_name}", "session": "${session_id}", **more}
-        return [{"type": "mcp_tool", "server": server, "tool": NOTE_TOOL, "timeout": _NOTE_SECONDS, "input": fields}]
-
-    return {
-        "UserPromptSubmit": [{"hooks": call(text="${prompt}")}],
-        "PostToolUse": [{"matcher": "Read", "hooks": call(path="${tool_input.file_path}", reader="${agent_id}")}],
-        "PostToolUseFailure": [{"matcher": "Bash|PowerShell", "hooks": call(text="${error}", reader="${agent_id}")}],
-        "SessionStart": [{"matcher": "compact", "hooks": call()}],
-    }
 
 
 def _is_hook_group(group: object) -> bool:

@@ -1,12 +1,12 @@
 """Reading and writing another program's JSON file without harming it."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 from typing import Any
 
 from ..errors import BridgeError
+from ..home.atomic_write import replace_bytes
+from ..text import paths
 
 JsonObject = dict[str, Any]
 
@@ -30,22 +30,22 @@ def save(path: Path, document: JsonObject) -> None:
     """Writes UTF-8 with no BOM, which Claude Desktop rejects."""
     text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     # Half a surrogate pair has no UTF-8 form, and this writes it as the JSON escape that it came from.
-    replace_bytes(path, text.encode("utf-8", "backslashreplace"))
+    write(path, text.encode("utf-8", "backslashreplace"))
 
 
-def replace_bytes(path: Path, content: bytes) -> None:
-    """Replaces the file in one step, through any link, keeping its permissions."""
+def write(path: Path, content: bytes) -> None:
+    """Writes the file through any link, keeping its permissions."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        staged.touch(mode=0o600)
-        staged.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, staged)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+    if is_in_wsl(path):
+        # Windows cannot give a new file the Linux permissions of the old one.
+        path.write_bytes(content)
+    else:
+        replace_bytes(path, content, mode=0o600)
+
+
+def is_in_wsl(path: Path) -> bool:
+    return paths.key(str(path)).startswith("//wsl/")
 
 
 def unreadable(path: Path, reason: str) -> BridgeError:

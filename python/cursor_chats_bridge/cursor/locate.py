@@ -29,7 +29,7 @@ _STORE_CLASSES: dict[str, Callable[[Path], Store]] = {
 
 @dataclass(frozen=True)
 class SearchPath:
-    """A place that is searched. While it is there, a store that vanishes from it was deleted."""
+    """A place that is searched for stores. If it exists and a store is missing from it, the store was deleted."""
 
     kind: str
     path: Path
@@ -40,7 +40,7 @@ class SearchPath:
         return well_formed(str(self.path))
 
     def exists(self) -> bool:
-        """Whether the place is there. One that refuses a look counts as there, and ``stores`` gives the cause."""
+        """Whether the place exists. One that denies access counts as existing, and ``stores`` raises the cause."""
         return files.may_exist(self.path)
 
     def stores(self, skipped_chats: Collection[str] = ()) -> list[Store] | None:
@@ -83,17 +83,17 @@ def default_folders() -> list[Path]:
 
 
 def locations(settings: Settings) -> list[SearchPath]:
-    """Every place to search. The richest kinds come first, so that a poorer copy is not stored only to be replaced."""
+    """Every place to search. The richest kinds come first, since the others only fill their gaps."""
     editor, agent, *others = default_folders()
-    found = [*_editor_locations(editor / "User"), *_agent_locations(agent)]
+    places = [*_editor_locations(editor / "User"), *_agent_locations(agent)]
     for folder in [*others, *map(Path, settings.remembered_paths)]:
-        found += recognise(folder)
+        places += recognise(folder)
     for chosen in settings.cursor_paths:
         recognised = recognise(Path(chosen))
         # A chosen folder stays on the list while it is away, so that the answer can say so.
-        found += recognised or [SearchPath("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
+        places += recognised or [SearchPath("chosen", Path(chosen) / "User" / "globalStorage", lambda path: [])]
     unique: dict[str, SearchPath] = {}
-    for location in found:
+    for location in places:
         unique.setdefault(os.path.normcase(os.path.realpath(location.path)), location)
     kinds = ["editor", "workspaces", "command line", "transcripts", "agent host", "chosen"]
     return sorted(unique.values(), key=lambda location: kinds.index(location.kind))
@@ -111,21 +111,21 @@ def recognise(path: Path) -> list[SearchPath]:
     try:
         files.status(path / "User")
     except OSError:
-        # What it holds cannot be told. Asking this location for its stores gives the cause.
+        # The folder cannot be entered. Listing this location's stores raises the cause.
         return [SearchPath("chosen", path, _refuse)]
-    found = []
+    places = []
     inside = ["User", "data/user-data/User", "user-data/User", "Cursor/User", "AppData/Roaming/Cursor/User"]
     inside += [".config/Cursor/User", "Library/Application Support/Cursor/User", "."]
     upward = {"state.vscdb": path.parent.parent, "globalstorage": path.parent, "workspacestorage": path.parent}
     for user in [upward[path.name.lower()]] if path.name.lower() in upward else [path / name for name in inside]:
         if files.may_be_folder(user / "globalStorage") or files.may_be_folder(user / "workspaceStorage"):
-            found += _editor_locations(user)
+            places += _editor_locations(user)
     database = path / "state.vscdb" if files.may_be_folder(path) else path
-    if not found and files.may_be_file(database):
-        found.append(SearchPath("editor", database, _editor))
+    if not places and files.may_be_file(database):
+        places.append(SearchPath("editor", database, _editor))
     for folder in (path, path / ".cursor"):
-        found += [location for location in _agent_locations(folder) if files.may_be_folder(location.path)]
-    return found
+        places += [location for location in _agent_locations(folder) if files.may_be_folder(location.path)]
+    return places
 
 
 def _editor_locations(user: Path) -> list[SearchPath]:

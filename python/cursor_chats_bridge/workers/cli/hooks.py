@@ -44,14 +44,15 @@ def brief(home: Path, where_registered: bool, as_json: bool) -> None:
 
 
 def _brief(home: Path, fields: dict[str, Any], where_registered: bool) -> str:
-    from ...claude_config import editor as claude_config
+    from ...claude_config.registrations import active_scopes
+    from ...claude_config.scopes import SERVER_SCOPES
     from ...home import claude_sessions
     from ...queries.context import answer
     from ...queries.notes import brief as query
     from ...sync.run import Options
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(fields.get("cwd") or Path.cwd())
-    if where_registered and claude_config.active_scopes(folder).isdisjoint(claude_config.SERVER_SCOPES):
+    if where_registered and active_scopes(folder).isdisjoint(SERVER_SCOPES):
         return ""
     # Run by hand, it takes the folder for the session, and so tells what is new since the last run.
     session_id = str(fields.get("session_id") or folder)

@@ -34,7 +34,7 @@ class Bridge:
         self.home = home
         self.folder = os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
         self._importing = threading.Lock()
-        # The resources that the client has, once it has asked for them.
+        # The resources that were last listed to the client, or None.
         self._listed: set[tuple[str, str]] | None = None
 
     async def ask(self, work: Callable[[QueryContext], T], options: Options = _PER_CALL) -> T:
@@ -65,7 +65,7 @@ class Bridge:
         return result
 
     async def resources(self) -> list[Item]:
-        """The list is empty if the bridge is broken, which the next tool call reports."""
+        """The recent chats as resources. The list is empty if the bridge is broken, which a tool call reports."""
         try:
             listed = await self.ask(resources.recent_chats, QUICK)
         except Exception as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from datetime import datetime
@@ -12,13 +13,15 @@ from ...errors import BridgeError
 from ...queries.context import QueryContext
 from ...queries.lookup import scope
 from ...queries.results import Loadable
+from ...text import wsl
 from . import paging
 from .paging import Item
 
 # The names that users of the earlier scripts rely on.
 _RENAMED = {"chat_id": "composer_id", "chat_name": "composer_name", "parent_id": "parent_composer_id"}
 _RENAMED |= {"active_chat_id": "active_composer_id"}
-_UNREMARKABLE = {"state": ("current",), "kind": ("prompt", "reply"), "status": ("completed",)}
+_USUAL_VALUES = {"state": ("current",), "kind": ("prompt", "reply"), "status": ("completed",)}
+_PATH_FIELD = re.compile(r"(path|file|folder)s?$")
 _LONGEST_IN_TOKEN = 120
 _NOTES_BUDGET = 2200
 
@@ -28,10 +31,10 @@ IN_CHAT = ("chat_id", "chat_name", "workspace_id", "workspace_path")
 
 
 def plain(result: Any, *without: str) -> Item:
-    """A result as JSON, without what is empty, false or the usual."""
+    """A result as JSON, without the fields that are empty, false or have their usual value."""
     item: Item = {}
     for name, value in vars(result).items():
-        if name in without or value is None or value is False or value in ("", [], *_UNREMARKABLE.get(name, ())):
+        if name in without or value is None or value is False or value in ("", [], *_USUAL_VALUES.get(name, ())):
             continue
         if isinstance(value, datetime):
             value = value.isoformat(timespec="milliseconds" if value.microsecond else "seconds")
@@ -41,9 +44,18 @@ def plain(result: Any, *without: str) -> Item:
     return item
 
 
-def renderer(found: Loadable[Any], *without: str) -> Callable[[int], Item | None]:
+def renderer(results: Loadable[Any], *without: str) -> Callable[[int], Item | None]:
     """A function that loads one item of a long answer as JSON."""
-    return lambda key: next((plain(item, *without) for item in found.load([key])), None)
+    return lambda key: next((plain(item, *without) for item in results.load([key])), None)
+
+
+def _with_linux_paths(value: Any, distribution: str, name: str = "") -> Any:
+    """A JSON value whose path fields are spelled as a Claude in WSL can open them. Chat text stays as it is."""
+    if isinstance(value, dict):
+        return {key: _with_linux_paths(part, distribution, key) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_with_linux_paths(part, distribution, name) for part in value]
+    return wsl.to_linux(value, distribution) if isinstance(value, str) and _PATH_FIELD.search(name) else value
 
 
 @dataclass
@@ -107,7 +119,7 @@ class Call:
         return self.reply({**(header or {}), **body}, top)
 
     def reply(self, body: Item, top: Item | None = None) -> Item:
-        """The whole reply: the body between its notes and the basis on which it rests."""
+        """The whole reply: the notes, the body, and then the scope and freshness."""
         context, notes = self.context, list[str]()
         if context.errors:
             raise context.errors[0]
@@ -118,4 +130,6 @@ class Call:
             "scope": paging.clip(" ".join(dict.fromkeys(context.remarks)), 400),
             "freshness": context.freshness(),
         }
+        if distribution := wsl.caller():
+            body = _with_linux_paths(body, distribution)
         return {**(top or {}), **({"notes": notes} if notes else {}), **body, **{k: v for k, v in basis.items() if v}}

@@ -12,8 +12,9 @@ from urllib.parse import unquote
 from mcp.types import Resource, ToolAnnotations
 
 from ... import VERSION
-from ...claude_config import editor as claude_config
 from ...claude_config.entries import NOTE_TOOL, SERVER_NAME
+from ...claude_config.registrations import active_scopes
+from ...claude_config.scopes import SERVER_SCOPES
 from . import live_note, paging, resources, sdk, tool_handler, tools
 from .bridge import AT_START, Bridge
 from .instructions import INSTRUCTIONS
@@ -50,14 +51,14 @@ class _Server(sdk.Server):  # type: ignore[misc, unused-ignore]
 
 
 def serve(home: Path, is_plugin: bool = False) -> None:
-    """The plugin's server leaves out whatever the installer's gives this project, so that nothing comes twice."""
+    """Serves until the input ends. As a plugin, it leaves out what an installed server already gives this project."""
     bridge = Bridge(home)
-    installed = claude_config.active_scopes(bridge.folder) if is_plugin else set()
-    is_second = not installed.isdisjoint(claude_config.SERVER_SCOPES)
-    server = sdk.new_server(_Server, SERVER_NAME, VERSION, None if is_second else INSTRUCTIONS)
-    notes = live_note.handler(bridge, is_silent=is_second and "notes" in installed)
+    installed = active_scopes(bridge.folder) if is_plugin else set()
+    has_installed_server = not installed.isdisjoint(SERVER_SCOPES)
+    server = sdk.new_server(_Server, SERVER_NAME, VERSION, None if has_installed_server else INSTRUCTIONS)
+    notes = live_note.handler(bridge, is_silent=has_installed_server and "notes" in installed)
     server.tool(name=NOTE_TOOL, structured_output=False)(notes)
-    if not is_second:
+    if not has_installed_server:
         _offer(server, bridge)
         bridge.import_in_background(AT_START)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(WellFormedRequests(sys.stdin.buffer)), encoding="utf-8")

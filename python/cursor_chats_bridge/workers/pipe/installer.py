@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ...claude_config.editor import edit_registration, registrations
+from ...claude_config.editor import edit_registration
+from ...claude_config.registrations import registrations
 from ...errors import BridgeError, reason
 from ...home import deployment
 
