@@ -198,3 +198,37 @@ def test_file_is_found_from_another_checkout(project, cursor, bridge, user, way)
         assert prompts(bridge, path) == ["write the parser"]
     assert prompts(bridge, commit="HEAD") == ["write the parser"]
     assert bridge.ask("changes", path=[str(user / "beside" / "src" / "a.py")]).of("path") == ["src/a.py"]
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+@pytest.mark.parametrize(
+    ("written", "reformatted"),
+    [
+        ("total = add('net',tax)\n", 'total = add(\n    "net",\n    tax,\n)\n'),
+        ("from money import (\n    net,\n    tax,\n)\n", "from money import net, tax\n"),
+        ("const a = {net:1}\n", "const a = {\n  net: 1,\n};\n"),
+        ("# Tax is added to\n# the net price, once.\n", "# Tax is\n# added to the net\n# price, once.\n"),
+        ("x=1\n", "x = 1\n"),
+    ],
+)
+def test_line_keeps_its_author_through_reformatting(project, bridge, written, reformatted, is_by_hand):
+    turn(project, "add tax", "a.py", written)
+    project.write("a.py", reformatted) if is_by_hand else turn(project, "format the file", "a.py", reformatted)
+    for line in range(1, reformatted.count("\n") + 1):
+        assert prompts(bridge, "a.py", line=line) == ["add tax"]
+
+
+@pytest.mark.parametrize("changed", ["a + b * c\n", "(a + b)\n", "(\n    a + b\n) * d\n"])
+def test_change_of_meaning_is_no_reformatting(project, bridge, changed):
+    turn(project, "add tax", "a.py", "(a + b) * c\n")
+    turn(project, "fix the sum", "a.py", changed)
+    assert prompts(bridge, "a.py", line=changed.count("\n")) == ["fix the sum"]
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_moved_block_keeps_its_author(project, bridge, is_by_hand):
+    net, tax = "def net():\n    return None\n", "def tax():\n    rate = 1\n    return None\n"
+    turn(project, "write net", "a.py", net)
+    turn(project, "write tax", "a.py", net + tax)
+    project.write("a.py", tax + net) if is_by_hand else turn(project, "sort the functions", "a.py", tax + net)
+    assert [prompts(bridge, "a.py", line=line)[0] for line in range(1, 6)] == ["write tax"] * 3 + ["write net"] * 2

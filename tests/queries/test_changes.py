@@ -141,6 +141,47 @@ def test_period_is_one_diff_a_file_over_all_chats_and_counts_a_fork_once(project
     assert (found.edits, found.other_chat_ids, found.turn, found.includes_other_changes) == (2, ["d"], None, False)
 
 
+@pytest.mark.parametrize("by_hand", ["", "by hand\n"])
+def test_period_names_the_chat_whose_lines_it_shows(project, bridge, by_hand):
+    project.write("a.py", "old\n")
+    project.edit("a.py", "old\nreverted\n")
+    project.write("a.py", by_hand + "old\n")
+    project.chat("d")
+    project.ask()
+    edit = project.edit("a.py", by_hand + "old\nkept\n")
+    (diff,) = bridge.ask("changes", since="4h")
+    assert (diff.chat_id, diff.message_id, diff.other_chat_ids, diff.edits) == ("d", edit, [], 1)
+    assert diff.includes_other_changes == bool(by_hand)
+
+
+def test_own_folder_comes_before_a_worktree_which_is_named(project, cursor, bridge, user):
+    worktree = Project(cursor, user / "beside")
+    worktree.write(".git", f"gitdir: {project.folder}/.git/worktrees/beside\n")
+    project.chat("own")
+    project.edit("a.py", "own\n")
+    worktree.time = project.tick()
+    worktree.edit("b.py", "later\n")
+    assert bridge.ask("changes", workspace=["."]).of("path") == ["a.py"]
+    with serving(project.folder) as server:
+        assert "workspace_path" not in server.call("get_changes")["files"][0]
+        reply = server.call("get_changes", path="b.py")
+    assert reply["files"][0]["workspace_path"].endswith("beside") and "another folder" in reply["notes"][0]
+
+
+def test_secret_that_the_chat_gave_away_is_masked_in_a_diff(project, bridge):
+    project.command("mysql --password=Zq7hunter2xK9")
+    project.edit("a.py", "connect('Zq7hunter2xK9')\n")
+    assert "hunter" not in bridge.ask("changes")[0].diff
+
+
+def test_first_and_last_line_of_a_long_file_count_alike_in_the_handoff(project, bridge):
+    middle = "".join(f"line {number}\n" for number in range(2100))
+    project.write("a.py", f"first\n{middle}last\n")
+    project.edit("a.py", f"top\n{middle}end\n")
+    for (file,) in (bridge.ask("changes"), bridge.ask("handoff")[0].files):
+        assert (file.lines_added, file.lines_removed) == (2, 2)
+
+
 def test_subagents_edits_count_in_their_parents_turn(project, bridge):
     project.edit("a.py", "one\n")
     project.chat("helper", subagentInfo={"parentComposerId": "c"})

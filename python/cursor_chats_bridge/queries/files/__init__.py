@@ -1,1 +1,1 @@
-"""What agents did to files: changes, versions and blame."""
+"""What agents did to files: changes, versions, blame and undo."""

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 
 from ...archive.messages import MessageRow
+from ...text import patches
 from ...text.line_matching import bare_lines, matching_lines
+from ...text.line_origins import has_words, origins, unformatted
 from ..context import QueryContext
 from . import snapshots
 
 _BY_TEXT = "Cursor has no snapshots of an edit, so its recorded hunks were matched by their text. That can be wrong."
+
+# For each line that is still looked for, the lines that it comes from in one version of the file.
+_Places = dict[int, set[int]]
 
 
 def authors(
@@ -20,9 +24,8 @@ def authors(
 
     Each line is followed back through the edits, the newest first, until one has it after and not before.
     """
-    found: dict[int, MessageRow] = {}
-    # Where each line that is still looked for stands in ``lines``, which goes back in time with the walk.
-    places = {number: number for number in wanted}
+    written_by: dict[int, MessageRow] = {}
+    places: _Places = {number: {number} for number in wanted}
     for edit in reversed(edits):
         if not places:
             break
@@ -31,27 +34,33 @@ def authors(
             if edit.action == "delete" and edit.state == "current":
                 break
             added = _added_by_hunks(edit, lines)
-            found |= {number: edit for number, place in places.items() if place in added}
-            places = {number: place for number, place in places.items() if place not in added}
-            if edit in found.values():
+            if own := [number for number, place in places.items() if place & added]:
+                written_by |= dict.fromkeys(own, edit)
                 context.warn("MatchedByText", _BY_TEXT)
         elif before != lines:  # Otherwise the edit was undone.
-            in_after, in_before = _positions(_unformatted(lines), _unformatted(after)), _positions(after, before)
-            kept = {number: in_after[place] for number, place in places.items() if place in in_after}
-            found |= {number: edit for number, place in kept.items() if place not in in_before}
+            in_after = _followed(places, lines, after)
+            in_before = _followed(in_after, after, before)
+            written_by |= dict.fromkeys(in_after.keys() - in_before.keys(), edit)
+            # The files of a rewound edit may have been put back, so what it lacks proves nothing.
             if edit.state == "current":
-                places = {number: in_before[place] for number, place in kept.items() if place in in_before}
-                lines = before
-            else:  # Its files may have been put back, so what it lacks proves nothing.
-                places = {number: place for number, place in places.items() if number not in found}
-    return found
+                places, lines = in_before, before
+        places = {number: place for number, place in places.items() if number not in written_by}
+    return written_by
 
 
-def removers(
+def contributors(context: QueryContext, edits: Sequence[MessageRow], old: list[str], new: list[str]) -> set[int]:
+    """The ids of the edits that wrote or removed the lines in which two texts differ."""
+    changes = patches.replacements(old, new)
+    writers = authors(context, edits, new, [number for change in changes for number in change.new]).values()
+    removers = _removers(context, edits, old, [number for change in changes for number in change.old])
+    return {edit.id for edit in (*writers, *removers)}
+
+
+def _removers(
     context: QueryContext, edits: Sequence[MessageRow], old: list[str], gone: Collection[int]
 ) -> list[MessageRow]:
     """The edits that removed these lines of an earlier text."""
-    found, left = [], {number for number in gone if _is_telling(old[number])}
+    removers, left = [], {number for number in gone if has_words(old[number])}
     for edit in reversed(edits):
         if not left:
             break
@@ -62,11 +71,11 @@ def removers(
             if taken:
                 context.warn("MatchedByText", _BY_TEXT)
         else:
-            left -= _positions(old, after).keys()
-            taken = left & _positions(old, before).keys()
-        found += [edit] if taken else []
+            left -= dict(matching_lines(old, after)).keys()
+            taken = left & dict(matching_lines(old, before)).keys()
+        removers += [edit] if taken else []
         left -= taken
-    return found
+    return removers
 
 
 def _sides(context: QueryContext, edit: MessageRow) -> list[list[str] | None]:
@@ -74,13 +83,16 @@ def _sides(context: QueryContext, edit: MessageRow) -> list[list[str] | None]:
     return [None if text is None else bare_lines(text) for text in texts]
 
 
-def _positions(lines: Sequence[str], other: Sequence[str]) -> dict[int, int]:
-    return dict(matching_lines(lines, other))
-
-
-def _unformatted(lines: list[str]) -> list[str]:
-    """The lines without what a formatter changes: spaces, the kind of quotes, and a last comma or semicolon."""
-    return ["".join(line.split()).replace("'", '"').rstrip(",;") for line in lines]
+def _followed(places: _Places, lines: list[str], earlier: list[str]) -> _Places:
+    """The places in an earlier text, for the lines of which no part is new."""
+    if lines == earlier:
+        return places
+    sources = origins(lines, earlier)
+    return {
+        number: {source for position in place for source in sources[position]}
+        for number, place in places.items()
+        if place <= sources.keys()
+    }
 
 
 def _added_by_hunks(edit: MessageRow, lines: list[str]) -> set[int]:
@@ -88,19 +100,14 @@ def _added_by_hunks(edit: MessageRow, lines: list[str]) -> set[int]:
     recorded = [line for line in bare_lines(edit.output or "") if line.startswith(("+", " ")) and line[:4] != "+++ "]
     if edit.lines_added is None:
         return set()
-    texts = _unformatted(lines)
-    places = _positions(_unformatted([line[1:] for line in recorded]), texts)
+    texts = unformatted(lines)
+    places = dict(matching_lines(unformatted([line[1:] for line in recorded]), texts))
     return {
         place
         for number, place in places.items()
         if recorded[number].startswith("+")
         and (
             any(places.get(number + step) == place + step and texts[place + step] for step in (-1, 1))
-            or (_is_telling(texts[place]) and texts.count(texts[place]) == 1)
+            or (has_words(texts[place]) and texts.count(texts[place]) == 1)
         )
     }
-
-
-def _is_telling(line: str) -> bool:
-    """Whether a line is more than a bracket or a blank, which could be anyone's."""
-    return bool(re.search(r"\w", line))

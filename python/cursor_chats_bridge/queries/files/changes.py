@@ -8,13 +8,13 @@ from datetime import datetime
 from functools import cache, partial
 
 from ...archive import messages, selection
-from ...archive.chats import ChatRow
-from ...archive.selection import SHOWN_STATES
+from ...archive.chats import ChatFilter, ChatRow
+from ...archive.selection import SHOWN_STATES, Selection
 from ...text import patches, paths, when
 from .. import results
 from ..context import QueryContext
 from ..history import journal
-from ..lookup import chat_lookup, scope
+from ..lookup import chat_lookup, checkouts, scope
 from ..results import InChat, Loadable
 from . import file_changes, file_diffs, file_lookup, shell_changes, turn_calls, working_tree
 from .file_changes import EditedFile
@@ -80,20 +80,26 @@ def changes(
         by_name = {name: scope.chat_named_as_workspace(context, name) for name in workspace or []}
         named, workspace = list(filter(None, by_name.values())), [name for name, chat in by_name.items() if not chat]
     # Each workspace has a latest turn of its own. None stands for all workspaces together.
-    places: list[list[str] | None] = [] if chat_id else [[name] for name in workspace or []] or [None] * (not named)
-    found: list[_Changed] = []
+    places: list[list[str] | None] = (
+        [] if chat_id else [[name] for name in workspace or []] or ([] if named else [None])
+    )
+    files: list[_Changed] = []
     if start is not None and number in (None, ALL):
         active = [chat for place in places for chat in _chats_active_since(context, place, start)]
-        found = _of_period(context, named, active, start, wanted)
+        files = _of_period(context, named, active, start, wanted)
     else:
-        for candidates in [*([chat] for chat in named), *(_chats_by_last_edit(context, at, wanted) for at in places)]:
-            found += _of_first_chat(context, candidates, number, start, wanted)
-    if not found:
+        for chat in named:
+            files += _of_first_chat(context, [chat], number, start, wanted)
+        for place in places:
+            files += checkouts.own_folder_first(
+                context, place, partial(_of_latest_chat, context, number, start, wanted)
+            )
+    if not files:
         what = "net change by the agent's edit tools"
         context.explain_empty(
             what, {"workspace": workspace, "chat": chat_id, "turn": turn, "since": start, "path": wanted}
         )
-    return _loadable(context, found)
+    return _loadable(context, files)
 
 
 def of_calls(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> Loadable[FileDiff]:
@@ -121,16 +127,19 @@ def _chats_active_since(context: QueryContext, workspace: list[str] | None, star
     return _main_chats(context, selection.chats_of(context.archive, period))
 
 
-def _chats_by_last_edit(context: QueryContext, workspace: list[str] | None, wanted: list[str]) -> list[ChatRow]:
-    """The chats that changed these files, or any file, the latest first."""
+def _of_latest_chat(
+    context: QueryContext, number: int | str | None, start: int | None, wanted: list[str], chats: ChatFilter
+) -> list[_Changed]:
+    """The changes of a turn, or of all turns, in the one of these chats that last changed the wanted files."""
+    edits = Selection(chats, states=SHOWN_STATES, with_inherited=False)
     if wanted:
-        files = file_lookup.index(context, workspace)
-        ids = files.ids(key for one in wanted for key in files.matching(one))[-_LATEST_EDITS:]
+        files = file_lookup.index_of(context, edits)
+        ids = files.ids(key for path in wanted for key in files.matching(path))[-_LATEST_EDITS:]
     else:
-        edits = replace(journal.period(context, workspace, None), states=SHOWN_STATES, actions=("edit", "delete"))
-        ids = selection.ids(context.archive, edits, "time", _LATEST_EDITS)
+        ids = selection.ids(context.archive, replace(edits, actions=("edit", "delete")), "time", _LATEST_EDITS)
     rows = messages.load(context.archive, ids[::-1], with_output=False)
-    return _main_chats(context, (row.chat for row in rows if file_changes.changes_a_file(row)))
+    candidates = _main_chats(context, (row.chat for row in rows if file_changes.changes_a_file(row)))
+    return _of_first_chat(context, candidates, number, start, wanted)
 
 
 def _of_first_chat(
@@ -141,15 +150,15 @@ def _of_first_chat(
         tree, calls = working_tree.tree_of_chat(context, chat), turn_calls.calls_of_chat(context, chat, start)
         chosen = [call for call in calls if number in (None, ALL, call.turn.number)]
         if number is None:
-            found, chosen = _of_latest_turn(context, calls, tree, wanted)
+            files, chosen = _of_latest_turn(context, calls, tree, wanted)
         else:
-            found = _wanted(context, _net(context, chosen, tree), wanted)
-        if isinstance(number, int) and not found:
+            files = _wanted(context, _net(context, chosen, tree), wanted)
+        if isinstance(number, int) and not files:
             turn_calls.explain_turn(context, chat, number, calls)
-        if found or isinstance(number, int) or chat == candidates[-1]:
+        if files or isinstance(number, int) or chat == candidates[-1]:
             context.warn_if_incomplete([chat])
             _name_commands(context, _shell_changes(chosen, tree))
-            return found
+            return files
     return []
 
 
@@ -164,12 +173,12 @@ def _of_latest_turn(
     rows = [call.row for call in calls if not call.row.command or shell_changes.may_move(call.row.command)]
     keys = _matching_keys(context, file_changes.edited_files(rows, tree), [tree], wanted) if wanted else None
     for number in sorted(turns, reverse=True):
-        if found := _only(_net(context, turns[number], tree), keys):
+        if files := _only(_net(context, turns[number], tree), keys):
             later = _shell_changes([call for call in calls if call.turn.number > number], tree)
             later = [change for change in later if keys is None or not change.path or any(map(change.names, keys))]
             if commands := shell_changes.listed(change.row for change in later):
                 context.warn("LaterShellChanges", f"After turn {number}, shell commands changed files: {commands}")
-            return found, turns[number]
+            return files, turns[number]
     return [], calls
 
 
@@ -186,16 +195,16 @@ def _of_period(
         ]
         key = WorkingTree(paths.key(tree.folder), host=tree.host) if tree.folder else chat.number
         projects.setdefault(key, (tree, []))[1].extend(calls)
-    found, shell = [], []
+    files, shell = [], []
     for tree, calls in projects.values():
         # A fork and its parent, or a subagent and its parent, may both be named.
         once = {(call.row.message_id, call.row.time, call.row.digest): call for call in calls} if len(named) > 1 else {}
         calls = sorted(once.values() or calls, key=lambda call: call.row.sort_time)
-        found += _net(context, calls, tree)
+        files += _net(context, calls, tree)
         shell += _shell_changes(calls, tree)
     context.warn_if_incomplete(chats)
     _name_commands(context, shell)
-    return _wanted(context, found, wanted)
+    return _wanted(context, files, wanted)
 
 
 def _net(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> list[_Changed]:
@@ -203,7 +212,7 @@ def _net(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> lis
     runs: dict[object, list[TurnCall]] = {None: []}
     for call in calls:
         runs.setdefault(call.turn.key if call.turn.is_rewound else None, []).append(call)
-    found = []
+    files = []
     for run in runs.values():
         if any(file_changes.changes_a_file(call.row) for call in run):
             by_id, shell = {call.row.id: call for call in run}, _shell_changes(run, tree)
@@ -211,8 +220,9 @@ def _net(context: QueryContext, calls: list[TurnCall], tree: WorkingTree) -> lis
             rows = list(messages.load(context.archive, [id_ for id_ in by_id if id_ in needed]))
             for file in file_changes.edited_files(rows, tree):
                 if not file_diffs.is_unchanged(file):
-                    found.append(_Changed(file, tree, [by_id[edit.id] for edit in file.edits], shell))
-    return found
+                    file = file_diffs.without_reverted_edits(file)
+                    files.append(_Changed(file, tree, [by_id[edit.id] for edit in file.edits], shell))
+    return files
 
 
 def _keys_of(file: EditedFile) -> set[str]:
@@ -225,24 +235,25 @@ def _matching_keys(
     """The keys of the files that are wanted, or None if all are."""
     keys = {key for file in files for key in _keys_of(file)}
     roots = {root for tree in trees for root in tree.local_roots}
-    return {key for one in wanted for key in file_lookup.matching(context, one, keys, roots)} if wanted else None
+    return {key for path in wanted for key in file_lookup.matching(context, path, keys, roots)} if wanted else None
 
 
-def _only(found: list[_Changed], keys: set[str] | None) -> list[_Changed]:
-    return [changed for changed in found if keys is None or keys & _keys_of(changed.file)]
+def _only(files: list[_Changed], keys: set[str] | None) -> list[_Changed]:
+    return [changed for changed in files if keys is None or keys & _keys_of(changed.file)]
 
 
-def _wanted(context: QueryContext, found: list[_Changed], wanted: list[str]) -> list[_Changed]:
-    return _only(found, _matching_keys(context, [one.file for one in found], [one.tree for one in found], wanted))
+def _wanted(context: QueryContext, files: list[_Changed], wanted: list[str]) -> list[_Changed]:
+    edited, trees = [changed.file for changed in files], [changed.tree for changed in files]
+    return _only(files, _matching_keys(context, edited, trees, wanted))
 
 
 def _shell_changes(calls: list[TurnCall], tree: WorkingTree) -> list[ShellChange]:
     """What the commands did inside the workspace."""
-    found = (change for call in calls for change in shell_changes.of_command(call.row, tree))
     return [
         change
-        for change in found
-        if not change.path or not tree.folder or any(tree.relative(one) for one in (change.path, change.target) if one)
+        for call in calls
+        for change in shell_changes.of_command(call.row, tree)
+        if not change.path or not tree.folder or any(map(tree.relative, filter(None, (change.path, change.target))))
     ]
 
 
@@ -251,12 +262,22 @@ def _name_commands(context: QueryContext, shell: list[ShellChange]) -> None:
         context.warn("ShellChanges", f"Shell commands wrote files, and their changes may be missing: {commands}")
 
 
+def _calls_of_authors(context: QueryContext, changed: _Changed) -> list[TurnCall]:
+    """A file's edits, but for those of chats whose lines are not in its diff."""
+    if len({call.turn.chat for call in changed.calls}) == 1:
+        return changed.calls
+    ids = file_diffs.contributors(context, changed.file)
+    authors = {call.turn.chat for call in changed.calls if call.row.id in ids}
+    return [call for call in changed.calls if call.turn.chat in authors] or changed.calls
+
+
 def _described(context: QueryContext, changed: _Changed, project_files: Callable[[ChatRow], FileIndex]) -> FileDiff:
-    file, tree, turn = changed.file, changed.tree, changed.calls[0].turn
+    file, tree, calls = changed.file, changed.tree, _calls_of_authors(context, changed)
+    turn = calls[0].turn
     net, chat = file_diffs.net_diff(context, file, tree, project_files), context.chat(turn.chat)
     old_path = None if file.is_new else tree.shown(file.old_path)
     new_path = None if file.is_deleted else tree.shown(file.path)
-    obstacles = ["the turn was rewound"] * turn.is_rewound + net.obstacles
+    obstacles = ["the turn was rewound", *net.obstacles] if turn.is_rewound else net.obstacles
     if not all(tree.relative(path) for path in (file.path, file.old_path)):
         obstacles.append("the file lies outside the workspace" if tree.folder else "the chat's workspace is not known")
     if obstacles:
@@ -264,7 +285,7 @@ def _described(context: QueryContext, changed: _Changed, project_files: Callable
     reason = "; ".join(obstacles)
     names = _keys_of(file)
     shell = [change for change in changed.shell if not change.path or any(map(change.names, names))]
-    chat_ids = dict.fromkeys(context.chat(call.turn.chat).chat_id for call in changed.calls)
+    chat_ids = dict.fromkeys(context.chat(call.turn.chat).chat_id for call in calls)
     return FileDiff(
         *results.in_chat(context, chat),
         path=new_path or old_path or "",
@@ -277,13 +298,13 @@ def _described(context: QueryContext, changed: _Changed, project_files: Callable
         else patches.patch(old_path, new_path, net.body),
         can_apply=not obstacles,
         state="rewound" if turn.is_rewound else "deleted" if chat.deleted else "current",
-        turn=turn.number if all(call.turn.key == turn.key for call in changed.calls) else None,
-        time=when.local(file.edits[-1].time),
-        message_id=file.edits[0].message_id,
-        edits=len(file.edits),
+        turn=turn.number if all(call.turn.key == turn.key for call in calls) else None,
+        time=when.local(calls[-1].row.time),
+        message_id=calls[0].row.message_id,
+        edits=len(calls),
         renamed_from=old_path if new_path and old_path != new_path else None,
         includes_other_changes=file_diffs.was_changed_between_edits(file),
         shell_commands=shell_changes.shortened(change.row for change in shell)[-shell_changes.COMMANDS_NAMED :],
         other_chat_ids=list(chat_ids)[1:],
-        notes=[f"Not for applying: {reason}."] * bool(reason) + net.notes,
+        notes=[f"Not for applying: {reason}.", *net.notes] if reason else net.notes,
     )

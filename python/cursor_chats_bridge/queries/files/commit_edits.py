@@ -9,7 +9,7 @@ from ...archive import file_calls, messages
 from ...archive.messages import MessageRow
 from ...errors import BridgeError
 from ...shell import effects
-from ...text import patches, paths, when
+from ...text import paths, when
 from ...text.line_matching import bare_lines
 from ...text.strings import counted, one_line
 from ..lookup import scope
@@ -22,7 +22,7 @@ from .git_repository import CommittedFile, GitCommit
 def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[int]:
     """The ids of the edits, oldest first. The repository is that of the workspace, or else of the caller's folder."""
     context, name = files.context, git_repository.check_name(name)
-    named = [one.path for one in scope.resolve(context, workspace) or [] if one.path and one.kind == "folder"]
+    named = [place.path for place in scope.resolve(context, workspace) or [] if place.path and place.kind == "folder"]
     folders = [*filter(working_tree.is_local, named), *filter(None, [context.folder])]
     # HEAD means the caller's own, when it stands in another worktree of the workspace.
     if context.folder and workspace in (["."], [context.folder]):
@@ -31,20 +31,21 @@ def edits_in(files: FileIndex, name: str, workspace: list[str] | None) -> list[i
     commit = next(filter(None, (git_repository.find_commit(folder, name) for folder in folders)), None)
     if not commit:
         return _before_recorded_commit(files, name, folders)
-    found, others = [], []
+    ids, others = [], []
     for file in commit.files:
         edits = edits_of(files, commit, file)
-        found += [edit.id for edit in edits]
+        ids += [edit.id for edit in edits]
         others += [] if edits else [one_line(paths.relative(file.path, commit.root), 60)]
-    if found and others:
-        names = ", ".join(others[:8]) + ", ..." * (len(others) > 8)
+    if ids and others:
+        names = ", ".join(others[:8]) + (", ..." if len(others) > 8 else "")
         context.warn(
             "OtherAuthors", f"No recorded edit went into {counted(len(others), 'file')} of the commit: {names}"
         )
-    return file_calls.in_order(context.archive, found)
+    return file_calls.in_order(context.archive, ids)
 
 
 def edits_of(files: FileIndex, commit: GitCommit, file: CommittedFile) -> list[MessageRow]:
+    """The edits that went into one file of a commit, oldest first."""
     context, keys = files.context, set[str]()
     for path in {file.path, file.old_path}:
         keys |= {paths.key(path), *file_lookup.in_other_checkouts(path, files.calls, files.local_roots)}
@@ -64,10 +65,9 @@ def edits_of(files: FileIndex, commit: GitCommit, file: CommittedFile) -> list[M
     if chain := _unbroken_chain(edits, old_versions, new_versions):
         return chain
     old_lines, new_lines = (bare_lines(data.decode(errors="replace")) for data in (old, new))
-    changes = patches.replacements(old_lines, new_lines)
-    found = list(blame.authors(context, edits, new_lines, [n for change in changes for n in change.new]).values())
-    found += blame.removers(context, edits, old_lines, [n for change in changes for n in change.old])
-    return found + [edit for edit in edits[-1:] if edit.action == "delete" and not file.blob]
+    ids = blame.contributors(context, edits, old_lines, new_lines)
+    ids |= {edit.id for edit in edits[-1:] if edit.action == "delete" and not file.blob}
+    return [edit for edit in edits if edit.id in ids]
 
 
 def _unbroken_chain(edits: list[MessageRow], old_versions: set[str], new_versions: set[str]) -> list[MessageRow]:
@@ -89,7 +89,9 @@ def _before_recorded_commit(files: FileIndex, name: str, folders: list[str]) -> 
     previous: dict[int, int] = {}
     for row in messages.load(archive, file_calls.in_order(archive, [id_ for id_, _ in commands])):
         hashes = [made.hash for made in effects.commits_made(row.command or "", row.output or "")]
-        if len(wanted) >= 7 and any(one.startswith(wanted) or wanted.startswith(one) for one in hashes):
+        if len(wanted) >= 7 and any(
+            made_hash.startswith(wanted) or wanted.startswith(made_hash) for made_hash in hashes
+        ):
             text = "git has no such commit here, so these are the edits of its chat since that chat's commit before."
             context.warn("CommitNotHere", f"{text} Not all of them need be in it.")
             calls = turn_calls.calls_of_chat(context, turn_calls.main_chat(context, row.chat), previous.get(row.chat))

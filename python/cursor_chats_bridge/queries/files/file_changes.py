@@ -88,20 +88,20 @@ def _located(path: str, folder: str | None) -> tuple[str, str]:
 
 def by_file(calls: Iterable[MessageRow], workspace_path: str | None) -> dict[str, list[MessageRow]]:
     """The calls that changed a file, by the file's path key, in the order of first change."""
-    found: dict[str, list[MessageRow]] = {}
+    edits: dict[str, list[MessageRow]] = {}
     for row in calls:
         if row.path and changes_a_file(row):
-            found.setdefault(_located(row.path, workspace_path)[1], []).append(row)
-    return found
+            edits.setdefault(_located(row.path, workspace_path)[1], []).append(row)
+    return edits
 
 
 def file_changes(calls: Iterable[MessageRow], workspace_path: str | None) -> list[FileChange]:
     """One entry a file, in the order of first change, from the edits alone: neither commands nor the disk are read."""
-    found = []
+    changes = []
     for rows in by_file(calls, workspace_path).values():
         path = paths.relative(rows[0].path or "", workspace_path)
-        found.append(_summed(EditedFile(path, path, rows), path, "unknown"))
-    return found
+        changes.append(_summed(EditedFile(path, path, rows), path, "unknown"))
+    return changes
 
 
 def latest_file_changes(
@@ -117,7 +117,7 @@ def latest_file_changes(
 
 def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedFile]:
     """The files that the calls edited, in that order, followed through the shell's moves and deletions."""
-    found: list[EditedFile] = []
+    files: list[EditedFile] = []
     by_key: dict[str, EditedFile] = {}
     moves: list[ShellChange] = []
     edited = by_file(calls, tree.folder).keys()
@@ -127,7 +127,7 @@ def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedF
             if key not in by_key:
                 may_have_moved = moves and not creates_its_file(row)
                 by_key[key] = EditedFile(path, _path_before(moves, path, tree) if may_have_moved else path)
-                found.append(by_key[key])
+                files.append(by_key[key])
             by_key[key].edits.append(row)
             by_key[key].is_deleted_by_shell = False
         for change in shell_changes.of_command(row, tree) if edited and row.command else ():
@@ -140,7 +140,7 @@ def edited_files(calls: Sequence[MessageRow], tree: WorkingTree) -> list[EditedF
                 for file in _candidates(change, by_key):
                     # The text of a command is weaker evidence than the disk.
                     file.is_deleted_by_shell |= change.names(paths.key(file.path)) and not tree.exists(file.path)
-    return found
+    return files
 
 
 def _candidates(change: ShellChange, by_key: dict[str, EditedFile]) -> list[EditedFile]:

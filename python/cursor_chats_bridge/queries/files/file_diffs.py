@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ... import masking
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...text import patches, paths
-from ...text.line_matching import matching_lines, split_lines
+from ...text.line_matching import bare_lines, matching_lines, split_lines
 from ..context import QueryContext
-from . import file_versions, snapshots, text_format, working_tree
+from . import blame, file_versions, snapshots, text_format, working_tree
 from .file_changes import EditedFile, total
 from .file_lookup import FileIndex
 from .working_tree import WorkingTree
@@ -41,10 +41,28 @@ def is_unchanged(file: EditedFile) -> bool:
     )
 
 
+def without_reverted_edits(file: EditedFile) -> EditedFile:
+    """The file without the edits that were taken back: those before the last one that began from its first text."""
+    first = file.edits[0]
+    if not first.before_version or file.path != file.old_path:
+        return file
+    start = max(number for number, edit in enumerate(file.edits) if edit.before_version == first.before_version)
+    rest = replace(file, edits=file.edits[start:])
+    return rest if rest.is_new == file.is_new and was_changed_between_edits(file) else file
+
+
+def contributors(context: QueryContext, file: EditedFile) -> set[int]:
+    """The ids of the edits whose lines are in the file's net diff. Without snapshots, none is known."""
+    before, after = _sides(context, file)
+    if before is None or after is None or file.is_deleted:
+        return set()
+    return blame.contributors(context, file.edits, bare_lines(before), bare_lines(after))
+
+
 def was_changed_between_edits(file: EditedFile) -> bool:
     return any(
-        one.after_version and following.before_version and one.after_version != following.before_version
-        for one, following in pairwise(file.finished_edits)
+        edit.after_version and following.before_version and edit.after_version != following.before_version
+        for edit, following in pairwise(file.finished_edits)
     )
 
 
@@ -52,9 +70,8 @@ def net_diff(
     context: QueryContext, file: EditedFile, tree: WorkingTree, project_files: Callable[[ChatRow], FileIndex]
 ) -> NetDiff:
     """The diff from the first edit's "before" to the last edit's "after", or else the hunks that were recorded."""
-    first, last, notes = file.finished_edits[0], file.finished_edits[-1], []
-    before = "" if file.is_new else snapshots.text_of(context, first, first.before_version)
-    after = "" if file.is_deleted else snapshots.text_of(context, last, last.after_version)
+    first, notes = file.finished_edits[0], []
+    before, after = _sides(context, file)
     if before is None and first.action == "delete":
         key = paths.resolve(first.path or "", tree.folder)
         version = file_versions.last_known_before(project_files(context.chat(first.chat)), key, first)
@@ -74,16 +91,27 @@ def net_diff(
         notes.append("The file changed between two edits, so the diff includes someone else's changes, or a command's.")
     if difference := text_format.difference(tree.read(file.path), after or before):
         notes.append(f"The file on disk {difference}, so git may refuse the patch.")
-    diff = _between(context, before, after, (file.path, file.old_path))
+    diff = _between(context, before, after, file)
     diff.notes = notes
     return diff
 
 
-def _between(context: QueryContext, before: str, after: str, names: tuple[str, str]) -> NetDiff:
+def _sides(context: QueryContext, file: EditedFile) -> tuple[str | None, str | None]:
+    first, last = file.finished_edits[0], file.finished_edits[-1]
+    before = "" if file.is_new else snapshots.text_of(context, first, first.before_version)
+    after = "" if file.is_deleted else snapshots.text_of(context, last, last.after_version)
+    return before, after
+
+
+def _masked(context: QueryContext, file: EditedFile, text: str) -> str:
+    return snapshots.masked(context, text, file.path, file.old_path, chats={edit.chat for edit in file.edits})
+
+
+def _between(context: QueryContext, before: str, after: str, file: EditedFile) -> NetDiff:
     old, new = split_lines(before), split_lines(after)
     changes = patches.replacements(old, new)
     # Whole files are masked, since a hunk can lie in the middle of a key. A secret that changed still shows as changed.
-    shown = [_line_for_line(lines, snapshots.masked(context, "".join(lines), *names)) for lines in (old, new)]
+    shown = [_line_for_line(lines, _masked(context, file, "".join(lines))) for lines in (old, new)]
     body = patches.hunks(changes, *shown)
     added, removed = sum(len(change.new) for change in changes), sum(len(change.old) for change in changes)
     return NetDiff(body, added, removed, ["secrets are masked"] if body != patches.hunks(changes, old, new) else [])
@@ -102,7 +130,7 @@ def _line_for_line(lines: list[str], masked_text: str) -> list[str]:
 def _recorded(context: QueryContext, file: EditedFile, reason: str) -> NetDiff:
     body = "".join(map(_recorded_hunks, file.edits))
     added, removed = total(edit.lines_added for edit in file.edits), total(edit.lines_removed for edit in file.edits)
-    return NetDiff(body and snapshots.masked(context, body, file.path, file.old_path), added, removed, [reason])
+    return NetDiff(body and _masked(context, file, body), added, removed, [reason])
 
 
 def _recorded_hunks(edit: MessageRow) -> str:

@@ -58,25 +58,25 @@ def history(
 ) -> Loadable[FileEdit]:
     """The edits of these files, oldest first. Those that failed or were rejected are included, with that status."""
     wanted = file_lookup.tidy(path or ([] if commit else [""]))
-    places = [_with_line(one, line) for one in wanted]
+    places = [_with_line(file, line) for file in wanted]
     has_lines = any(number is not None for _, number in places)
     if commit and (has_lines or line):
         raise BridgeError("LineAndCommit", "Give a line or a commit, not both.")
     start, _ = when.parse_range(since, None, context.now)
     context.refresh(start)
-    if has_lines and not workspace and all(file_lookup.own_project(context, one) for one, _ in places):
+    if has_lines and not workspace and all(file_lookup.own_project(context, file) for file, _ in places):
         workspace = ["."]
     # A line or a commit is traced through every edit, and only the answer is limited in time.
     files = file_lookup.index(context, workspace, None if has_lines or commit else start)
-    ids = files.ids(key for one, number in places if number is None for key in files.matching(one))
+    ids = files.ids(key for file, number in places if number is None for key in files.matching(file))
     if commit:
         from . import commit_edits
 
         chosen = set(ids)
         ids = [id_ for id_ in commit_edits.edits_in(files, commit, workspace) if not wanted or id_ in chosen]
-    for one, number in places:
+    for file, number in places:
         if number is not None:
-            ids += [edit.id for edit in _blamed(files, one, number) if edit.id not in ids]
+            ids += [edit.id for edit in _blamed(files, file, number) if edit.id not in ids]
     if start is not None and (has_lines or commit):
         ids = [row.id for row in messages.load(context.archive, ids, with_output=False) if row.time >= start]
     if not ids and not any(note.code == "NoBlame" for note in context.warnings):
@@ -90,8 +90,8 @@ def history(
 
 
 def _with_line(path: str, line: int | None) -> tuple[str, int | None]:
-    if found := _WITH_LINE.fullmatch(path):
-        path, line = found[1], int(found[2]) if line is None else line
+    if match := _WITH_LINE.fullmatch(path):
+        path, line = match[1], int(match[2]) if line is None else line
     if line is not None and line < 1:
         raise BridgeError("BadLine", "Lines are counted from 1.")
     return path, line
@@ -106,11 +106,11 @@ def _blamed(files: FileIndex, path: str, line: int) -> list[MessageRow]:
     lines, shown = bare_lines(_text_now(files, path, key, edits[-1])), one_line(path, 150)
     if line > len(lines):
         raise BridgeError("BadLine", f"{shown} has {counted(len(lines), 'line')}, so there is no line {line}.")
-    found = list(blame.authors(context, edits, lines, [line - 1]).values())
-    if not found:
+    authors = list(blame.authors(context, edits, lines, [line - 1]).values())
+    if not authors:
         text = f"Line {line} of {shown}, as it stands, comes from no recorded edit ({len(edits):,} of this file)."
         context.warn("NoBlame", f"{text} A person, a shell command or another tool wrote it.")
-    return found
+    return authors
 
 
 def _text_now(files: FileIndex, path: str, key: str, last: MessageRow) -> str:

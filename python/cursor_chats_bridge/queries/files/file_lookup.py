@@ -51,8 +51,8 @@ class FileIndex:
         rows = messages.load(
             archive, [id_ for id_, command in commands if shell_changes.may_alter(command, paths.last_part(key))]
         )
-        found = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat)))
-        return [change for change in found if change.alters(key, self.tree(change.row.chat))]
+        changes = (change for row in rows for change in shell_changes.of_command(row, self.tree(row.chat)))
+        return [change for change in changes if change.alters(key, self.tree(change.row.chat))]
 
     @property
     def local_roots(self) -> set[str]:
@@ -63,10 +63,8 @@ class FileIndex:
 
     def files_in(self, path: str) -> list[str]:
         """The keys of the files that a wildcard fits, or that lie in the one folder that a path means."""
-        name, keys = (
-            paths.last_part(paths.resolve(path, self.context.folder)).lower(),
-            fitting(self.context, path, self.calls, self.local_roots),
-        )
+        name = paths.last_part(paths.resolve(path, self.context.folder)).lower()
+        keys = fitting(self.context, path, self.calls, self.local_roots)
         parents = {key.lower().partition(f"/{name}/")[0] for key in keys}
         is_folder = len(parents) == 1 and all(f"/{name}/" in key.lower() for key in keys)
         names_a_file = len(keys) == 1 and paths.last_part(keys[0]).lower() == name
@@ -89,47 +87,48 @@ def index(
     context: QueryContext, workspace: list[str] | None, start: int | None = None, with_reads: bool = False
 ) -> FileIndex:
     """The index of these workspaces since a time."""
-    return _index(context, journal.period(context, workspace, start), with_reads)
+    return index_of(context, journal.period(context, workspace, start), with_reads)
 
 
 def of_project(context: QueryContext, chat: ChatRow) -> FileIndex:
     """The index of a chat's project, with reads."""
     chosen = Selection(scope.within(context, scope.workspaces_of_chat(context, chat)), with_inherited=False)
-    return _index(context, chosen, with_reads=True)
+    return index_of(context, chosen, with_reads=True)
 
 
-def _index(context: QueryContext, chosen: Selection, with_reads: bool) -> FileIndex:
-    found = FileIndex(context, replace(chosen, states=SHOWN_STATES))
-    calls = selection.edited_paths(context.archive, found.chosen)
+def index_of(context: QueryContext, chosen: Selection, with_reads: bool = False) -> FileIndex:
+    """The index of the selected messages."""
+    files = FileIndex(context, replace(chosen, states=SHOWN_STATES))
+    calls = selection.edited_paths(context.archive, files.chosen)
     if with_reads:
-        calls += file_calls.read_paths(context.archive, found.chosen)
-    moves = _moves(found) if calls else {}
+        calls += file_calls.read_paths(context.archive, files.chosen)
+    moves = _moves(files) if calls else {}
     by_id, keys = {call.id: call for call in calls}, dict[tuple[str, str | None], str]()
     # The calls by the key that their file has at this point of the walk.
     current: dict[str, list[int]] = {}
     for id_ in file_calls.in_order(context.archive, [*by_id, *moves]) if moves else by_id:
         for move in moves.get(id_, ()):
-            _follow(move, current, found.calls)
+            _follow(move, current, files.calls)
         if call := by_id.get(id_):
-            place = (call.path, found.tree(call.chat).folder)
+            place = (call.path, files.tree(call.chat).folder)
             key = keys.get(place) or keys.setdefault(place, paths.resolve(*place))
             current.setdefault(key, []).append(id_)
-            found.calls.setdefault(key, []).append(id_)
-    return found
+            files.calls.setdefault(key, []).append(id_)
+    return files
 
 
 def _moves(files: FileIndex) -> dict[int, list[ShellChange]]:
     """The moves that commands and patches made, by the id of their message."""
-    archive, found = files.context.archive, {}
+    archive, moves = files.context.archive, {}
     commands = file_calls.commands_containing(archive, files.chosen, shell_changes.MOVE_WORDS)
     for row in messages.load(archive, [id_ for id_, command in commands if shell_changes.may_move(command)]):
         changes = shell_changes.of_command(row, files.tree(row.chat))
-        found[row.id] = [change for change in changes if change.kind == "move" and change.is_certain]
+        moves[row.id] = [change for change in changes if change.kind == "move" and change.is_certain]
     for id_, target in file_calls.moves_by_patch(archive, files.chosen):
         row = messages.by_id(archive, id_)
         folder, target = files.tree(row.chat).folder, files.tree(row.chat).path_map.follow(target)
-        found[id_] = [ShellChange(row, "move", full_path(row.path or "", folder), full_path(target, folder))]
-    return found
+        moves[id_] = [ShellChange(row, "move", full_path(row.path or "", folder), full_path(target, folder))]
+    return moves
 
 
 def _follow(move: ShellChange, current: dict[str, list[int]], known: dict[str, list[int]]) -> None:
@@ -145,8 +144,8 @@ def _follow(move: ShellChange, current: dict[str, list[int]], known: dict[str, l
 
 def tidy(given: Iterable[str]) -> list[str]:
     """Paths as they were typed or pasted, without quotes around them."""
-    wanted = [one.strip().strip('"') for one in given]
-    if not all(0 < len(one) <= scope.MAX_LENGTH for one in wanted):
+    wanted = [path.strip().strip('"') for path in given]
+    if not all(0 < len(path) <= scope.MAX_LENGTH for path in wanted):
         raise BridgeError("BadPath", f"Give the path of a file or folder, of at most {scope.MAX_LENGTH:,} characters.")
     return wanted
 
@@ -196,8 +195,8 @@ def _at(path: str, keys: Collection[str]) -> list[str]:
     full = paths.key(path)
     if "*" in full:
         return _fitting_wildcard(full, keys)
-    found = [key for key in keys if paths.contains(full, key)]
-    return found or [key for key in keys if paths.contains(full.lower(), key.lower())]
+    inside = [key for key in keys if paths.contains(full, key)]
+    return inside or [key for key in keys if paths.contains(full.lower(), key.lower())]
 
 
 def _ending_in(context: QueryContext, own: str, keys: Collection[str]) -> list[str]:
@@ -206,10 +205,10 @@ def _ending_in(context: QueryContext, own: str, keys: Collection[str]) -> list[s
     if paths.is_absolute(own):
         # An edit recorded by a relative path, in a chat whose workspace is unknown.
         return [key for key in keys if not paths.is_absolute(key) and own.lower().endswith("/" + key.lower())]
-    found = [key for key in keys if f"/{own.lower()}/" in f"/{key.lower()}/"]
-    if len({key.lower().partition(own.lower())[0] for key in found}) > 1:
+    matches = [key for key in keys if f"/{own.lower()}/" in f"/{key.lower()}/"]
+    if len({key.lower().partition(own.lower())[0] for key in matches}) > 1:
         context.warn("SeveralFiles", "That path fits files in several folders. Give more of it to choose one.")
-    return found
+    return matches
 
 
 def _fitting_wildcard(wildcard: str, keys: Collection[str]) -> list[str]:

@@ -47,7 +47,7 @@ class FileVersion:
 
     @property
     def origin(self) -> str:
-        """Words that follow "the file"."""
+        """Where the text comes from, as a phrase such as "as the agent read it at 09:00"."""
         if self.source == "read":
             return f"as the agent read it at {_time(self.row)}"
         moment = "before" if self.source == "before_edit" else "after"
@@ -121,10 +121,10 @@ def _events(files: FileIndex, key: str, given: MessageRow | None = None) -> list
     """What was done to the file, oldest first. The given edit counts even if it failed, or a fork inherited it."""
     archive = files.context.archive
     rows = [row for row in files.rows([key]) if row.action == "read" or changes_a_file(row)]
-    found = {row.id: _Event(row, row.action or "") for row in [*rows, *filter(None, [given])]}
+    events = {row.id: _Event(row, row.action or "") for row in [*rows, *filter(None, [given])]}
     by_shell = files.changes_by_shell(key, min((row.time for row in rows), default=None))
-    found |= {change.row.id: _Event(change.row, change.kind) for change in by_shell}
-    return [found[id_] for id_ in file_calls.in_order(archive, list(found))]
+    events |= {change.row.id: _Event(change.row, change.kind) for change in by_shell}
+    return [events[id_] for id_ in file_calls.in_order(archive, list(events))]
 
 
 def _start_of_latest_turn(context: QueryContext, events: list[_Event]) -> int:
@@ -137,9 +137,8 @@ def _start_of_latest_turn(context: QueryContext, events: list[_Event]) -> int:
         call.row.id: call.turn.key
         for call in turn_calls.calls_of_chat(context, turn_calls.main_chat(context, last.chat))
     }
-    in_turn = [number for number in changes if turns.get(events[number].row.id, ()) == turns.get(last.id)] or changes[
-        -1:
-    ]
+    in_turn = [number for number in changes if turns.get(events[number].row.id, ()) == turns.get(last.id)]
+    in_turn = in_turn or changes[-1:]
     # Of a file that the turn made and then deleted, the text that was lost is the one that is wanted.
     is_lost = events[in_turn[0]].creates and events[in_turn[-1]].kind == "delete"
     return in_turn[-1 if is_lost else 0]
@@ -172,33 +171,34 @@ def _version(
     else:
         raise _no_version(path, _what_there_is(events, position))
     other_paths = frozenset(event.row.path or "" for event in events)
-    return replace(version, other_paths=other_paths, other_versions=frozenset(e.row.after_version for e in events))
+    other_versions = frozenset(event.row.after_version for event in events)
+    return replace(version, other_paths=other_paths, other_versions=other_versions)
 
 
 def _last_known(files: FileIndex, path: str, events: list[_Event]) -> FileVersion | None:
     """The latest whole text that these events left or saw, or else the latest part."""
     context, part, missed = files.context, None, list[_Event]()
     for event in reversed(events):
-        row, found = event.row, None
+        row, version = event.row, None
         if event.kind == "read" and (read := snapshots.text_read(context, row)):
-            found = FileVersion(files.tree(row.chat), path, row, read.text, "read", read.is_whole)
+            version = FileVersion(files.tree(row.chat), path, row, read.text, "read", read.is_whole)
         elif event.kind in ("edit", "delete"):
-            source, version = (
+            source, snapshot = (
                 ("after_edit", row.after_version) if event.kind == "edit" else ("before_edit", row.before_version)
             )
-            text = snapshots.text_of(context, row, version)
-            found = None if text is None else FileVersion(files.tree(row.chat), path, row, text, source)
-        if event.kind != "read" and not (found and event.kind == "edit"):
+            text = snapshots.text_of(context, row, snapshot)
+            version = None if text is None else FileVersion(files.tree(row.chat), path, row, text, source)
+        if event.kind != "read" and not (version and event.kind == "edit"):
             missed.append(event)
-        if found and missed:
+        if version and missed:
             what = "deleted" if missed[0].kind == "delete" else "changed"
             count = f" It lacks {counted(len(missed), 'later change')}." if what == "changed" or len(missed) > 1 else ""
-            found.notes.append(
+            version.notes.append(
                 f"The text is from {_time(row)}, and the file was {what} at {_time(missed[0].row)}.{count}"
             )
-        if found and found.is_whole:
-            return replace(found, missed_changes=len(missed))
-        part = part or found
+        if version and version.is_whole:
+            return replace(version, missed_changes=len(missed))
+        part = part or version
     return part
 
 

@@ -112,7 +112,7 @@ def of_command(row: MessageRow, tree: WorkingTree) -> list[ShellChange]:
         return []
     if not may_write(row.command) or was_refused(row.command, row.exit_code, row.output or ""):
         return []
-    folder, ran, found = full_path(row.path, tree.folder) if row.path else tree.folder, programs(row.command), []
+    folder, ran, changes = full_path(row.path, tree.folder) if row.path else tree.folder, programs(row.command), []
     succeeded = row.status in ("completed", "unknown") and not row.exit_code
     complained = bool(_COMPLAINT.search(row.output or ""))
     for number, program in enumerate(ran):
@@ -120,9 +120,11 @@ def of_command(row: MessageRow, tree: WorkingTree) -> list[ShellChange]:
         is_done = not complained and (succeeded or (number == 0 and len(ran) > 1 and bool(row.exit_code)))
         for effect in effects.of_program(program):
             named = (effect.path, effect.target or "")
-            path, target = (one and full_path(tree.path_map.follow(one), folder) for one in named)
-            found.append(ShellChange(row, effect.kind, path, target, is_done and not any(map(_EXPANDS.search, named))))
-    return found
+            path, target = (written and full_path(tree.path_map.follow(written), folder) for written in named)
+            changes.append(
+                ShellChange(row, effect.kind, path, target, is_done and not any(map(_EXPANDS.search, named)))
+            )
+    return changes
 
 
 def _covers(pattern: str, file: str) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
 
 from ... import masking
 from ...archive import sync_state
+from ...archive.ingest.chat_secrets import ChatSecrets
 from ...archive.messages import MessageRow
 from ...cursor import locate
 from ...cursor.stores import Store
@@ -31,11 +32,19 @@ def text_read(context: QueryContext, read: MessageRow) -> FileRead | None:
     return next(_ask(context, read, lambda store, chat_id: store.file_read(chat_id, read.record)), None)
 
 
-def masked(context: QueryContext, text: str, *names: str) -> str:
-    """A file's text as Claude or a diff may have it. A secrets file loses its values even when masking is off."""
+def masked(context: QueryContext, text: str, *names: str, chats: Iterable[int] = ()) -> str:
+    """A file's text as Claude or a diff may have it, also without the secrets that these chats gave away.
+
+    A secrets file loses its values even when masking is off.
+    """
     if any(map(masking.is_secrets_file, names)):
         text = masking.without_values(text)
-    return masking.mask(text) if context.settings.redact else text
+    if not context.settings.redact:
+        return text
+    text = masking.mask(text)
+    for chat in chats:
+        text = ChatSecrets(context.archive, context.chat(chat).chat_id).mask_text(text)
+    return text
 
 
 def _ask(context: QueryContext, row: MessageRow, question: Callable[[Store, str], T | None]) -> Iterator[T]:

@@ -99,11 +99,11 @@ def calls_of_chat(context: QueryContext, chat: ChatRow, start: int | None = None
     calls = Selection([chat.number], states=SHOWN_STATES, actions=("edit", "delete", "command"), start=start)
     own = [*_requests(context, chat), *selection.rows(archive, calls, "chat", with_output=False)]
     own.sort(key=lambda row: (row.position, row.state == "current", row.sort_time, row.id))
-    known, found = _number_turns(chat, own)
+    known, turn_calls = _number_turns(chat, own)
     if helpers := [helper.number for helper in chats.with_descendants(archive, chat)[1:]]:
         theirs = selection.rows(archive, replace(calls, chats=helpers, with_inherited=False), "time", with_output=False)
-        found += [TurnCall(turn_at(known, row), row) for row in theirs]
-    return sorted(found, key=lambda call: call.row.sort_time)
+        turn_calls += [TurnCall(turn_at(known, row), row) for row in theirs]
+    return sorted(turn_calls, key=lambda call: call.row.sort_time)
 
 
 def _requests(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
@@ -114,12 +114,12 @@ def _requests(context: QueryContext, chat: ChatRow) -> list[MessageRow]:
 
 def _number_turns(chat: ChatRow, rows: list[MessageRow]) -> tuple[list[Turn], list[TurnCall]]:
     current = latest = Turn(chat.number, 1)
-    found, calls, count = [current], [], 0
+    known, calls, count = [current], [], 0
     for row in rows:
         is_rewound = row.state != "current"
         if row.is_request:
             latest = Turn(chat.number, count + 1, row, is_rewound)
-            found.append(latest)
+            known.append(latest)
             if not is_rewound:
                 current, count = latest, count + 1
         elif not is_rewound:
@@ -127,7 +127,7 @@ def _number_turns(chat: ChatRow, rows: list[MessageRow]) -> tuple[list[Turn], li
             calls.append(TurnCall(current, row))
         else:
             calls.append(TurnCall(replace(latest, is_rewound=True), row))
-    return sorted(found, key=_start_of), calls
+    return sorted(known, key=_start_of), calls
 
 
 def _start_of(turn: Turn) -> int:

@@ -53,16 +53,19 @@ def get_changes(
     """Reviews Cursor's work: one net diff a file, and whether the disk still matches. By default, of the latest turn
     that changed files."""
     where = None if composer_id.strip() else _workspace_of(call, path, workspace)
-    found = changes.changes(
+    diffs = changes.changes(
         call.context, workspace=where, chat_id=listed(composer_id), turn=turn, since=since, path=listed(path)
     )
-    file = renderer(found, "workspace_id", "message_id", *(() if where is None else ("workspace_path",)))
+    file = renderer(diffs, "workspace_id", "message_id")
 
     def render(key: int) -> Item | None:
         item = file(key)
+        # Claude's own folder goes without saying. Any other, such as another worktree, is named.
+        if item and paths.key(item.get("workspace_path", "")) == paths.key(call.context.folder or "/"):
+            del item["workspace_path"]
         return item and {"can_apply": False} | item
 
-    return call.listing("files", found.keys, render, _FILES_A_PAGE)
+    return call.listing("files", diffs.keys, render, _FILES_A_PAGE)
 
 
 def get_file_version(
@@ -75,7 +78,7 @@ def get_file_version(
     was overwritten or deleted. It writes nothing, and masks secrets."""
     context, (wanted,) = call.context, file_lookup.tidy([path])
     version = file_versions.find(context, wanted, before.strip() or None, _workspace_of(call, wanted, workspace))
-    text = snapshots.masked(context, version.text, version.path, *version.other_paths)
+    text = snapshots.masked(context, version.text, version.path, *version.other_paths, chats=[version.row.chat])
     for note in version.notes_on_copy:
         context.warn("Version", note)
     if text != version.text:
