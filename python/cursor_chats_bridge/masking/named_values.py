@@ -47,7 +47,7 @@ _NOT_A_CREDENTIAL = r"""page|next|continuation|sync|cancellation|public|pub|publ
 # After the telling word in a variable's name, these say that it describes a secret and does not hold one.
 _DESCRIPTION = r"""ids?|name|type|kind|format|algo(?:rithm)?|alg|hash(?:ers?)?|cipher|encoding|encryption|method|mode
     |policy|version|prefix|header|field|path|file|dir|ur[il]|endpoint|arn|address|contract|mint|symbol|fingerprint
-    |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out"""
+    |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out|env|var"""
 _SECRET_KEY = r"(?i:(?:private|account|signing|encryption|master|license|subscription|auth|client)[_-]?key)\Z"
 _SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|env\.str|fetch|config)
               (?:\(\s*|(?<=\ set)\ )["'][\w.:]*\Z"""

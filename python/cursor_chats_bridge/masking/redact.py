@@ -23,11 +23,13 @@ _WORD_BYTES = bytes(
 )
 # A token's prefix may be set off from its long part, as a webhook's address is.
 _PREFIX_LENGTH = 64
+_CONTINUED_LENGTH = 200
 # Every match of a CJK rule has one of these, and one character is found much faster than a word.
 _CJK_MARKS = "ーﾊ暗合秘：＝密令번"
 _MOST_PASSES = 8
 # A line feed between two halves of a word, the second of which mixes letters and digits and is no name.
-_WRAP = r"""\n(?:(?<=[\w+/-]\n)|(?<=[\w+/-]\r\n))(?=[\w+/-]{0,20}?(?:[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}))
+_WRAP = r"""\n(?![A-Z]?[a-z]*\s)(?:(?<=[\w+/-]\n)|(?<=[\w+/-]\r\n))
+    (?=[\w+/-]{0,20}?(?:[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}))
     (?=(?P<rest>\w[\w+/-]*))(?!(?P=rest)(?::|=[^=\s]))"""
 _NARROWEST_TERMINAL = 40
 
@@ -110,8 +112,8 @@ def _secrets(text: str) -> Iterator[_Secret]:
     numbers = _hinted("nothing", lowered)
     if long_words := _long_words(narrow, lowered):
         numbers += _hinted("a long word", long_words)
-    if "-" in lowered and regex(r"""-(?<=[\s"']-)[-a-z]""").search(lowered):
-        numbers += _hinted("an option", lowered)
+    if "-" in lowered and (command_lines := _lines_with_options(lowered)):
+        numbers += _hinted("an option", command_lines)
     if "/" in lowered and regex(r"/(?<=\ /)[a-z]").search(lowered):
         numbers += _hinted("a switch", lowered)
     if '"' in text or "'" in text:
@@ -142,6 +144,15 @@ def _rules_by_hint(needs: Needs) -> list[tuple[str, list[int]]]:
         for hint in rule.hints if rule.needs == needs else ():
             by_hint.setdefault(hint, []).append(number)
     return list(by_hint.items())
+
+
+def _lines_with_options(lowered: str) -> str:
+    """The lines that have an option, each with the text just before it, where a continued command may begin."""
+    pieces, end = [], 0
+    for option in regex(r"""-(?<=[\s"']-)[-a-z].*""").finditer(lowered):
+        start = max(lowered.rfind("\n", end, option.start()) - _CONTINUED_LENGTH, end)
+        pieces.append(lowered[start : (end := option.end())])
+    return "".join(pieces)
 
 
 def _long_words(narrow: bytes, lowered: str) -> str:

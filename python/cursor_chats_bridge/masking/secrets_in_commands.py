@@ -19,9 +19,9 @@ _HERE_TEXT = r"""(?P<opening><<-?\ ?["']?(?P<word>\w+)["']?[^\n]*\n | @["']\r?\n
     (?P<body>[\s\S]*?)(?P<closing>^(?(word)\t*(?P=word)\r?$|["']@[^\n]*)|\Z)"""
 _WRITTEN_VALUE = r"""(?:^|(?<=["'/|])|(?<=\\n)|(?<=echo\ ))[A-Z][A-Z0-9_]{0,100}=(?!\.\*)(?:\\?["'](?=\w))?
     (?P<value>[^\s"'\\>]+)"""
-# A line of a .env file, perhaps numbered or from a diff; or a key that stands alone on its line.
-_PRINTED_VALUE = r"""^(?:[ \t]*\d+[:\t-]|[-+<>])?[ \t]*(?:\#\ ?)?(?:export\ )?[A-Za-z_][\w.]{0,100}=(?P<value>[^\r\n]+)
-    |^(?P<key>[\w+/-]{16,}={0,2})\r?$"""
+# A line of a .env file, perhaps numbered or from a diff, but no log line of several pairs; or a key on its own.
+_PRINTED_VALUE = r"""^(?:[ \t]*\d+[:\t-]|[-+<>])?[ \t]*(?:\#\ ?)?(?:export\ )?[A-Za-z_][\w.]{0,100}=
+    (?![^\r\n]{0,200}\ [a-z]+=)(?P<value>[^\r\n]+) | ^(?P<key>[\w+/-]{16,}={0,2})\r?$"""
 # What grep prints of one file among several.
 _LABELLED_LINE = r"\n(?P<path>[^\s:]{1,300}):(?:\d+:)?(?P<line>(?=[\w\ \t\"\#.-]{1,100}[=:])[^\n]*)"
 # One file's part of a diff.
