@@ -16,23 +16,21 @@ import pytest
 
 from cursor_chats_bridge.archive.connection import writer_lock
 from cursor_chats_bridge.archive.journal import journal_file
+from cursor_chats_bridge.home import names
 from cursor_chats_bridge.text.when import DAY, HOUR
 from simulator.profile import now
-from support.bridge import ROOT, WORKER
+from support.bridge import WORKER
 from support.live_writer import LiveWriter
 from support.mcp_client import serving
+from support.watcher import eventually, watching
 
 KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
-# The real poller, over and over, so that a kill lands in a sync and not in Python's start-up.
-RESTLESS_POLLER = f"""
-import sys
-sys.path.insert(0, {str(ROOT / "python")!r})
+# A watcher that syncs without a pause, so that a kill lands in a sync. Every few syncs are a whole poll.
+RESTLESS = """
 from cursor_chats_bridge.archive.journal import journal_file
-from cursor_chats_bridge.workers.cli import main
 journal_file.ROTATE_BYTES = 5000
-print(flush=True)
-while True:
-    main(["sync"], standalone_mode=False)
+monitor.LOOK_SECONDS = monitor.LONGEST_PAUSE_SECONDS = 0
+run.POLL_SECONDS = 0.05
 """
 
 
@@ -84,16 +82,14 @@ def writer(user, cursor, bridge):
         assert server.call("list_chats")["total"] > 1
 
 
-def test_poller_killed_at_random_moments(bridge, writer):
+def test_watcher_killed_at_random_moments(bridge, writer):
     rng = random.Random(1)
     for _ in range(KILLS // 4):
         with writer.typing():
             for _ in range(4):
-                with subprocess.Popen([sys.executable, "-c", RESTLESS_POLLER], stdout=subprocess.PIPE) as poller:
-                    poller.stdout.readline()
+                with watching(RESTLESS) as watcher:
                     time.sleep(rng.uniform(0, 0.15))
-                    assert poller.poll() is None
-                    poller.kill()
+                    assert watcher.poll() is None
         writer.check(bridge)
         writer.upset()
     writer.check(bridge)
@@ -117,7 +113,7 @@ def test_death_in_the_middle_of_an_append(bridge, writer, monkeypatch, written):
     writer.check(bridge)
 
 
-def test_pollers_servers_and_cmdlets_at_once(user, bridge, writer):
+def test_watcher_pollers_servers_and_cmdlets_at_once(user, bridge, writer):
     def poll():
         assert bridge.worker("sync").returncode == 0
 
@@ -126,8 +122,8 @@ def test_pollers_servers_and_cmdlets_at_once(user, bridge, writer):
         events = [json.loads(reply)["event"] for reply in replies]
         assert "error" not in events and events[-1] == "end"
 
-    with serving(user) as one, serving(user) as other, ThreadPoolExecutor(6) as pool:
-        jobs = [poll, cmdlet, lambda: one.call("get_journal"), lambda: other.call("get_handoff")] * 3
+    with watching(), serving(user) as first, serving(user) as second, ThreadPoolExecutor(6) as pool:
+        jobs = [poll, cmdlet, lambda: first.call("get_journal"), lambda: second.call("get_handoff")] * 3
         for _ in range(2):
             with writer.typing():
                 list(pool.map(lambda job: job(), jobs))
@@ -168,6 +164,26 @@ def test_full_disk(bridge, writer):
         with writer_lock(bridge.home, 60):
             assert bridge.journal()
     writer.check(bridge)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="changes the limits of another process")
+def test_watcher_outlasts_a_full_disk(cursor, bridge):
+    import resource
+
+    bridge.sync()
+    writer, log = LiveWriter(cursor, seed=5), bridge.home / names.LOG
+    with watching() as watcher:
+        assert eventually((bridge.home / names.WATCHER_PID).exists)
+        _, most = resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE, (10_000, most))
+        writer.turn()
+        assert eventually(lambda: log.exists() and b"disk has room" in log.read_bytes())
+        resource.prlimit(watcher.pid, resource.RLIMIT_FSIZE, (most, most))
+        cursor.chat("after")
+        cursor.prompt("after", "room again")
+        journal = bridge.home / names.JOURNAL
+        assert eventually(lambda: journal.exists() and b"room again" in journal.read_bytes())
+    assert bridge.journaled().count("room again") == 1
 
 
 def test_clock_that_steps_back(cursor, bridge):
