@@ -31,9 +31,7 @@ def test_headline_is_the_approval_the_question_or_the_first_alert(cursor, bridge
     boasting.finish("All tests pass.")
     agents = {agent.chat_id: agent for agent in bridge.ask("agents")}
     boast = agents.pop("boast")
-    assert (
-        boast.headline == boast.activity and boast.headline.startswith("FAILED") and boast.headline.endswith("pytest")
-    )
+    assert boast.headline == boast.activity == boast.alerts[0] and boast.headline.startswith("FAILED")
     assert boast.alerts == bridge.ask("handoff", chat_id=["boast"])[0].alerts
     assert {chat_id: agent.headline for chat_id, agent in agents.items()} == {
         "approve": "Needs approval: git push",

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from cursor_chats_bridge.home import names
-from cursor_chats_bridge.queries.agents.notifications import Announcer
+from cursor_chats_bridge.queries.agents.notifications import Announcer, record_outcome
 from cursor_chats_bridge.text.when import HOUR, MINUTE
 from cursor_chats_bridge.workers.watcher import desktop
 from simulator import Turn
@@ -15,16 +15,14 @@ from simulator.profile import now
 HOSTILE = "--icon=x <b>a&b</b> $(id) \\033 '; 設定"
 
 
-def announced(bridge, failure=None):
+def announced(bridge):
     """What a newly started watcher announces after one sync."""
-    shown = []
 
     def look(context):
         context.sync()
-        Announcer(lambda *notice: shown.append(notice) or failure).announce(context)
+        return Announcer().take_notices(context)
 
-    bridge.run(look)
-    return shown
+    return bridge.run(look)
 
 
 @pytest.fixture
@@ -100,12 +98,10 @@ def test_damaged_record_repeats_nothing(bridge, turn, damage):
 
 
 def test_failing_notifier_is_a_problem_until_it_works(bridge, turn):
-    turn.request_approval("ls")
-    announced(bridge, failure="It broke.")
+    record_outcome(bridge.home, "It broke.")
     assert [(note.code, note.text) for note in bridge.status().problems] == [("NotifierFailed", "It broke.")]
-    turn.reject()
-    turn.finish("Done.")
-    assert len(announced(bridge)) == 1 and bridge.status().problems == []
+    record_outcome(bridge.home, None)
+    assert bridge.status().problems == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="notify-send")

@@ -149,7 +149,8 @@ def describe(context: QueryContext, runs: list[Run]) -> list[Agent]:
 def of_latest_turn(context: QueryContext, run: Run, alerts: list[Alert]) -> list[Alert]:
     """The alerts about steps that came after the user last wrote in the chat."""
     request = _latest_request(context, run.chat)
-    return [alert for alert in alerts if alert.row and (not request or alert.row.sort_time >= request.sort_time)]
+    start = (request.sort_time, request.id) if request else (0, 0)
+    return [alert for alert in alerts if alert.row and (alert.row.sort_time, alert.row.id) > start]
 
 
 def recent_runs(context: QueryContext, chosen: ChatFilter | None = None) -> list[Run]:
@@ -221,16 +222,16 @@ def _agent(context: QueryContext, run: Run, alerts: list[Alert], owners: Counter
     keys = _file_keys(context, chat, edits)
     overlaps = [file for file, key in zip(files, keys, strict=True) if owners[key] > turn.is_busy]
     since = min(turn.current.time if turn.is_busy and turn.current else turn.last_sign, now)
-    activity = _activity(turn, label.workspace_path)
+    activity = one_line(_activity(turn, label.workspace_path), 200)
     headline = _headline(context, run, alerts, overlaps) or activity
     return Agent(
         *label,
         workspace_name=checkouts.main_workspace(context, chat).name if chat.workspace_id else None,
         state=turn.state,
-        headline=one_line(headline, 200),
+        headline=headline,
         alerts=worded(alerts),
         evidence=turn.evidence(now),
-        activity=one_line(headline if turn.state == "done" else activity, 200),
+        activity=headline if turn.state == "done" and alerts else activity,
         since=when.local(since),
         seconds=(now - since) // when.SECOND,
         request=one_line(request.text, 200) if request else None,
@@ -253,14 +254,12 @@ def _headline(context: QueryContext, run: Run, alerts: list[Alert], overlaps: li
         # Work that has not been tested yet is no news while the turn goes on.
         alerts = [alert for alert in of_latest_turn(context, run, alerts) if alert.kind not in ("doubt", "untested")]
     if alerts:
-        first = alerts[0]
-        # The full wording would push the command off the line.
-        return f"FAILED ({one_line(first.detail, 70)}): {first.subject}" if first.kind == "failed" else first.text
+        return alerts[0].text
     if overlaps and turn.state == "working":
-        return f"Shared with another agent: {', '.join(overlaps)}"
+        return one_line(f"Shared with another agent: {', '.join(overlaps)}", 200)
     reply = turn.current.text if turn.state == "done" and turn.current and turn.current.kind == "reply" else ""
     last_sentence = re.split(r"(?<=[.!])\s+|[。\n]", reply.rstrip()[-1000:])[-1]
-    return last_sentence if last_sentence.endswith(("?", "？")) else None
+    return one_line(last_sentence, 200) if last_sentence.endswith(("?", "？")) else None
 
 
 def _activity(turn: TurnState, folder: str | None) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from ...archive import chats
+from ...archive.connection import writer_lock
 from ...home import notification_state
 from ...home.notification_state import NotificationState
 from ...text import when
@@ -16,39 +18,37 @@ from . import board
 from .alerts import alerts_of
 from .board import Agent, Run
 
-# Shows a title and a text. Returns None, or else why it could not.
-Notifier = Callable[[str, str], str | None]
-
 _TITLES = {"waiting": "needs you", "failed": "failed", "working": "is stuck", "done": "finished"}
 # What the watcher learns later than this, as after a night's sleep, is the past.
 _STILL_NEWS = 10 * when.MINUTE
 # Weighing a working agent's steps at every look would be most of the watcher's cost.
 _SECONDS_BETWEEN_STUCK_CHECKS = 10
+_LOCK_SECONDS = 5
+
+
+class Notice(NamedTuple):
+    title: str
+    text: str
 
 
 class Announcer:
-    """Announces each event at most once, whatever other runs of the watcher there are or have been."""
+    """Gives a notice for each event at most once, whatever other runs of the watcher there are or have been."""
 
-    def __init__(self, notify: Notifier) -> None:
-        self._notify = notify
+    def __init__(self) -> None:
         self._next_stuck_check = 0.0
 
-    def announce(self, context: QueryContext) -> None:
-        """Raises the notifications that are due after a sync."""
-        home = context.archive.home
+    def take_notices(self, context: QueryContext) -> list[Notice]:
+        """The notices that are due after a sync."""
         if not context.settings.notify:
-            notification_state.remove(home)
-            return
-        for agent in board.describe(context, self._take_due(context)):
-            failure = self._notify(f"Cursor's agent {_TITLES[agent.state]}", _text(agent))
-            with context.archive.writing(context.options.lock_seconds):
-                if (state := notification_state.load(home)) and state.failure != failure:
-                    notification_state.save(home, replace(state, failure=failure))
+            notification_state.remove(context.archive.home)
+            return []
+        agents = board.describe(context, self._take_due(context))
+        return [Notice(f"Cursor's agent {_TITLES[agent.state]}", _text(agent)) for agent in agents]
 
     def _take_due(self, context: QueryContext) -> list[Run]:
         """The runs to announce. They are recorded first, so that a crash can lose a notice but not repeat it."""
         home, now, events = context.archive.home, context.clock(), self._events(context)
-        with context.archive.writing(context.options.lock_seconds):
+        with writer_lock(home, _LOCK_SECONDS):
             stored = notification_state.load(home)
             state = stored or NotificationState(since=now)
             new = {event: run for event, run in events.items() if event not in state.events}
@@ -69,6 +69,13 @@ class Announcer:
         }
 
 
+def record_outcome(home: Path, failure: str | None) -> None:
+    """Keeps why the latest notice could not be shown, or that it could, for Get-CursorBridge."""
+    with writer_lock(home, _LOCK_SECONDS):
+        if (state := notification_state.load(home)) and state.failure != failure:
+            notification_state.save(home, replace(state, failure=failure))
+
+
 def _is_stuck(context: QueryContext, run: Run) -> bool:
     alerts = board.of_latest_turn(context, run, alerts_of(context, run.chat, run.turn.state))
     return any(alert.kind == "stuck" for alert in alerts)
@@ -84,4 +91,4 @@ def _text(agent: Agent) -> str:
     lines = [": ".join(filter(None, [agent.workspace_name, agent.chat_name])), agent.headline]
     if agent.state == "waiting":
         lines += agent.alerts[:1]
-    return "\n".join(printable(one_line(line, 160)) for line in lines)
+    return "\n".join(printable(one_line(line, 250)) for line in lines)

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import reason
 from ...text.strings import one_line
 
-_TIMEOUT_SECONDS = 15
+_TIMEOUT_SECONDS = 10
 # Only Windows PowerShell can load these types. The id is its own, so nothing has to be registered.
 _TOAST = r"""
 $ErrorActionPreference = 'Stop'

@@ -11,10 +11,11 @@ import time
 from contextlib import suppress
 from math import inf
 from pathlib import Path
+from threading import Thread
 
 from ...errors import Busy
 from ...home import deployment, names, settings
-from ...queries.agents.notifications import Announcer
+from ...queries.agents.notifications import Announcer, Notice, record_outcome
 from ...queries.context import QueryContext, answer, explain
 from ...sync import monitor
 from ...sync.run import Options
@@ -37,7 +38,7 @@ class Watcher:
         self._code_stamp = deployment.code_stamp()
         self._next_poll = 0.0
         self._last_failure = ""
-        self._announcer = Announcer(desktop.notify)
+        self._announcer = Announcer()
 
     def run(self) -> None:
         """Syncs whenever Cursor's files change, until the time is up or the run is replaced."""
@@ -91,4 +92,12 @@ class Watcher:
             self._next_poll = 0
         elif context.options.is_poll:
             self._next_poll = time.monotonic() + POLL_SECONDS
-        self._announcer.announce(context)
+        if notices := self._announcer.take_notices(context):
+            # A notifier that hangs must not hold up the next look.
+            Thread(target=self._show, args=(notices,)).start()
+
+    def _show(self, notices: list[Notice]) -> None:
+        failure = next(filter(None, (desktop.notify(*notice) for notice in notices)), None)
+        with suppress(Busy):
+            if self._home.is_dir():
+                record_outcome(self._home, failure)
