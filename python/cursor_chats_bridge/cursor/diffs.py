@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 
+from ..text import patches
+from ..text.line_matching import split_lines
 from . import values
 from .values import Fields
 
-_CONTEXT = 2
-_LINE = re.compile(r".*\n|.+")
 _FILE_HEADER = re.compile(r"--- .*\n\+\+\+ .*")
-# difflib is quadratic at worst; past this, the changed region is shown as replaced whole.
-_MAX_LINE_PAIRS = 4_000_000
 
 
 def count_lines(diff: str) -> tuple[int | None, int | None]:
@@ -27,32 +24,14 @@ def between(before: str, after: str) -> str:
     """The diff of two texts. Line endings count only where nothing else changed."""
     old, new = _lines(before), _lines(after)
     if old != new:
-        return _between_lines(old, new)
-    endings = _between_lines(_LINE.findall(before), _LINE.findall(after))
+        return patches.excerpt(old, new)
+    endings = patches.excerpt(split_lines(before), split_lines(after))
     return "\n".join(filter(None, _lines(endings)))
 
 
 def _lines(text: str) -> list[str]:
     # splitlines() would also break at a form feed or U+2028, which no editor counts as a new line.
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
-def _between_lines(old: list[str], new: list[str]) -> str:
-    shared = min(len(old), len(new))
-    head = next((n for n in range(shared) if old[n] != new[n]), shared)
-    tail = next((n for n in range(shared - head) if old[-1 - n] != new[-1 - n]), shared - head)
-    if (len(old) - head - tail) * (len(new) - head - tail) > _MAX_LINE_PAIRS:
-        removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
-        return "\n".join([f"@@ line {head + 1} @@", *("-" + line for line in removed), *("+" + line for line in added)])
-    head, tail = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    lines = []
-    for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
-        lines.append(f"@@ line {head + group[0][3] + 1} @@")
-        for change, old_start, old_end, new_start, new_end in group:
-            lines += [(" " if change == "equal" else "-") + line for line in old[old_start:old_end]]
-            lines += ["+" + line for line in new[new_start:new_end] if change != "equal"]
-    return "\n".join(lines)
 
 
 def precomputed(diff: object) -> str:
