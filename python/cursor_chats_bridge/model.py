@@ -105,8 +105,6 @@ class Record:
     listed: bool = True
     # Whether a fork or a side chat copied it from its parent.
     inherited: bool = False
-    # Whether it comes from a copy other than the chat's source.
-    borrowed: bool = False
     time_is_estimated: bool = False
 
 

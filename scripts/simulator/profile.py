@@ -208,13 +208,22 @@ class Profile:
         """Edit-and-resend. The rows that are cut stay behind."""
         self.set_order(chat_id, self.order(chat_id)[:keep])
 
-    def fork(self, chat_id: str, new_id: str, at: int | None = None) -> None:
+    def fork(self, chat_id: str, new_id: str, at: int | None = None, keep: int | None = None) -> None:
+        """Copies the chat, or its first so many bubbles."""
         with self.together():
-            entries = self.order(chat_id)
+            entries = self.order(chat_id)[:keep]
             self.put(f"composerData:{new_id}", self.get(f"composerData:{chat_id}"))
             for entry in entries:
                 self.put(f"bubbleId:{new_id}:{entry['bubbleId']}", self.get(f"bubbleId:{chat_id}:{entry['bubbleId']}"))
             self.set_order(new_id, entries, composerId=new_id, createdAt=at or now())
+
+    def side_chat(self, chat_id: str, new_id: str, keep: int | None = None) -> None:
+        """Branches a side chat off. It begins with copies of the parent's turns."""
+        turns = sum(entry["type"] == 1 for entry in self.order(chat_id)[:keep])
+        spawn = {"parentComposerId": chat_id, "subagentTypeName": "side-chat", "sideChatSeedTurnCount": turns}
+        with self.together():
+            self.fork(chat_id, new_id, keep=keep)
+            self.amend(new_id, subagentInfo=spawn, subagentComposerIds=[])
 
     def delete(self, chat_id: str) -> None:
         with self.together():

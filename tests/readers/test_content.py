@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 
 import pytest
 
-from cursor_chats_bridge.archive.content import MAX_OUTPUT
+from cursor_chats_bridge.archive.content import MAX_COMMAND_OUTPUT
 from support import invented
 from support.invented import BASE_TEXTS, base, listed_chat, said, transcript, turn, typed
 
@@ -79,10 +79,10 @@ def test_exit_code_is_never_invented(cursor, bridge, result, more, expected):
 
 def test_long_output_is_cut_in_the_middle_and_read_files_are_not_stored(cursor, bridge):
     cursor.chat("c")
-    cursor.command("c", "make", "start " + "x" * 100_000 + " end")
+    cursor.command("c", "make", "start " + "x" * 2 * MAX_COMMAND_OUTPUT + " end")
     cursor.tool("c", "read_file_v2", {"targetFile": "a.py"}, {"contents": "text of the file"})
     run, read = bridge.entries(kind=["tool"])
-    assert run.output.startswith("start") and run.output.endswith("end") and len(run.output) < MAX_OUTPUT + 100
+    assert run.output.startswith("start") and run.output.endswith("end") and len(run.output) < MAX_COMMAND_OUTPUT + 100
     assert read.text == "Read a.py" and b"text of the file" not in bridge.stored_bytes()
 
 

@@ -52,10 +52,10 @@ def test_command_from_approval_to_its_end(cursor, read):
         last = read().messages[-1]
         seen.append((last.text, last.tool.status, last.tool.exit_code))
     assert seen == [
-        ("Ran make", "waiting", None),
+        ("Asked to run make", "waiting", None),
         ("Ran make", "running", None),
         ("(exit 2) Ran make", "completed", 2),
-        ("Ran rm", "waiting", None),
+        ("Asked to run rm", "waiting", None),
         ("(rejected) Ran rm", "rejected", None),
         ("Ran serve", "running", None),
         ("(cancelled) Ran serve", "cancelled", None),

@@ -95,7 +95,7 @@ def test_chats_arrive_whole_once_and_in_silence(cursor, bridge, old):
     assert bridge.search("日本").of("state") == ["deleted"] and bridge.journal() == []
     first = stored(bridge)
     (again,) = merged(bridge, old.home / "archive.db")
-    assert (again.unchanged_chats, again.new_messages, stored(bridge)) == (3, 0, first)
+    assert stored(bridge) == first and (again.unchanged_chats, again.new_messages) == (3, 0)
     assert not (bridge.home / "import.tmp").exists()
 
 
@@ -294,8 +294,8 @@ def test_interrupted_import_can_be_run_again(bridge, old, monkeypatch):
         talk(old.cursor, "x", name, chat_id=name)
     run, calls = merge.ChatMerge.run, []
 
-    def run_until_stopped(self):
-        run(self)
+    def run_until_stopped(self, attribution):
+        run(self, attribution)
         calls.append(self)
         if len(calls) == 2:
             raise KeyboardInterrupt

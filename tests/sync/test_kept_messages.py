@@ -128,7 +128,7 @@ def test_workspace_renamed_out_of_its_exclusion_brings_its_chat_back_whole(user,
     bridge.sync()
     cursor.workspace("w", {"workspace": folder_uri("c:/ws/open.code-workspace")})
     found = bridge.messages("x")
-    assert (found.texts, found.warnings) == (["before", "while excluded"], {})
+    assert (found.texts, list(found.warnings)) == (["before", "while excluded"], ["UnmatchedExclusion"])
 
 
 def test_chat_that_cannot_be_taken_in_does_not_stop_the_others(cursor, bridge, monkeypatch):

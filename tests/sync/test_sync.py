@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -279,7 +280,9 @@ def test_sign_in_keys_are_never_read(cursor, bridge, monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", traced)
     assert bridge.entries().texts == BASE_TEXTS and bridge.schema().passed
     reads = [sql for sql in statements if "FROM ItemTable" in sql]
-    assert reads and all("key = 'composer" in sql or "'workbench.panel." in sql for sql in reads)
+    assert reads and all(
+        re.search(r"key [>=]+ '(composer|workbench\.panel\.|cloudAgentRepository)", sql) for sql in reads
+    )
     assert b"-material" not in bridge.stored_bytes()
 
 

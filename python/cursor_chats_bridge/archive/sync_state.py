@@ -38,6 +38,7 @@ class StoreState:
     bookmark: str | None = None
     # The chat id after which the rotating check of stamps goes on.
     checked_up_to: str = ""
+    cloud_agents: int = 0
 
     @property
     def notes(self) -> list[Note]:
@@ -113,6 +114,13 @@ def forget_store(archive: Archive, store: str) -> None:
 def chat_counts(archive: Archive) -> dict[str, int]:
     """How many chats could be read, by location."""
     return dict(archive.rows("SELECT location, sum(chat_count) FROM stores GROUP BY location"))
+
+
+def cloud_agent_count(archive: Archive) -> int:
+    """How many cloud agents Cursor lists. Their messages are not on this machine."""
+    # The editor's database is a location and its one store. Two profiles may list the same account's agents.
+    sql = "SELECT ifnull(max(cloud_agents), 0) FROM locations CROSS JOIN stores USING (path) WHERE present"
+    return int(archive.value(sql))
 
 
 def copies_in(archive: Archive, store: str, chat_ids: Collection[str] | None = None) -> list[CopyState]:

@@ -89,14 +89,23 @@ def _has_prose(bubble: Fields) -> bool:
 
 def _from_user(bubble: Fields) -> list[Message]:
     text, attachments = _typed_text(bubble), _attachments(bubble)
+    selections = values.objects(_context(bubble).get("terminalSelections"))
+    terminal_text = envelope.terminal_text(values.text(selection.get("text")) for selection in selections)
     is_notice = bubble.get("isSimulatedMsg") is True or envelope.is_plan_build(text)
     if text.startswith(("<timestamp>", "<user_query>")):
         unwrapped = envelope.unwrap(text)
         text, is_notice = unwrapped.text, is_notice or unwrapped.is_notice
         attachments = attachments or unwrapped.attachments
+        terminal_text = terminal_text or envelope.terminal_text(unwrapped.terminal_texts)
     if not text.strip():
-        text = envelope.PICTURE_ONLY if _images(bubble) else ""
-    return [Message("notice" if is_notice else "prompt", text, attachments=attachments)] if text else []
+        text = envelope.PICTURE_ONLY if _images(bubble) else envelope.TERMINAL_TEXT_ONLY if terminal_text else ""
+    message = Message("notice" if is_notice else "prompt", text, attachments=attachments, terminal_text=terminal_text)
+    return [message] if text else []
+
+
+def _context(bubble: Fields) -> Fields:
+    """What the user added to a prompt. The oldest bubbles hold it themselves."""
+    return values.fields(bubble.get("context")) or bubble
 
 
 def _typed_text(bubble: Fields) -> str:
@@ -118,7 +127,7 @@ def _images(bubble: Fields) -> list[Fields]:
 def _attachments(bubble: Fields) -> list[str]:
     """The pictures, files and folders that the user attached, without those that Cursor added by itself."""
     found = [values.first_text(image, "path", "name") or envelope.UNNAMED_PICTURE for image in _images(bubble)]
-    context = values.fields(bubble.get("context")) or bubble
+    context = _context(bubble)
     for name in ("fileSelections", "folderSelections", "selections"):
         for selection in values.objects(context.get(name)):
             located = workspaces.locate(selection.get("uri") or selection.get("relativePath"))

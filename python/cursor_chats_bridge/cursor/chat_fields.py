@@ -27,6 +27,11 @@ def last_active(chat: Fields) -> int | None:
     return values.latest(*map(chat.get, ("createdAt", "lastUpdatedAt", *_HEARTBEATS)))
 
 
+def is_side_chat(chat: Fields) -> bool:
+    """Whether the user branched the chat off another. Cursor stores it as it does a subagent."""
+    return values.fields(chat.get("subagentInfo")).get("subagentTypeName") == "side-chat"
+
+
 def mention(chat_id: str, sources: list[Fields], linker: Linker) -> Mention:
     """What several sources say about a chat, merged. The most trusted source comes first."""
     about = Mention(chat_id)
@@ -38,6 +43,7 @@ def mention(chat_id: str, sources: list[Fields], linker: Linker) -> Mention:
         about.is_subagent = any(flags)
         settled = {link.trust for link in about.links}
         about.links += [link for link in linker.links_of_chat(source) if link.trust not in settled]
+    about.is_subagent = about.is_subagent and not any(map(is_side_chat, sources))
     about.archived = bool(next((s["isArchived"] for s in sources if s.get("isArchived") is not None), False))
     return about
 

@@ -11,6 +11,13 @@ from .values import Fields
 
 TABLE = "composerHeaders"
 _COLUMNS = ("composerId", "workspaceId", "createdAt", "lastUpdatedAt", "checkpointAt", "isArchived", "isSubagent")
+_CLOUD_AGENTS = "cloudAgentRepository.agents"
+
+
+def cloud_agent_count(database: Database) -> int:
+    """How many cloud agents are listed, in the one list or in one for each account."""
+    lists = (values.parse(database.item(key)) for key in (_CLOUD_AGENTS, *database.item_keys(_CLOUD_AGENTS)))
+    return len({values.identifier(agent.get("bcId")) for agents in lists for agent in values.objects(agents)} - {""})
 
 
 def entries(listing: Fields) -> dict[str, Fields]:

@@ -103,7 +103,7 @@ def _digest(entry: ModelMessage, stem: str) -> int:
     first = entry.messages[0]
     # The stem already stands for the text of anything but a call.
     rest = entry.messages if first.tool else (first.kind, first.progress, first.model, first.attachments)
-    return values.digest(f"{stem} {rest!r}".encode())
+    return values.digest(f"{stem} {rest!r}{first.terminal_text or ''}".encode())
 
 
 def _size(entry: ModelMessage) -> int:

@@ -125,6 +125,11 @@ class Database:
             return None
         return self.blob("SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = ?", key)
 
+    def item_keys(self, prefix: str) -> list[str]:
+        """The keys of ItemTable that begin with ``prefix.``."""
+        sql = "SELECT key FROM ItemTable WHERE key >= ? AND key < ?"
+        return [key for (key,) in self.rows(sql, prefix + ".", prefix + "/")] if "ItemTable" in self.tables else []
+
     def value(self, key: str) -> bytes | None:
         return self.blob("SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ?", key)
 

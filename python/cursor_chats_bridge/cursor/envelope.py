@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..errors import BridgeError
@@ -11,6 +12,8 @@ from . import values, workspaces
 
 # The text of a prompt that is only a picture, and the name of a picture that has none.
 PICTURE_ONLY, UNNAMED_PICTURE = "[image]", "image"
+# The text of a prompt that is only text from a terminal.
+TERMINAL_TEXT_ONLY = "[terminal text]"
 
 _OPENING = re.compile(r"\s*((?:\[(?:Image|File(?:: [^\]\n]{1,500})?)\]\s*)*)<([a-z_]{1,60})(?: [^<>]{0,500})?>")
 _NOTIFICATIONS = ("system_notification", "task_notification", "agent_notification")
@@ -18,8 +21,9 @@ _CONTEXT = ("timestamp", "user_info", "system_reminder", "image_files", "attache
 _TOOL_LISTS = ("available_subagent_types", "available_subagent_models", "dynamic_tools")
 _ATTACHMENTS = {
     "image_files": re.compile(r"^(?:\d+\. |(?=/|[A-Za-z]:[\\/]))(.{1,4096})", re.MULTILINE),
-    "attached_files": re.compile(r'^<\w{1,60} path="([^"\n]{1,4096})"', re.MULTILINE),
+    "attached_files": re.compile(r'^<(?!terminal_)\w{1,60} path="([^"\n]{1,4096})"', re.MULTILINE),
 }
+_TERMINAL_TEXT = re.compile(r"<terminal_selection(?: [^>\n]{0,2000})?>(.*?)(?:</terminal_selection>|\Z)", re.DOTALL)
 _FILE_NOTE = re.compile(r"\[File: ([^\]\n]+)\]")
 _INTERRUPTED = "Your previous response was interrupted."
 _ABOUT_A_RESULT = re.compile(r"(?:task|subagent)(?:'s)? result")
@@ -31,6 +35,7 @@ class Unwrapped:
     text: str = ""
     time: int | None = None
     attachments: list[str] = field(default_factory=list)
+    terminal_texts: list[str] = field(default_factory=list)
     # Whether Cursor wrote it, and whether it did so inside a notification tag.
     is_notice: bool = False
     is_notification: bool = False
@@ -58,6 +63,8 @@ def unwrap(source: str) -> Unwrapped:
             notices.append(body.strip())
         elif name in _ATTACHMENTS:
             found.attachments += [_path(path.strip()) for path in _ATTACHMENTS[name].findall(body)]
+        if name in ("attached_files", "terminal_selection"):
+            found.terminal_texts += _TERMINAL_TEXT.findall(source[opening.start(2) - 1 : end])
         names.add(name)
         position = end + len(closing)
     rest = source[position:].strip()
@@ -66,6 +73,11 @@ def unwrap(source: str) -> Unwrapped:
     is_tool_list = not rest and not names.isdisjoint(_TOOL_LISTS)
     found.is_notice = bool(notices) or is_tool_list or rest.startswith(_INTERRUPTED) or is_plan_build(rest)
     return found
+
+
+def terminal_text(selections: Iterable[str]) -> str | None:
+    """The texts that the user added from terminals, as one."""
+    return "\n\n".join(text.strip("\r\n") for text in selections if text.strip()) or None
 
 
 def is_plan_build(text: str) -> bool:

@@ -79,10 +79,12 @@ class Parser:
         pictures = [block for block in blocks if block.get("type") == "image"]
         files = [values.identifier(block.get("filename")) for block in blocks]
         attachments = list(filter(None, found.attachments + files)) or [envelope.UNNAMED_PICTURE] * len(pictures)
-        if text := found.text or (envelope.PICTURE_ONLY if pictures else ""):
+        terminal_text = envelope.terminal_text(found.terminal_texts)
+        if text := found.text or (envelope.PICTURE_ONLY if pictures else terminal_text and envelope.TERMINAL_TEXT_ONLY):
             self.signal = ""
             is_notice = found.is_notice or stored_calls.cursor_options(item).get("isSummary") is True
             message = Message("notice" if is_notice else "prompt", text, attachments=list(dict.fromkeys(attachments)))
+            message.terminal_text = terminal_text
             id_kind = "notice" if found.is_notification else "prompt"
             self._held.append(ModelMessage([message], id_kind, f"{found.time} {text}", found.time))
 

@@ -27,7 +27,8 @@ def messages(stored: StoredCall, contents: edits.Contents = lambda key: None) ->
         return [_message(call, _fill(call, stored), stored.error)]
     found = []
     for number, change in enumerate(edits.changes(call, stored, contents), 1):
-        verb = "Edited" if change.action == "edit" else "Deleted"
+        done, asked = ("Edited", "Asked to edit") if change.action == "edit" else ("Deleted", "Asked to delete")
+        verb = asked if change.status == "waiting" else done
         found.append(_message(change, f"{verb} {change.path or 'a file'}", stored.error))
         found[-1].part = f"#file-{number}" if number > 1 else ""
     return found
@@ -61,7 +62,7 @@ def _fill(call: ToolCall, stored: StoredCall) -> str:
     arguments = stored.arguments
     if call.action == "command":
         _fill_command(call, stored)
-        return f"Ran {call.command or 'a command'}"
+        return f"{'Asked to run' if call.status == 'waiting' else 'Ran'} {call.command or 'a command'}"
     if call.action == "read":
         # Results of reads and searches are the text of files, which is not kept. A failed read has its error there.
         if call.status == "error" and (text := values.text(stored.outcome.get("contents"))).startswith("Error"):

@@ -12,7 +12,7 @@ from ..archive import chats, messages, sync_state
 from ..archive.connection import Archive
 from ..archive.ingest import write
 from ..archive.ingest.attribution import Attribution
-from ..archive.ingest.reconcile import ReadContext
+from ..archive.ingest.reconcile import ALL_HISTORY, ReadContext
 from ..archive.journal import adoption, journal_file
 from ..archive.journal.journal_file import Event
 from ..cursor import READER_VERSION, values, workspaces
@@ -34,7 +34,7 @@ def adopt_journal(archive: Archive, attribution: Attribution, redact: bool, now:
     meta = archive.meta
     if meta.adopted_length == journal_file.length(archive.home):
         return []
-    reading = ReadContext(now, 0, redact, history_until=2**62, file_time=now, reader_version=READER_VERSION)
+    reading = ReadContext(now, 0, redact, history_until=ALL_HISTORY, file_time=now, reader_version=READER_VERSION)
     since = None if meta.adopted_length is None else meta.last_sync or 0
     journal_file.flush(archive)
     with adoption.staging(archive):
@@ -101,9 +101,9 @@ def _save(
         workspace = None if is_known else workspaces.describe(workspace_id, last.get("workspace_path"))
         about.links.append(Link(workspaces.STRAY_FIELD, workspace_id, workspace))
     is_new = chats.by_number(archive, number) is None
-    held = adoption.make_journal_the_source(archive, number)
-    copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events, held), order_is_whole=is_new)
-    write.save(archive, attribution, adoption.SOURCE, copy, reading)
+    with adoption.journal_as_source(archive, number) as held:
+        copy = ChatCopy(about, "journal", Rank.JOURNAL, partial(_records, events, held), order_is_whole=is_new)
+        write.save(archive, attribution, adoption.SOURCE, copy, reading)
     for record, event in events.items():
         adoption.mark_adopted(
             archive, number, record, "message_time" not in event or event.get("time_is_estimated") is True

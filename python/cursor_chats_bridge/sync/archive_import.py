@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import local_folders, masking
-from ..archive import chats, content, messages, moves, tombstones
+from ..archive import chats, content, file_calls, messages, moves, tombstones
 from ..archive.chats import IMPORTED, ChatRow
 from ..archive.connection import Archive
 from ..archive.exclusions import ExcludedProjects, Exclusions
-from ..archive.ingest import attribution
+from ..archive.ingest import attribution, hidden_messages
 from ..archive.ingest.attribution import Attribution
 from ..archive.maintenance import merge
 from ..archive.maintenance.import_source import Source
@@ -63,6 +63,8 @@ class ArchiveImport:
 
     def run(self, commit: Callable[[], None], on_progress: Callable[[int, int], None]) -> ImportCounts:
         """Merges every chat, inside the caller's transaction. ``commit`` is called now and then."""
+        with self._source.transaction():
+            hidden_messages.restore(self._source)
         numbers, committed = self._source.chat_numbers(), time.monotonic()
         for done, number in enumerate(numbers):
             on_progress(done, len(numbers))
@@ -96,7 +98,8 @@ class ArchiveImport:
             if any(excluded.cover(target, found) for target in targets):
                 return fate
         about = self._mention(chat, [self._add_workspace(one) for one in found] or targets)
-        if self._attribution.excludes(about):
+        files = map(self._own_map.follow, file_calls.paths_of_chat(self._source, chat.number))
+        if self._attribution.excludes(about, files):
             return "excluded here"
         is_erased = tombstones.erased_only_here(self._archive, self._source, chat)
         every = merge.entries(self._source, chat.number)
@@ -104,7 +107,7 @@ class ArchiveImport:
         if all(entry.state == "superseded" for entry in wanted):
             return "erased" if len(wanted) < len(every) else "unchanged"
         merging = merge.ChatMerge(self._archive, self._chat_as_stored(chat), wanted, self._messages_as_stored)
-        merging.run()
+        merging.run(self._attribution)
         if merging.has_changed or not ((ours := chats.by_id(self._archive, chat.chat_id)) and ours.workspace_id):
             self._attribution.remember(IMPORTED, Rank.JOURNAL, about)
             self._attribution.attribute(chat.chat_id)

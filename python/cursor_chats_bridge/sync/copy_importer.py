@@ -20,6 +20,7 @@ from ..cursor import READER_VERSION
 from ..home import log
 from ..home.settings import Settings
 from ..model import ChatCopy, Note
+from . import screening
 from .plan import StorePlan, Task
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class CopyImporter:
     now: int
     new_by_chat: Counter[str] = field(default_factory=Counter)
     updated_messages: int = 0
+    # Whether copies that this sync has already looked at have become worth another look.
+    needs_second_pass: bool = False
     _ahead: ReadAhead | None = None
 
     @contextmanager
@@ -59,25 +62,17 @@ class CopyImporter:
             self._ahead = None
 
     def import_copy(self, plan: StorePlan, task: Task) -> bool:
-        """Saves the copy's messages together with the progress. Returns False if the chat has gone from the store."""
+        """Saves the copy's messages together with the progress. Returns False if it has gone or must wait."""
         store, before = plan.store, task.copy
         may_read_tail = not (task.thorough or before.has_late_gap) and before.verdict == "read"
         start = write.tail_start(self.archive, store.key, before.chat_id) if may_read_tail else None
         tail = store.read_tail(before.chat_id, start.record, start.model) if start else None
         copy = tail or (self._ahead and self._ahead.take(before.chat_id)) or store.read(before.chat_id)
-        if not copy:
+        if not copy or screening.must_wait(self.archive, self.attribution, store, copy, self.now, task.thorough):
             return False
         with self.archive.savepoint():
-            self._attribute_parent(plan, copy)
             self._save(plan, task, copy, self._read_context(plan, task, start if tail else None))
         return True
-
-    def _attribute_parent(self, plan: StorePlan, copy: ChatCopy) -> None:
-        """Learns whether a subagent's parent is excluded. The subagent is read first, and may name no workspace."""
-        if self.attribution.exclusions and copy.about.parent_id and plan.store.stamps_miss_rewrites:
-            parent = plan.store.read(copy.about.parent_id)
-            if parent:
-                self.attribution.remember(plan.store.key, parent.rank, parent.about)
 
     def _read_context(self, plan: StorePlan, task: Task, tail_start: MessageRow | None) -> ReadContext:
         meta, before = self.archive.meta, task.copy
@@ -108,6 +103,9 @@ class CopyImporter:
                 self.archive.meta.revision = reading.revision
             self.new_by_chat[before.chat_id] += saved.added
             self.updated_messages += saved.updated
+            if saved.needs_other_copies and len(sync_state.copies_of(self.archive, before.chat_id)) > 1:
+                sync_state.compare_chat_again(self.archive, before.chat_id)
+                self.needs_second_pass = True
         if after.unreadable > before.unreadable:
             detail = f"{after.unreadable} in chat {after.chat_id} of {after.store}"
             log.error(self.archive.home, Note("UnreadableRecords", detail))

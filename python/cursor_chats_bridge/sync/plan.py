@@ -209,7 +209,7 @@ class Planner:
             plan.bookmark = plan.bookmark if survey.whole else None
             if state.inode != (inode := _inode(store)):
                 sync_state.compare_store_again(archive, store.key)
-            state.inode = inode
+            state.inode, state.cloud_agents = inode, store.cloud_agent_count()
             state.generation += survey.whole or state.generation > 0
             sync_state.save_store(archive, state)
 

@@ -21,7 +21,8 @@ def with_known_result(new: Content, old: Content) -> Content:
         return new
     if new.status in _UNFINISHED:
         return old
-    return replace(new, output=old.output, lines_added=old.lines_added, lines_removed=old.lines_removed)
+    kept = replace(new, output=old.output, output_is_cut=old.output_is_cut)
+    return replace(kept, lines_added=old.lines_added, lines_removed=old.lines_removed)
 
 
 def loses_text(old: MessageRow, new: Content) -> bool:
@@ -40,8 +41,34 @@ def loses_text(old: MessageRow, new: Content) -> bool:
     return old.journaled is not None if old.kind == "reply" else new.text.count(MASK) <= old.text.count(MASK)
 
 
+def keep_versions(archive: Archive, old: MessageRow, new: Content) -> None:
+    """Keeps what a rewrite loses. An earlier version that it brings back, as a restored backup does, is hidden."""
+    for version in versions(archive, old.chat, old.record):
+        if is_same_version(version, new):
+            archive.update("messages", "id", version.id, state="superseded")
+    if loses_text(old, new):
+        keep_earlier(archive, old)
+
+
+def versions(archive: Archive, chat: int, record: str) -> list[MessageRow]:
+    """The earlier versions of a record's messages."""
+    condition = "chat = ?1 AND record BETWEEN ?2 || '~' AND ?2 || '~~' AND state != 'superseded'"
+    return messages.where(archive, condition, chat, record)
+
+
+def is_same_version(first: Content, second: Content) -> bool:
+    return (first.kind, first.text, first.output) == (second.kind, second.text, second.output)
+
+
 def keep_earlier(archive: Archive, old: MessageRow) -> None:
     """Stores a message's present content apart, where it stays searchable as a rewound message."""
+    record = version_id(archive, old.record)
+    messages.insert(
+        archive, [(replace(old.placement, record=record, state="unlisted", pending_since=None, revision=0), old)]
+    )
+
+
+def version_id(archive: Archive, record: str) -> str:
+    """A new id for an earlier version of a record."""
     number = archive.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'")
-    place = replace(old.placement, record=f"{old.record}~{number}", state="unlisted", pending_since=None, revision=0)
-    messages.insert(archive, [(place, old)])
+    return f"{record}~{number}"

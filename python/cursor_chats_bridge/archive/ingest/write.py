@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 
 from ...model import ChatCopy, Mention, Rank
 from ...text.strings import one_line
-from .. import chat_counts, chats, messages, sync_state, tombstones
+from .. import chat_counts, chats, messages, tombstones
 from ..chats import ChatRow
 from ..connection import Archive
 from ..content import Mask, encode_todos
 from ..messages import MessageRow
 from ..read_stats import ReadStats
-from . import opening_prompt, poorer_copy, source_priority
+from . import borrowing
 from .attribution import MAX_NAME, Attribution
+from .borrowing import PoorerCopy, SourceChange
 from .reconcile import ReadContext, Reconciler
 
 # Cursor rewrites messages near the end of a chat. Of a long one, a quick sync compares only so many.
@@ -27,6 +29,8 @@ class Saved:
     verdict: str
     added: int = 0
     updated: int = 0
+    # Whether a poorer copy may hold what the source now lacks, or what had to wait for the end of a run.
+    needs_other_copies: bool = False
 
 
 def tail_start(archive: Archive, store: str, chat_id: str) -> MessageRow | None:
@@ -40,8 +44,8 @@ def tail_start(archive: Archive, store: str, chat_id: str) -> MessageRow | None:
     open_call = archive.value(sql, chat.number, chat.last_position - _OPEN_CALL_REACH)
     position = min(chat.last_position - TAIL_MESSAGES, open_call or chat.last_position)
     record = "SELECT record FROM messages WHERE chat = ?1 AND position = ?2 AND state = 'current'"
-    found = messages.where(archive, f"chat = ?1 AND record = ({record})", chat.number, position, with_output=False)
-    return min(found, key=lambda message: message.position, default=None)
+    rows = messages.where(archive, f"chat = ?1 AND record = ({record})", chat.number, position, with_output=False)
+    return min(rows, key=lambda message: message.position, default=None)
 
 
 def save(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy, reading: ReadContext) -> Saved | None:
@@ -55,28 +59,33 @@ def save(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy,
         if child != chat_id:
             attribution.remember("its parent", Rank.JOURNAL, Mention(child, parent_id=chat_id, is_subagent=True))
     copy = tombstones.without_erased(archive, store, copy, reading.now, reading.reader_version)
-    chat = chats.by_number(archive, number)
-    if chat and (chat.store, chat.rank) != (store, copy.rank):
-        stats, appended = ReadStats.of(copy.records({}, True)), poorer_copy.append_rest(archive, chat, copy, reading)
-        if _is_import_of(chat, copy):
-            takes_over = source_priority.continues_import(archive, chat, copy, stats)
-        elif appended is not None or source_priority.is_held_by_run(chat, copy.rank, reading.now):
-            takes_over = False
-        else:
-            takes_over = source_priority.takes_over(chat, copy.rank, copy.updated, stats)
-        if not takes_over:
-            added = (appended or 0) + (not chat.is_subagent and opening_prompt.borrow(archive, number, copy, reading))
-            poorer_copy.borrow_signal(archive, chat, copy, reading)
-            if added:
-                chat_counts.recount(archive, number)
-                attribution.attribute(chat_id)
-            return Saved(stats, stats.verdict(copy), added)
-    return _save_source(archive, attribution, store, chat, copy, reading)
+    return merge_copy(archive, attribution, store, copy, reading)
 
 
-def _is_import_of(chat: ChatRow | None, copy: ChatCopy) -> bool:
-    """Whether the chat came from another archive, which had it from this kind of store."""
-    return chat is not None and (chat.store, chat.rank) == (chats.IMPORTED, copy.rank)
+def merge_copy(archive: Archive, attribution: Attribution, store: str, copy: ChatCopy, reading: ReadContext) -> Saved:
+    """Saves a copy as the chat's source if it is the richest, and otherwise what it adds to the source."""
+    chat = chats.by_id(archive, copy.about.chat_id)
+    if not chat or _is_source(chat, store, copy):
+        return _save_source(archive, attribution, store, chat, copy, reading)
+    poorer = PoorerCopy(archive, chat, copy, reading, attribution.mask)
+    poorer.save()
+    if poorer.has_changed:
+        chat_counts.recount(archive, chat.number)
+        attribution.attribute(chat.chat_id)
+    if poorer.signal != chat.signal:
+        archive.run("UPDATE chats SET signal = ?, signal_turn = prompts WHERE number = ?", poorer.signal, chat.number)
+    return Saved(poorer.stats, poorer.stats.verdict(copy), poorer.added, poorer.updated)
+
+
+def _is_source(chat: ChatRow, store: str, copy: ChatCopy) -> bool:
+    """Whether a copy is, or becomes, the chat's source: the richest, then one that Cursor holds, then the latest."""
+    if (chat.store, chat.rank) == (store, copy.rank) and store != chats.IMPORTED:
+        return True
+    theirs = (copy.rank, store != chats.IMPORTED, copy.updated or 0)
+    ours = (chat.rank, chat.store != chats.IMPORTED and not chat.deleted, max(chat.updated or 0, chat.last_time))
+    # Of two copies that are as recent, a later import replaces an earlier one, and otherwise the first stays.
+    is_ahead = theirs >= ours if chat.store == store else theirs > ours
+    return is_ahead and any(record.listed and record.messages for record in copy.records({}, True))
 
 
 def _save_source(
@@ -84,43 +93,54 @@ def _save_source(
 ) -> Saved:
     number, stats, tail = chats.number_of(copy.about.chat_id), ReadStats(), reading.tail_start
     is_new_source = chat is not None and (chat.store, chat.rank) != (store, copy.rank)
+    if is_new_source:
+        archive.run("UPDATE messages SET borrowed = 1 WHERE chat = ? AND state = 'current'", number)
     counted = chat_counts.count(archive, number, tail.position) if tail else None
-    reconciler = Reconciler(archive, number, copy, reading, is_new_source)
-    known = reconciler.known
-    reconciler.apply(stats.watch(copy.records(known, reading.thorough), known))
-    has_same_ids = _is_import_of(chat, copy) and copy.rank > Rank.MODEL_MESSAGES
-    # A deleted chat that comes back may meanwhile have been added to from a poorer copy.
-    replaces_a_copy = is_new_source or (chat is not None and chat.deleted)
-    if reconciler.left and reconciler.entered and (replaces_a_copy or reading.reread) and not has_same_ids:
+    read = Reconciler(archive, number, copy, reading, "new source" if is_new_source else "source")
+    before = borrowing.current_rows(archive, number, read.first_position) if read.borrowed_positions else []
+    known = read.known
+    read.apply(stats.watch(copy.records(known, reading.thorough), known))
+    if read.left and read.entered and reading.reread:
         # What a mended reader no longer finds in a copy that has not changed was never there.
-        may_be_real = replaces_a_copy or reading.history_until is None
-        source_priority.hand_over(archive, reconciler.left, reconciler.entered, keeps_lacking=may_be_real)
-        if is_new_source:
-            opening_prompt.keep(archive, number, reconciler.left)
-    has_changed = bool(reconciler.added or reconciler.moved or reconciler.left)
-    if chat or has_changed:
-        columns = _columns(store, chat, copy, attribution.mask) | _gap_columns(chat if tail else None, copy, stats)
-        if chat and not copy.signal:
-            columns["signal"] = poorer_copy.kept_signal(archive, chat, copy, reconciler)
-        if chat and (reconciler.added or reconciler.updated) and reading.history_until is None and not is_new_source:
-            columns |= {"changed": reading.now, "changed_after": archive.meta.last_sync}
-        if not chat:
-            archive.run("INSERT INTO chats (number, chat_id) VALUES (?, ?)", number, copy.about.chat_id)
-        if changes := {name: value for name, value in columns.items() if not chat or getattr(chat, name) != value}:
-            archive.update("chats", "number", number, **changes)
-    if has_changed:
+        borrowing.supersede_misread(archive, read, keeps_lacking=reading.history_until is None)
+    if not (chat or read.has_changed):
+        return Saved(stats, stats.verdict(copy))
+    columns = _columns(store, chat, copy, lambda text: read.secrets.mask_text(attribution.mask(text)))
+    columns |= _gap_columns(chat if tail else None, copy, stats, read)
+    if chat and _keeps_borrowed_signal(archive, chat, copy, read):
+        columns["signal"] = chat.signal
+    if chat and (read.added or read.updated) and reading.history_until is None and not is_new_source:
+        columns |= {"changed": reading.now, "changed_after": archive.meta.last_sync}
+    _update_chat(archive, chat, number, columns)
+    if read.has_changed:
+        if before and (saved := chats.by_number(archive, number)):
+            borrowing.reconsider(archive, saved, before, SourceChange(read.entered, read.left, tail))
         if chat and tail and counted:
             chat_counts.recount_tail(archive, chat, tail.position, counted)
         else:
-            opening_prompt.give_back(archive, number)
             chat_counts.recount(archive, number)
         attribution.attribute(copy.about.chat_id)
-    if chat and chat.signal == "working" != copy.signal and (chat.gaps or not chat.prose):
-        # A poorer copy that was turned down during the run may hold what this one lacks.
-        sync_state.compare_chat_again(archive, chat.chat_id)
     if not chat or chat.signal != copy.signal or not copy.signal_may_lag:
         archive.run("UPDATE chats SET signal_turn = prompts WHERE number = ? AND signal_turn != prompts", number)
-    return Saved(stats, stats.verdict(copy), reconciler.added, reconciler.updated)
+    is_unsettled = chat is not None and (chat.holes != columns["holes"] or chat.signal == "working" != copy.signal)
+    return Saved(stats, stats.verdict(copy), read.added, read.updated, is_unsettled and bool(columns["gaps"]))
+
+
+def _keeps_borrowed_signal(archive: Archive, chat: ChatRow, copy: ChatCopy, read: Reconciler) -> bool:
+    """Whether a poorer copy has said how the last turn ended, and the source has not begun another since."""
+    if read.left or copy.signal == "working" or chat.signal == "working":
+        return False
+    records_no_signal = {chat.rank, copy.rank} == {Rank.MODEL_MESSAGES} and not (copy.signal or copy.signal_may_lag)
+    if not (records_no_signal or (read.borrowed_positions and borrowing.has_borrowed_last_turn(archive, chat.number))):
+        return False
+    return not any(row.kind in ("prompt", "notice") for row in messages.load(archive, read.entered, with_output=False))
+
+
+def _update_chat(archive: Archive, chat: ChatRow | None, number: int, columns: dict[str, object]) -> None:
+    if not chat:
+        archive.run("INSERT INTO chats (number, chat_id) VALUES (?, ?)", number, columns["chat_id"])
+    if changes := {name: value for name, value in columns.items() if not chat or getattr(chat, name) != value}:
+        archive.update("chats", "number", number, **changes)
 
 
 def _columns(store: str, chat: ChatRow | None, copy: ChatCopy, mask: Mask) -> dict[str, object]:
@@ -149,8 +169,12 @@ def _columns(store: str, chat: ChatRow | None, copy: ChatCopy, mask: Mask) -> di
     }
 
 
-def _gap_columns(before_tail: ChatRow | None, copy: ChatCopy, stats: ReadStats) -> dict[str, object]:
-    """The counts of gaps. A read of the tail alone adds to what the chat had."""
-    gaps, oversized = (before_tail.gaps, before_tail.oversized) if before_tail else (0, 0)
+def _gap_columns(before_tail: ChatRow | None, copy: ChatCopy, stats: ReadStats, read: Reconciler) -> dict[str, object]:
+    """How many records are lacking, and where. A read of the tail alone adds to what the chat had."""
+    gaps, oversized, holes = (before_tail.gaps, before_tail.oversized, before_tail.holes) if before_tail else (0, 0, "")
     is_doubtful = copy.damaged or not copy.order_is_whole
-    return {"gaps": gaps + stats.gaps or int(is_doubtful), "oversized": oversized + stats.oversized}
+    return {
+        "gaps": gaps + stats.gaps or int(is_doubtful),
+        "oversized": oversized + stats.oversized,
+        "holes": None if is_doubtful else json.dumps(json.loads(holes or "{}") | read.holes),
+    }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...model import Rank
-from ..chats import number_of
+from ..chats import by_number, number_of
 from ..connection import Archive
 from .journal_file import Event
 
@@ -45,11 +45,15 @@ def staged_chats(archive: Archive) -> Iterator[tuple[str, dict[str, Event]]]:
         yield chat_id, {record: json.loads(event) for record, event in rows}
 
 
-def make_journal_the_source(archive: Archive, chat: int) -> list[str]:
-    """Lets the journal fill a stored chat's holes. Returns the ids of the chat's current records, in order."""
-    archive.update("chats", "number", chat, store=SOURCE, rank=Rank.JOURNAL)
+@contextmanager
+def journal_as_source(archive: Archive, number: int) -> Iterator[list[str]]:
+    """Lets the journal's lines, which have the source's ids, continue a stored chat. Gives its records' ids."""
+    chat = by_number(archive, number)
+    archive.update("chats", "number", number, store=SOURCE, rank=Rank.JOURNAL)
     sql = "SELECT record FROM messages WHERE chat = ? AND state = 'current' GROUP BY record ORDER BY min(position)"
-    return archive.column(sql, chat)
+    yield archive.column(sql, number)
+    if chat:
+        archive.update("chats", "number", number, store=chat.store, rank=chat.rank, layout=chat.layout)
 
 
 def mark_adopted(archive: Archive, chat: int, record: str, is_time_estimated: bool) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...model import EMPTY_VERSION, Record
 from ...text import paths
-from .. import bubbles, values, whole_files
+from .. import bubbles, chat_fields, values, whole_files
 from ..database import TOO_LARGE, Database
 from ..unknown_names import UnknownNames
 from ..values import Fields
@@ -107,7 +107,7 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
     tail_start = 0 if thorough else len(listed) - _TAIL
     wanted = [tail_start <= index < len(listed) or entry.id not in known for index, entry in enumerate(entries)]
     rows = chat.rows([entry.id for entry, want in zip(entries, wanted, strict=True) if want])
-    inherited, reader = inherited_count(chat), _BubbleReader(chat, known, order.model)
+    inherited, reader = _inherited_count(chat, list(listed.values())), _BubbleReader(chat, known, order.model)
 
     for index, entry in enumerate(entries):
         record = reader.read(entry, next(rows)) if wanted[index] else Record(entry.id)
@@ -121,10 +121,20 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
         yield record
 
 
-def inherited_count(chat: StoredChat) -> int:
-    """How many of a forked subagent's first bubbles are its parent's."""
+def begins_with_parents_bubbles(chat: StoredChat) -> bool:
+    """Whether it is a side chat or a forked subagent."""
+    is_forked = values.fields(chat.document.get("subagentInfo")).get("forkedFromComposerId")
+    return bool(is_forked) or chat_fields.is_side_chat(chat.document)
+
+
+def _inherited_count(chat: StoredChat, entries: list[Entry]) -> int:
+    """How many of the chat's first bubbles are its parent's."""
     spawn = values.fields(chat.document.get("subagentInfo"))
-    return (values.integer(spawn.get("conversationLengthAtSpawn")) or 0) if spawn.get("forkedFromComposerId") else 0
+    if chat_fields.is_side_chat(chat.document):
+        turn_starts = [index for index, entry in enumerate(entries) if _is_prompt(entry)]
+        copied_turns = max(values.integer(spawn.get("sideChatSeedTurnCount")) or 0, 0)
+        return turn_starts[copied_turns] if copied_turns < len(turn_starts) else len(entries)
+    return (values.integer(spawn.get("conversationLengthAtSpawn")) or 0) if begins_with_parents_bubbles(chat) else 0
 
 
 def whole_bubble(chat: StoredChat, entry: Entry) -> Fields:

@@ -60,6 +60,10 @@ class Store(ABC):
         """The shapes of whatever else the file holds that no reader knows."""
         return []
 
+    def cloud_agent_count(self) -> int:
+        """How many cloud agents the store lists. Their messages are not on this machine."""
+        return 0
+
     def file_versions(self, chat_id: str, versions: Collection[str]) -> dict[str, str]:
         """The exact text of each of these versions of a file that the store still holds."""
         return {}

@@ -110,6 +110,9 @@ class EditorStore(Store):
     def unclaimed(self) -> list[str]:
         return editor_shape.unclaimed(self.database)
 
+    def cloud_agent_count(self) -> int:
+        return chat_lists.cloud_agent_count(self.database)
+
     def read(self, chat_id: str) -> ChatCopy | None:
         chat, is_damaged = self._load(chat_id)
         if not chat:
@@ -140,7 +143,7 @@ class EditorStore(Store):
         chat = StoredChat(chat_id, document, layout_rows, [], database, self.unknown)
         order = next(filter(None, (layout.tail(chat, first_record) for layout in EDITOR_LAYOUTS)), None)
         # A new row that the tail does not name was cut already, or belongs further up.
-        if not order or not self._new_rows or bubble_rows.inherited_count(chat):
+        if not order or not self._new_rows or bubble_rows.begins_with_parents_bubbles(chat):
             return None
         if not {entry.id for entry in order.entries}.issuperset(self._new_rows.by_chat.get(chat_id, ())):
             return None

@@ -53,6 +53,7 @@ class SchemaReport:
     unclaimed: list[str]
     versions: str
     unknown: list[UnknownName]
+    cloud_agents: int
 
 
 @dataclass
@@ -82,6 +83,8 @@ def check(home: Path) -> list[SchemaReport]:
     verdict = f"Failed: {failure}" if failure else f"Passed: {counted(len(supplied), 'chat')} understood."
     if unknown and not failure:
         verdict += f" Not known: {counted(len(unknown), 'name')}."
+    if cloud_agents := max((place.counts["cloud agents"] for place in found), default=0):
+        verdict += f" Cursor lists {counted(cloud_agents, 'cloud agent')}, whose messages are not on this machine."
     versions = f"bridge {VERSION}, reader {READER_VERSION}, Python {platform.python_version()}"
     return [
         SchemaReport(
@@ -92,6 +95,7 @@ def check(home: Path) -> list[SchemaReport]:
             unclaimed=list(dict.fromkeys(f"{place.kind}: {shape}" for place in found for shape in place.unclaimed)),
             versions=f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()}",
             unknown=[UnknownName(kind, name, count) for (kind, name), count in unknown.most_common()],
+            cloud_agents=cloud_agents,
         )
     ]
 
@@ -132,6 +136,7 @@ def _examine_store(store: Store, findings: _Findings) -> None:
         (findings.drift if problem.code == "FormatDrift" else findings.failures).append(problem.text)
         findings.counts["unreadable files"] += problem.code == "UnreadableStore"
     findings.unclaimed += store.unclaimed()
+    findings.counts["cloud agents"] += store.cloud_agent_count()
     for chat_id in survey.stamps:
         if copy := store.read(chat_id):
             seen = ReadStats.of(copy.records({}, True))
