@@ -3,14 +3,14 @@ function Clear-CursorJournal {
     .SYNOPSIS
     Erases chats from the bridge's files for good. Cursor's own copy is not touched.
     .DESCRIPTION
-    Erases from the archive, its free pages and its WAL, the journal, rotated journals and the snapshot. What was erased
-    is not imported again; what is written in such a chat afterwards is. Subagents go with their parent. Filters
-    combine, and with none every chat is erased. The archive may hold the only copy, so it asks first.
+    Erases from the archive, its free pages, its WAL and its second copy, the journal, rotated journals and the
+    snapshot. What was erased is not imported again; what is written in such a chat afterwards is. Subagents go with
+    their parent. Filters combine, and with none every chat is erased. Cursor may no longer have them, so it asks first.
     .PARAMETER ChatId
     A chat's id, or a prefix of it that is unique.
     .PARAMETER Workspace
     Only chats of this workspace: its exact name, its path or its id. A warning names the project's other paths,
-    such as a link or a former folder, whose chats are not erased.
+    such as a link or a former folder, whose chats are not erased. An exclusion takes every chat that it hides.
     .PARAMETER Before
     Only chats whose last message is older than this: 90d, a date, a DateTime or a TimeSpan.
     .PARAMETER Force
@@ -41,7 +41,7 @@ function Clear-CursorJournal {
         if (-not $chats) { return }
         if ($Force -and -not $PSBoundParameters.ContainsKey('Confirm')) { $ConfirmPreference = 'None' }
         # A script block, because "ForEach-Object ChatName" would itself obey -WhatIf and -Confirm.
-        $names = (ConvertTo-BridgePrintable (@($chats | Select-Object -First 5 | ForEach-Object { $_.ChatName }) -join '; ')) -replace '\n', ' '
+        $names = (@($chats | Select-Object -First 5 | ForEach-Object { $_.ChatName }) -join '; ') -replace '\n', ' '
         if ($chats.Count -gt 5) { $names += '; ...' }
         $latest = $chats[0].LastActivity.ToString('yyyy-MM-dd HH:mm', [cultureinfo]::InvariantCulture)
         if ($PSCmdlet.ShouldProcess("$($chats.Count) chat$(if ($chats.Count -gt 1) { 's' }): $names (last active $latest)", 'Erase for good')) {

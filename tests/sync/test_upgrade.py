@@ -14,7 +14,7 @@ from simulator.profile import now
 from support.bridge import ROOT
 from support.invented import exchange, said, transcript, turn
 
-RELEASE_1_0_0 = "3b7047c"
+RELEASE_1_0_0, RELEASE_1_1_0 = "3b7047c", "ecc47e7"
 LATER_STEP = "ALTER TABLE messages ADD COLUMN later; ALTER TABLE chats ADD COLUMN later;"
 DUMPS = sorted((ROOT / "tests" / "data").glob("archive-format-*.sql"))
 
@@ -45,7 +45,7 @@ def test_released_archive_opens_whole(bridge, dump):
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
-def test_damaged_archive_is_salvaged_through_later_migrations(bridge, monkeypatch, dump):
+def test_damaged_archive_with_no_second_copy_is_read_through_later_migrations(bridge, monkeypatch, dump):
     path = restore(bridge, dump)
     with closing(sqlite3.connect(path)) as db:
         (size,), (page,) = (
@@ -73,10 +73,10 @@ def test_failed_migration_changes_nothing_and_a_good_one_keeps_the_data(cursor, 
 
 
 @pytest.fixture
-def old_worker(tmp_path):
-    """Runs the real workers of release 1.0.0, from the project's history."""
+def old_worker(request, tmp_path):
+    """Runs the real workers of an earlier release, from the project's history."""
     packed = subprocess.run(
-        ["git", "-c", "safe.directory=*", "-C", ROOT, "archive", RELEASE_1_0_0, "python"], capture_output=True
+        ["git", "-c", "safe.directory=*", "-C", ROOT, "archive", request.param, "python"], capture_output=True
     )
     assert packed.returncode == 0, "This test needs the project's git history."
     with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as files:
@@ -90,6 +90,25 @@ def old_worker(tmp_path):
 
 
 @pytest.mark.needs_git
+@pytest.mark.parametrize("old_worker", [RELEASE_1_0_0, RELEASE_1_1_0], indirect=True)
+def test_cut_outputs_are_read_again_and_deleted_chats_get_their_second_copy(cursor, bridge, old_worker):
+    output = "line\n" * 5000 + "the Middle\n" + "line\n" * 5000 + "the End"
+    for chat_id in ("held", "gone"):
+        cursor.chat(chat_id)
+        cursor.command(chat_id, "make", output)
+    old_worker("sync")
+    cursor.delete("gone")
+    old_worker("sync")
+    assert bridge.search("the middle").of("chat_id") == ["held"] and len(bridge.search("the end")) == 2
+    with closing(sqlite3.connect(bridge.home / "archive.db")) as db:
+        assert db.execute("SELECT count(*) FROM messages WHERE output_is_cut").fetchone() == (1,)
+    (bridge.home / "archive.db").unlink()
+    assert bridge.messages("held", kind=["tool"]).of("output") == [output]
+    assert "characters left out" in bridge.messages("gone", kind=["tool"])[0].output
+
+
+@pytest.mark.needs_git
+@pytest.mark.parametrize("old_worker", [RELEASE_1_0_0], indirect=True)
 def test_what_1_0_0_misread_is_read_again_and_nothing_is_journaled_twice(user, cursor, bridge, old_worker):
     written_by_cursor = "<user_query>Briefly inform the user about the task result.</user_query>"
     wrapped = {"namespace": "cursor", "toolName": "Delete", "arguments": {"path": "/src/old.py"}}

@@ -1,4 +1,4 @@
-"""What is remembered of an erased chat, so that its messages are not imported again."""
+"""Tombstones: the ids and times of erased messages, kept so that they are not imported again."""
 
 from __future__ import annotations
 
@@ -55,18 +55,18 @@ def leave(archive: Archive, chat: ChatRow, now: int) -> None:
 
 def take_over(archive: Archive, source: Archive) -> list[str]:
     """Adds another archive's tombstones. Returns the ids of the chats that get none, since we hold their messages."""
-    held = []
+    stored_here = []
     for chat_id in source.column("SELECT chat_id FROM erased"):
         ours, theirs = find(archive, chat_id), find(source, chat_id)
         if not theirs or (ours and ours.covers(theirs)):
             continue
         if archive.value("SELECT 1 FROM messages WHERE chat = ? AND time <= ?", number_of(chat_id), theirs.through):
-            held.append(chat_id)
+            stored_here.append(chat_id)
             continue
         both = ours or theirs
         records = json.dumps(sorted(both.record_ids | theirs.record_ids))
         archive.put("erased", replace(both, records=records, through=max(both.through, theirs.through)))
-    return held
+    return stored_here
 
 
 def erased_only_here(archive: Archive, source: Archive, chat: ChatRow) -> Callable[[str, int], bool]:

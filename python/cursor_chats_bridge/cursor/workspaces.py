@@ -31,8 +31,8 @@ def locate(uri: Any) -> tuple[str, str | None, str] | None:
         if not values.text(uri.get("path")):
             return locate(values.first_text(uri, "external", "_formatted", "fsPath", "_fsPath"))
         scheme, authority, path = (values.text(uri.get(name)) for name in ("scheme", "authority", "path"))
-    elif found := _URI.fullmatch(values.text(uri)):
-        scheme, authority, path = found[1], unquote(found[2]), unquote(found[3])
+    elif parts := _URI.fullmatch(values.text(uri)):
+        scheme, authority, path = parts[1], unquote(parts[2]), unquote(parts[3])
     else:
         scheme, authority, path = "file", "", values.text(uri)
         if share := re.fullmatch(r"\\\\([^\\]+)(\\.*)", path):

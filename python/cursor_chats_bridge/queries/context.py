@@ -1,4 +1,4 @@
-"""What every query needs: a fresh archive, and a place to say what the answer alone would not."""
+"""The context of a query: the archive, the sync that refreshes it, and the warnings that go with the answer."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ T = TypeVar("T")
 class QueryContext:
     archive: Archive
     options: Options
-    # Where the caller stands, for relative paths.
+    # The caller's current folder, for relative paths.
     folder: str | None = None
     clock: Callable[[], int] = when.now
     # Why the answer is empty, partial or surprising.
@@ -149,7 +149,8 @@ class QueryContext:
 
     def warn_if_incomplete(self, rows: Iterable[ChatRow]) -> None:
         if incomplete := [chat for chat in rows if chat.gaps]:
-            named = ", ".join(one_line(chat.chat_id, 50) for chat in incomplete[:3]) + ", ..." * (len(incomplete) > 3)
+            named = ", ".join(one_line(chat.chat_id, 50) for chat in incomplete[:3])
+            named += ", ..." if len(incomplete) > 3 else ""
             text = f"Cursor's copy of {counted(len(incomplete), 'chat')} has missing or unreadable records ({named})."
             if oversized := sum(chat.oversized for chat in incomplete):
                 text += (
@@ -162,10 +163,10 @@ class QueryContext:
         if any(note.code in ("UnknownWorkspace", "CursorNotFound") for note in self.warnings) or self.errors:
             return
         applied = "; ".join(f"{name} {_shown(name, value)}" for name, value in filters.items() if value)
-        held = chats.totals(self.archive, ChatFilter())
-        text = f"No {what}{f' ({applied})' if applied else ''}. The archive holds {counted(held.chats, 'chat')}"
-        if held.chats:
-            text += f", last active {when.local(held.last_time):%Y-%m-%d %H:%M}"
+        totals = chats.totals(self.archive, ChatFilter())
+        text = f"No {what}{f' ({applied})' if applied else ''}. The archive holds {counted(totals.chats, 'chat')}"
+        if totals.chats:
+            text += f", last active {when.local(totals.last_time):%Y-%m-%d %H:%M}"
         bad_rows, bad_chats = sync_state.count_unreadable(self.archive)
         if bad_rows or bad_chats:
             text += f"; {counted(bad_rows, 'record')} and {counted(bad_chats, 'chat')} in Cursor could not be read"

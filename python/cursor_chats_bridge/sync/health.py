@@ -1,4 +1,4 @@
-"""Why the archive may be missing something, as the last sync left it."""
+"""The problems that the last sync found with Cursor's stores and with the archive."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def _not_found_advice() -> str:
     return "Start Cursor once, or run Set-CursorBridge -CursorPath <folder>."
 
 
-def is_blind(notes: list[Note]) -> bool:
+def may_miss_chats(notes: list[Note]) -> bool:
     """Whether a chat that no store claims might still be in Cursor."""
     return any(note.code in ("CursorNotFound", "SourceUnavailable", "UnreadableStore", "FormatDrift") for note in notes)
 

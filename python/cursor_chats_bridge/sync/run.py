@@ -99,10 +99,10 @@ class _Sync:
             return outcome
         outcome.problems = adoption + health.problems(archive, locations)
         outcome.problems += exclusion_health.problems(archive, attribution.projects, self._settings.exclude_workspaces)
-        if not outcome.pending_chats and not health.is_blind(outcome.problems):
+        if not outcome.pending_chats and not health.may_miss_chats(outcome.problems):
             adopt.mark_unclaimed_as_deleted(archive)
         health.log_new(archive, outcome.problems)
-        # A question does not wait for the index's backlog. A search works it off, as does a sync that has no limit.
+        # A query does not wait for the index's backlog. A search indexes it, and so does a sync with no limit.
         search_index.update(archive, inf if self._options.seconds == inf else 0)
         remask.finish(archive)
         erase.wipe_free_space(archive)
@@ -141,7 +141,7 @@ class _Sync:
         outcome, is_locked, committed = self._outcome, False, time.monotonic()
         for task in plan.tasks:
             if time.monotonic() > committed + _SECONDS_PER_COMMIT:
-                self._archive.commit_so_far(between=self._index_if_unhurried)
+                self._archive.commit_so_far(between=self._index_if_no_deadline)
                 committed = time.monotonic()
             if is_locked or self._is_out_of_time(task):
                 if not task.is_audit:
@@ -156,7 +156,7 @@ class _Sync:
                 self._options.on_progress(outcome.chats_read, total)
         sync_state.finish_store(self._archive, plan.store.key, plan.fingerprint, plan.bookmark, plan.problems)
 
-    def _index_if_unhurried(self) -> None:
+    def _index_if_no_deadline(self) -> None:
         """Indexes what has come so far, while the helpers are still reading."""
         if self._options.seconds == inf:
             search_index.update(self._archive, inf)
@@ -165,7 +165,7 @@ class _Sync:
         spent, since = time.monotonic() - self._started, self._options.since
         # A chat's own clock can lag its messages, hence the day to spare.
         is_older = since is not None and task.copy.stamp is None and task.copy.recency < since - when.DAY
-        # However short the time, every sync gets somewhere, both with live chats and with the backlog.
+        # Every sync reads at least one live chat and one of the backlog, however short its time.
         is_late = spent > self._options.seconds and self._done_by_backlog[task.is_backlog] > 0
         return is_late or (is_older and spent > _SECONDS_FOR_OLDER_CHATS)
 
@@ -180,7 +180,7 @@ class _Sync:
         except OSError as error:
             failure = UnreadableStore(reason(error))
         except (MemoryError, RecursionError, OverflowError, sqlite3.DataError):
-            # One chat that is too much must not keep the others out.
+            # One oversized chat must not stop the others from being read.
             failure = UnreadableStore(f"chat {task.copy.chat_id} holds a record that is too large to be taken in")
         self._attribution.reload()
         return failure

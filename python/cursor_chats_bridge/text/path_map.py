@@ -31,8 +31,8 @@ class PathMap:
     def __init__(self, moves: Mapping[str, str] | None = None) -> None:
         self.moves = dict(moves or {})
         numbered = enumerate(self.moves.items())
-        found = [_Move(number, old, new, paths.key(old), paths.key(new)) for number, (old, new) in numbered]
-        self._innermost_first = sorted(found, key=lambda move: (-len(move.old_key), -move.number))
+        every_move = [_Move(number, old, new, paths.key(old), paths.key(new)) for number, (old, new) in numbered]
+        self._innermost_first = sorted(every_move, key=lambda move: (-len(move.old_key), -move.number))
 
     def __bool__(self) -> bool:
         return bool(self.moves)
@@ -78,15 +78,15 @@ class PathMap:
     def all_sides(self, path_key: str) -> set[str]:
         """The key, and the keys that the path has after and before any of the moves."""
         later = {path_key, *map(paths.key, self._steps(path_key)[0].values())}
-        found, unexplored = set(later), [(one, frozenset[_Move]()) for one in later]
-        for one, undone in unexplored:
+        sides, unexplored = set(later), [(side, frozenset[_Move]()) for side in later]
+        for side, undone in unexplored:
             for move in self._innermost_first:
-                if move not in undone and paths.contains(move.new_key, one):
-                    earlier = paths.key(_rebased(one, move.new_key, move.old))
-                    if earlier not in found:
-                        found.add(earlier)
+                if move not in undone and paths.contains(move.new_key, side):
+                    earlier = paths.key(_rebased(side, move.new_key, move.old))
+                    if earlier not in sides:
+                        sides.add(earlier)
                         unexplored.append((earlier, undone | {move}))
-        return found
+        return sides
 
 
 def _rebased(path: str, old_key: str, new: str) -> str:

@@ -1,4 +1,4 @@
-"""What the journal has been told: which messages still await it, and each workspace's active chat."""
+"""The journal's progress: the messages that are not written yet, and each workspace's last announced chat."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ...home import names
+from ...home import atomic_write, names
 from ...model import Note
 from ...text import when
 from ...text.strings import counted
@@ -51,23 +51,23 @@ def warnings(archive: Archive) -> list[Note]:
 def recover(home: Path, inode: int, *, is_replaced: bool = False) -> None:
     """Replaces the archive with what its second copy holds, unless it is no longer the file with this inode."""
     path = home / names.ARCHIVE
-    draft = Path(f"{path}.tmp")
     with writer_lock(home, 120):
         if not path.exists() or path.stat().st_ino != inode:
             return
         set_aside = None if is_replaced and _was_never_synced(home) else _next_set_aside_file(home)
-        draft.unlink(missing_ok=True)
-        with closing(Archive(home, draft.name)) as restored:
-            restored.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY")
-            is_whole = _fill(restored, path)
-            with restored.transaction():
-                _rebuild_derived_data(restored, is_whole)
-                _record_report(restored, set_aside, is_replaced, is_whole)
-            # After a crash from here on, the old file is still behind the copy, and is recovered again.
-            second_copy.rebuild(restored)
-            restored.db.execute("PRAGMA journal_mode = WAL")
-        _move_or_delete(path, set_aside)
-        draft.rename(path)
+        for killed_draft in home.glob(f"{names.ARCHIVE}*.tmp"):
+            killed_draft.unlink()
+        with atomic_write.drafting(path, durable=True) as draft:
+            with closing(Archive(home, draft.name)) as restored:
+                restored.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY")
+                is_whole = _fill(restored, path)
+                with restored.transaction():
+                    _rebuild_derived_data(restored, is_whole)
+                    _record_report(restored, set_aside, is_replaced, is_whole)
+                # After a crash from here on, the old file does not match the copy, and is recovered again.
+                second_copy.rebuild(restored)
+                restored.db.execute("PRAGMA journal_mode = WAL")
+            _move_or_delete(path, set_aside)
 
 
 def _was_never_synced(home: Path) -> bool:

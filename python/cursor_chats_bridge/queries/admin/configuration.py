@@ -76,23 +76,28 @@ def _updated_exclusions(context: QueryContext, added: list[str] | None, removed:
     if added is not None and not (added and all(map(_unquoted, added))):
         message = "-ExcludeWorkspace needs a name or a path. To end an exclusion, use -IncludeWorkspace."
         raise BridgeError("EmptyExclusion", message)
-    exclusions = {comparable(pattern): pattern for pattern in context.settings.exclude_workspaces}
-    for pattern in (_anchored(context, typed) for typed in removed):
-        if comparable(pattern) not in map(comparable, context.settings.exclude_workspaces):
-            listed = ", ".join(context.settings.exclude_workspaces) or "none"
-            message = f"'{pattern}' is not one of the exclusions ({listed}). Give one of those to -IncludeWorkspace."
-            raise BridgeError("ExclusionNotFound", message, "ObjectNotFound")
-        exclusions.pop(comparable(pattern), None)
+    saved = context.settings.exclude_workspaces
+    if unknown := [typed for typed in removed if not saved_exclusion(context, typed)]:
+        message = f"'{unknown[0]}' is not an exclusion. -IncludeWorkspace takes one of: {', '.join(saved) or 'none'}."
+        raise BridgeError("ExclusionNotFound", message, "ObjectNotFound")
+    ended = {_comparable(_anchored(context, typed)) for typed in removed}
+    exclusions = {_comparable(pattern): pattern for pattern in saved if _comparable(pattern) not in ended}
     for pattern in (_anchored(context, typed) for typed in added or ()):
-        exclusions.setdefault(comparable(pattern), pattern)
+        exclusions.setdefault(_comparable(pattern), pattern)
     return list(exclusions.values())
+
+
+def saved_exclusion(context: QueryContext, typed: str) -> str | None:
+    """The exclusion in the settings that a name or path spells, if there is one."""
+    wanted = _comparable(_anchored(context, typed))
+    return next((pattern for pattern in context.settings.exclude_workspaces if _comparable(pattern) == wanted), None)
 
 
 def _unquoted(typed: str) -> str:
     return typed.strip().strip('"').strip()
 
 
-def comparable(pattern: str) -> str:
+def _comparable(pattern: str) -> str:
     """One spelling for an exclusion."""
     return fold(paths.key(pattern) if paths.looks_like_path(pattern) else pattern)
 

@@ -16,7 +16,7 @@ from .. import results
 from ..context import QueryContext
 from ..lookup import chat_lookup, scope, workspace_match
 from ..results import Chat
-from .configuration import comparable
+from .configuration import saved_exclusion
 from .syncing import NO_DEADLINE
 
 _EVERY_CHAT = ChatFilter(with_excluded=True)
@@ -37,9 +37,10 @@ def erasable(
     hidden = set[int]().union(*hidden_by_pattern.values())
     others = [pattern for pattern in patterns if not hidden_by_pattern[pattern]]
     inside = _chats_recorded_in(context, others) if patterns else _EVERY_CHAT
-    named = (
-        chat_lookup.find_chats(context, chat_id, for_erasing=True) if chat_id else chats.select(archive, _EVERY_CHAT)
-    )
+    if chat_id:
+        named = chat_lookup.find_chats(context, chat_id, for_erasing=True)
+    else:
+        named = chats.select(archive, _EVERY_CHAT)
     chosen = [chat for chat in named if inside.covers(chat) or chat.number in hidden]
     chosen = [chat for chat in chosen if not (end and _goes_on(context, chat, end))]
     targets = {row.number: row for chat in chosen for row in chats.with_descendants(archive, chat, _EVERY_CHAT)}
@@ -53,10 +54,10 @@ def erasable(
 
 
 def _chats_hidden_by(context: QueryContext, pattern: str) -> set[int]:
-    """The numbers of the stored chats that the pattern hides, if it is workspace of the exclusions."""
-    if comparable(pattern) not in map(comparable, context.settings.exclude_workspaces):
+    """The numbers of the stored chats that the pattern hides, if it is one of the exclusions."""
+    if not (exclusion := saved_exclusion(context, pattern)):
         return set()
-    attribution = Attribution(context.archive, str, Exclusions([pattern], workspaces.aliases))
+    attribution = Attribution(context.archive, str, Exclusions([exclusion], workspaces.aliases))
     hidden = (chat for chat in chats.select(context.archive, _EVERY_CHAT) if chat.excluded)
     return {chat.number for chat in hidden if attribution.excludes(Mention(chat.chat_id))}
 
@@ -76,13 +77,11 @@ def _chats_recorded_in(context: QueryContext, patterns: list[str]) -> ChatFilter
         if matched.workspaces or not related:
             scope.explain(context, pattern, matched, used, folder_of)
         named += matched.workspaces
-        project_keys.update(
-            projects.key(projects.workspaces.get(workspace.id, workspace)) for workspace in matched.workspaces + related
-        )
+        for workspace in matched.workspaces + related:
+            project_keys.add(projects.key(projects.workspaces.get(workspace.id, workspace)))
     taken = set(map(folder_of, named))
-    if others := [
-        workspace for workspace in used if projects.key(workspace) in project_keys and folder_of(workspace) not in taken
-    ]:
+    same_projects = [workspace for workspace in used if projects.key(workspace) in project_keys]
+    if others := [workspace for workspace in same_projects if folder_of(workspace) not in taken]:
         text = (
             f"The project also has chats that Cursor recorded under {scope.listed(map(projects.as_recorded, others))}"
         )

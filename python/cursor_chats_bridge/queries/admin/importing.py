@@ -84,9 +84,9 @@ def _carry_out(context: QueryContext, source: Source, exclusions: list[str], wan
     if shared.moves != context.settings.path_map.moves:
         settings.save(archive.home, path_map=shared.moves)
     with archive.writing(_LOCK_SECONDS):
-        now = _conform(context)
+        saved = _conform(context)
         with archive.transaction():
-            job = ArchiveImport(archive, source, now, exclusions, own)
+            job = ArchiveImport(archive, source, saved, exclusions, own)
             counts = job.run(archive.commit_so_far, context.options.on_progress)
     context.sync(**NO_DEADLINE)
     return counts
@@ -96,26 +96,27 @@ def _rehearse(context: QueryContext, source: Source, exclusions: list[str], want
     archive = context.archive
     shared, own = _split(context, source, wanted)
     with archive.writing(_LOCK_SECONDS):
-        now = replace(_conform(context), path_map=shared)
+        saved = replace(_conform(context), path_map=shared)
         with merge.rehearsal(archive):
             if wanted:
                 moves.apply(archive, shared)
             _take_erasures(context, source)
-            return ArchiveImport(archive, source, now, exclusions, own).run(lambda: None, context.options.on_progress)
+            return ArchiveImport(archive, source, saved, exclusions, own).run(lambda: None, context.options.on_progress)
 
 
 def _conform(context: QueryContext) -> settings.Settings:
     """Returns the settings as they are under the lock, once the archive is in line with them."""
-    now = settings.load(context.archive.home)
-    exclusions = Exclusions(now.exclude_workspaces, workspaces.aliases)
-    conform(context.archive, Attribution(context.archive, masking.mask if now.redact else str, exclusions), now)
-    return now
+    saved = settings.load(context.archive.home)
+    exclusions = Exclusions(saved.exclude_workspaces, workspaces.aliases)
+    conform(context.archive, Attribution(context.archive, masking.mask if saved.redact else str, exclusions), saved)
+    return saved
 
 
 def _take_erasures(context: QueryContext, source: Source) -> None:
-    if held := tombstones.take_over(context.archive, source):
-        named = ", ".join(one_line(chat_id, 50) for chat_id in held[:5]) + ", ..." * (len(held) > 5)
-        text = f"This archive already holds {counted(len(held), 'chat')} erased on the other machine ({named})."
+    if chat_ids := tombstones.take_over(context.archive, source):
+        named = ", ".join(one_line(chat_id, 50) for chat_id in chat_ids[:5])
+        named += ", ..." if len(chat_ids) > 5 else ""
+        text = f"This archive already holds {counted(len(chat_ids), 'chat')} erased on the other machine ({named})."
         context.warn("ErasedThere", f"{text} An import erases nothing; Clear-CursorJournal does.")
 
 
@@ -130,10 +131,10 @@ def _split(context: QueryContext, source: Source, wanted: dict[str, str]) -> tup
 def _is_in_use(context: QueryContext, source: Source, old: str, new: str) -> bool:
     """Whether the old folder exists on this machine, or has chats here of which the other one knows nothing."""
     key = paths.key(old)
-    inside = [one for one in context.workspaces.values() if one.folders and paths.contains(key, one.folders[0])]
-    inside = [one for one in inside if not paths.contains(paths.key(new), one.folders[0])]
-    held = chats.names(context.archive, scope.within(context, inside, ChatFilter(with_excluded=True), identity))
-    return path_mapping.is_still_there(old, new) or not all(chats.by_id(source, chat_id) for chat_id in held)
+    inside = [known for known in context.workspaces.values() if known.folders and paths.contains(key, known.folders[0])]
+    inside = [known for known in inside if not paths.contains(paths.key(new), known.folders[0])]
+    chat_ids = chats.names(context.archive, scope.within(context, inside, ChatFilter(with_excluded=True), identity))
+    return path_mapping.is_still_there(old, new) or not all(chats.by_id(source, chat_id) for chat_id in chat_ids)
 
 
 def _explain(context: QueryContext, source: Source, counts: ImportCounts) -> None:

@@ -74,6 +74,6 @@ def _known_folders(projects: Projects) -> set[str]:
 def _in_known_case(folder: str, known: Collection[str]) -> str:
     """The folder in the letter case of a known one, if it is known in no other way."""
     key = paths.key(folder)
-    if any(paths.contains(key, one) for one in known):
+    if any(paths.contains(key, path) for path in known):
         return folder
-    return min((one[: len(key)] for one in known if paths.contains(key.lower(), one.lower())), default=folder)
+    return min((path[: len(key)] for path in known if paths.contains(key.lower(), path.lower())), default=folder)
