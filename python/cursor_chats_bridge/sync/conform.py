@@ -7,6 +7,7 @@ import json
 from .. import local_folders, masking
 from ..archive import moves, sync_state
 from ..archive.connection import Archive
+from ..archive.ingest import hidden_messages
 from ..archive.ingest.attribution import Attribution
 from ..archive.maintenance import erase, import_source, remask
 from ..archive.workspaces import has_unknown_roots
@@ -32,6 +33,7 @@ def conform(archive: Archive, attribution: Attribution, settings: Settings) -> N
         if is_moved:
             moves.apply(archive, settings.path_map)
             attribution.reload()
+        hidden_messages.restore(archive)
         attribution.find_all_targets()
         sync_state.survey_everything_again(archive, parse_again=is_switched or needs_masking)
         meta.reader_version = max(meta.reader_version, READER_VERSION)

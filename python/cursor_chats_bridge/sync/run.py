@@ -91,7 +91,7 @@ class _Sync:
         adoption = adopt.adopt_journal(archive, attribution, self._settings.redact, self._now)
         locations = locate.locations(self._settings)
         self._read_locations(locations)
-        if attribution.has_readmitted:
+        if attribution.has_readmitted or self._importer.needs_second_pass:
             self._read_locations(locations)
         outcome.new_by_chat, outcome.updated_messages = self._importer.new_by_chat, self._importer.updated_messages
         outcome.waiting_chats = len(attribution.waiting_chats)
