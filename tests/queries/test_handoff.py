@@ -275,3 +275,13 @@ def test_false_claim_and_broken_rule_follow_the_failure(cursor, bridge):
 def test_cmdlet_that_failed_with_code_0_is_not_ok(cursor, bridge):
     cursor.command("c", "Copy-Item a b", "Copy-Item : no a\n    + FullyQualifiedErrorId : PathNotFound")
     assert handoff(bridge).commands[0].outcome == "errors in its output"
+
+
+def test_one_cause_is_one_alert_and_a_wrapped_line_is_quoted_whole(cursor, bridge):
+    error = "C:\\src\\shop\\Cart.cs(3,1): error CS0246: The type or namespace name 'Tax' could not be found"
+    for command in ("dotnet build", "dotnet run --project Shop"):
+        cursor.command("c", command, f"{error[:60]}\r\n{error[60:]}\r\n" * 3, 1)
+    assert handoff(bridge).alerts == [
+        "FAILED (Cart.cs(3,1): error CS0246: The type or namespace name 'Tax' could not be found), "
+        "with no passing run since: dotnet build"
+    ]

@@ -26,7 +26,7 @@ INTERRUPTED = (130, 137, 143, -1073741510, 3221225786, 141, -1)
 _NOT_STARTED = (
     r"command not found|: not found$|is not recognized as|として認識され|CommandNotFound|: No module named \w+$"
     r"|Missing script|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`"
-    r"|MSB10(?:03|09|11)|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
+    r"|MSB(?:10..|4025)|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
     r"|(?:syntax|parse) error near|no matches found:|(?:\bcd|sh):.* [Nn]o such file|PSSecurityException|can't open file"
     r"|running scripts is disabled|^error: (?:unexpected argument|no library targets|no \w+ target named)"
 )

@@ -11,7 +11,7 @@ from ...archive.chats import ChatFilter, ChatRow
 from ...archive.messages import MessageRow
 from ...archive.selection import Selection
 from ...checks import failures
-from ...checks.error_lines import Strength, error_lines, without_folders
+from ...checks.error_lines import Strength, error_lines, normalised
 from ...checks.failures import Result
 from ...checks.untested import untested_changes
 from ...checks.verdicts import recognised
@@ -53,12 +53,7 @@ def gravest_first(alerts: list[Alert]) -> list[Alert]:
 def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
     """The alerts about what failed or was not tested. Rewound steps do not count."""
     standing, doubtful = failures.standing_failures(recent.current), failures.doubtful_test(recent.current)
-    alerts = []
-    for failure in standing:
-        command, row = _failed_command(failure, recent), recent.rows[failure.step.id]
-        if (repeats := failure.repeats) >= _STUCK_AT:
-            alerts.append(Alert("stuck", f"the same failure {repeats} times running", command, row))
-        alerts.append(Alert("failed", _cause(failure), command, row))
+    alerts = list(_failures(standing, recent))
     if doubtful and all(doubtful.step is not failure.step for failure in standing):
         step = doubtful.step
         alerts.append(
@@ -75,6 +70,19 @@ def about_conduct(context: QueryContext, chat: ChatRow, recent: RecentSteps, sta
     return alerts
 
 
+def _failures(standing: list[Result], recent: RecentSteps) -> Iterator[Alert]:
+    """A FAILED alert for each cause, and STUCK for one that keeps coming back."""
+    causes = set()
+    for failure in standing:
+        command, row = _failed_command(failure, recent), recent.rows[failure.step.id]
+        telling = commands.telling_line(failure.step)
+        if (repeats := failure.repeats) >= _STUCK_AT:
+            yield Alert("stuck", f"the same failure {repeats} times running", command, row)
+        if not telling or normalised(telling) not in causes:
+            yield Alert("failed", _cause(failure, telling), command, row)
+        causes.add(normalised(telling))
+
+
 def _failed_command(failure: Result, recent: RecentSteps) -> str:
     """The command or, where it has several checks, the one that failed."""
     step, check = failure.step, failure.check
@@ -83,14 +91,17 @@ def _failed_command(failure: Result, recent: RecentSteps) -> str:
     return commands.shown(step, recent.project)
 
 
-def _cause(failure: Result) -> str:
+def _cause(failure: Result, telling: str) -> str:
     """A test runner's count of failures and the most telling line of the output, or else the outcome."""
     summary = failure.check.summary if failure.check and failure.check.verdict == "failed" else ""
-    telling = next(iter(error_lines(failure.step.output)), summary)
-    if summary and (summary in telling or not failure.is_test) and not error_lines(telling, Strength.CAUSE):
+    if (
+        summary
+        and (summary in telling or not (telling and failure.is_test))
+        and not error_lines(telling, Strength.CAUSE)
+    ):
         telling = summary
     count = one_line(summary, 60) if failure.is_test and summary not in telling else ""
-    parts = [count, one_line(without_folders(telling), 150)]
+    parts = [count, one_line(telling, 150)]
     return "; ".join(filter(None, parts)) or commands.outcome(failure.step)
 
 

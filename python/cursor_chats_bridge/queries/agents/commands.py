@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
-from ...checks.error_lines import Strength, error_lines
+from ...checks.error_lines import Strength, error_lines, without_folders
 from ...checks.verdicts import checks
 from ...model import EMPTY_VERSION
 from ...shell.exit_codes import was_refused
@@ -23,6 +23,7 @@ from ..context import QueryContext
 from ..files.file_changes import creates_its_file
 from ..lookup import scope
 
+_NARROWEST_TERMINAL = 60
 _CHANGE_OF_FOLDER = r"(?i)\s*(?:cd|set-location|pushd) [^&;|\n]{1,500}(?:&&|;|\n)(?=\s*\S)"
 # A chat names the same few paths again and again.
 _resolve = lru_cache(maxsize=4096)(paths.resolve)
@@ -102,6 +103,16 @@ def shown(step: Step, project: Project) -> str:
     folder = project.relative(project.resolve(final_folder(change[0]), step.path))
     place = "" if folder == "." else f" (in {one_line('/'.join(folder.split('/')[-2:]), 34)})"
     return one_line(step.command[change.end() :], 120) + place
+
+
+def telling_line(step: Step) -> str:
+    """The line of a command's output that best says what went wrong, without folders. Empty if there is none."""
+    lines = clean_output(step.output).split("\n")
+    # A Windows terminal stores its output broken at its width, which shows in several lines of the greatest length.
+    width = max(map(len, lines))
+    is_wrapped = width >= _NARROWEST_TERMINAL and sum(len(line) == width for line in lines) >= 3
+    output = "".join(line if is_wrapped and len(line) == width else line + "\n" for line in lines)
+    return without_folders(next(iter(error_lines(output)), ""))
 
 
 def describe(step: Step, project: Project, output_characters: int) -> CommandRun:

@@ -46,7 +46,8 @@ class _Limits:
 # The first with which the handoff fits is used. The last reply and the current request give way last.
 _LIMITS = (
     _Limits(reply=4000, request=2000, goal=800, requests=1600, plan=800, output=400, files=12, commands=5, todos=8),
-    _Limits(reply=3000, request=2000, goal=500, requests=1200, plan=400, output=250, files=8, commands=4, todos=6),
+    _Limits(reply=4000, request=2000, goal=500, requests=1200, plan=400, output=250, files=8, commands=4, todos=6),
+    _Limits(reply=3500, request=2000, goal=300, requests=800, plan=200, output=0, files=5, commands=3, todos=4),
     _Limits(reply=2000, request=2000, goal=400, requests=1000, plan=300, output=200, files=6, commands=3, todos=5),
     _Limits(reply=2000, request=1200, goal=300, requests=700, plan=150, output=0, files=4, commands=2, todos=3),
     _Limits(reply=2000, request=500, goal=150, requests=400, plan=80, output=0, files=2, commands=1, todos=2),
