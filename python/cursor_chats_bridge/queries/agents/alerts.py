@@ -100,7 +100,8 @@ def _cause(failure: Result, telling: str) -> str:
         and not error_lines(telling, Strength.CAUSE)
     ):
         telling = summary
-    count = one_line(summary, 60) if failure.is_test and summary not in telling else ""
+    is_count = failure.is_test and summary not in telling and not error_lines(summary, Strength.CAUSE)
+    count = one_line(summary, 60) if is_count else ""
     parts = [count, one_line(telling, 150)]
     return "; ".join(filter(None, parts)) or commands.outcome(failure.step)
 

@@ -24,6 +24,8 @@ from ..files.file_changes import creates_its_file
 from ..lookup import scope
 
 _NARROWEST_TERMINAL = 60
+# Banners and progress lines fill the width without being broken.
+_RULED_ENDS = ("==", "__", "--", "──", "%]")
 _CHANGE_OF_FOLDER = r"(?i)\s*(?:cd|set-location|pushd) [^&;|\n]{1,500}(?:&&|;|\n)(?=\s*\S)"
 # A chat names the same few paths again and again.
 _resolve = lru_cache(maxsize=4096)(paths.resolve)
@@ -110,8 +112,9 @@ def telling_line(step: Step) -> str:
     lines = clean_output(step.output).split("\n")
     # A Windows terminal stores its output broken at its width, which shows in several lines of the greatest length.
     width = max(map(len, lines))
-    is_wrapped = width >= _NARROWEST_TERMINAL and sum(len(line) == width for line in lines) >= 3
-    output = "".join(line if is_wrapped and len(line) == width else line + "\n" for line in lines)
+    full = [len(line) == width >= _NARROWEST_TERMINAL and not line.endswith(_RULED_ENDS) for line in lines]
+    is_wrapped = sum(full) >= 3
+    output = "".join(line if is_wrapped and is_full else line + "\n" for line, is_full in zip(lines, full, strict=True))
     return without_folders(next(iter(error_lines(output)), ""))
 
 
