@@ -118,3 +118,17 @@ def test_history_is_masked_throughout_even_where_cursor_has_deleted_it(cursor, b
     bridge.save_settings(redact=True)
     assert bridge.entries().texts == ["[masked] does not work"]
     assert b"Heron41" not in bridge.stored_bytes()
+
+
+@pytest.mark.parametrize("syncs_between", [True, False])
+def test_secret_is_masked_between_a_chat_and_its_subagent(cursor, bridge, syncs_between):
+    cursor.chat("c")
+    turn = Turn(cursor, "c", f"the password is {PASSWORD}")
+    helper = turn.spawn("helper", f"log in, then look up the mail key. Use {PASSWORD}")
+    turn.stream(f"It may be {KEY}")
+    if syncs_between:
+        bridge.sync()
+    cursor.command("helper", "cat .env", f"MAILGUN={KEY}")
+    helper.finish("Found it.")
+    bridge.sync()
+    assert KEY.encode() not in bridge.stored_bytes() and b"Heron41" not in bridge.stored_bytes()

@@ -8,7 +8,7 @@ import tracemalloc
 
 import pytest
 
-from cursor_chats_bridge.masking import MASK, mask, mask_and_name
+from cursor_chats_bridge.masking import MASK, Masker, mask
 from cursor_chats_bridge.masking.rules import RULES
 from cursor_chats_bridge.text.terminal import without_escapes
 from support.bridge import ROOT
@@ -16,6 +16,12 @@ from support.bridge import ROOT
 # Invented, and assembled so that secret scanners leave this file alone.
 BODY = "Zq7" + "x9Kd2" * 7
 TOKEN = "ghp_" + BODY
+
+
+def mask_and_name(text):
+    """The masked text, and the names of the rules that found something."""
+    masker = Masker()
+    return masker.mask(text), tuple(masker.rule_names)
 
 
 @pytest.mark.parametrize(

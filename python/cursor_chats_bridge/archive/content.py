@@ -125,13 +125,16 @@ def masked(content: C) -> C:
 
 
 def _mask(content: Content) -> None:
-    masker, command = masking.Masker(content.secret_names, content.secret_hash_list), content.command
-    output, content.output, content.command = content.output, None, None
-    if command:
+    masker = masking.Masker(content.secret_names, content.secret_hash_list)
+    command, output = content.command, content.output
+    masked_command = command and masker.mask_command(command)
+    if command and masked_command:
         # A tool call's text quotes its command.
-        content.text = content.text.replace(command, masked_command := masker.mask_command(command))
+        content.text = content.text.replace(command, masked_command)
+    # These two have rules of their own, and can be long.
+    content.command = content.output = None
     _change_texts(content, masker.mask)
-    content.command = command and masked_command
+    content.command = masked_command
     if output and content.action == "edit":
         content.output = masker.mask_diff(output, content.path or "")
     else:

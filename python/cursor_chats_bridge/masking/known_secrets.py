@@ -13,7 +13,7 @@ from .redact import mask, with_masks
 from .values import Span, has_digit, looks_random, regex
 
 # An escaped line feed or an encoded space is no part of the word that follows it.
-_WORD = r"\\[nrt] | %[23][0-9A-F] | ([A-Za-z0-9]+)"
+_WORD = r"\\[nrt] | %[23][0-9A-F] | ([A-Za-z0-9]{{{shortest},}})"
 # What samples, defaults and test passwords are made of. They also stand in text that is no secret.
 _COMMON = r"""(?i)p[a@]ss(?:w[o0]rd|wd)?|secret|token|key|api|test(?:ing)?|admin|root|user|dev(?:elopment)?|local|demo
     |example|sample|dummy|fake|mock|change|postgres|mysql|redis|mongo|minio|welcome|qwerty|abc(?:def?)?|xyz|valid|wrong
@@ -26,7 +26,7 @@ def hash_of(secret: str) -> str | None:
         return None
     if len(regex("[A-Za-z]").findall(regex(_COMMON).sub("", secret))) < 3 or mask(secret) != secret:
         return None
-    word = max(regex(_WORD).finditer(secret), key=lambda match: len(match[1] or ""))
+    word = max(regex(_WORD.format(shortest=1)).finditer(secret), key=lambda match: len(match[1] or ""))
     return f"{len(word[0])}:{word.start()}:{len(secret)}:{_checksum(secret)}"
 
 
@@ -48,7 +48,7 @@ class KnownSecrets:
         return with_masks(text, sorted(self._spans(text))) if self._checksums else text
 
     def _spans(self, text: str) -> Iterator[Span]:
-        for word in regex(_WORD.replace("]+)", f"]{{{min(self._checksums)},}})")).finditer(text):
+        for word in regex(_WORD.format(shortest=min(self._checksums))).finditer(text):
             for (offset, length), checksums in self._checksums.get(word.end() - word.start(), {}).items():
                 start = word.start() - offset
                 if start >= 0 and _checksum(text[start : start + length]) in checksums:

@@ -42,12 +42,6 @@ def mask(text: str) -> str:
     return find_and_mask(text)[0]
 
 
-def mask_and_name(text: str) -> tuple[str, tuple[str, ...]]:
-    """The masked text, and the names of the rules that found something in it, each once."""
-    masked, rule_by_secret = find_and_mask(text)
-    return masked, tuple(dict.fromkeys(rule_by_secret.values()))
-
-
 def find_and_mask(text: str) -> tuple[str, dict[str, str]]:
     """The masked text, and the name of the rule that found each secret. Colours that hide a secret are removed."""
     rule_by_secret: dict[str, str] = {}

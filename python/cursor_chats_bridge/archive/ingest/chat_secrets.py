@@ -6,19 +6,24 @@ import json
 
 from ...masking import KnownSecrets
 from .. import chat_counts, chats, content, messages
-from ..connection import Archive
+from ..connection import Archive, number_list
 from ..content import Content, Mask
 from ..messages import MessageRow
 
 
 class ChatSecrets:
-    """The secrets of one chat. To store anything through it, the caller holds the writer's lock and a transaction."""
+    """The secrets of a chat, its parent and its subagents, which pass text to each other.
+
+    To store anything through it, the caller holds the writer's lock and a transaction.
+    """
 
     def __init__(self, archive: Archive, chat_id: str, redact: bool = True) -> None:
-        self._archive, self._chat_id = archive, chat_id
-        sql = """SELECT secret_hashes FROM messages INDEXED BY messages_with_secrets
-                 WHERE chat = ? AND secret_hashes IS NOT NULL"""
-        stored = archive.column(sql, chats.number_of(chat_id)) if redact else []
+        relatives = """SELECT parent_id FROM mentions WHERE chat_id = ?1 AND parent_id IS NOT NULL
+                       UNION SELECT chat_id FROM chats WHERE parent_id = ?1"""
+        self._archive, self._chat_ids = archive, [chat_id, *archive.column(relatives, chat_id)]
+        sql = f"""SELECT secret_hashes FROM messages INDEXED BY messages_with_secrets
+                  WHERE chat IN {number_list(map(chats.number_of, self._chat_ids))} AND secret_hashes IS NOT NULL"""
+        stored = archive.column(sql) if redact else []
         self._hashes = {secret_hash for hashes in stored for secret_hash in json.loads(hashes)}
         self._known = KnownSecrets(self._hashes)
 
@@ -31,7 +36,8 @@ class ChatSecrets:
         if new := {secret_hash for each in contents for secret_hash in each.secret_hash_list} - self._hashes:
             self._hashes |= new
             self._known = KnownSecrets(self._hashes)
-            mask_stored(self._archive, self._chat_id, KnownSecrets(new).mask)
+            for chat_id in self._chat_ids:
+                mask_stored(self._archive, chat_id, KnownSecrets(new).mask)
         return [content.with_texts_changed(each, self.mask_text) for each in contents] if self._hashes else contents
 
 

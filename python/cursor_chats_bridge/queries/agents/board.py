@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
 
-from ...archive import chats, selection
+from ...archive import chats, selection, sync_state
 from ...archive.chats import ChatFilter, ChatRow
 from ...archive.messages import MessageRow
 from ...archive.selection import Selection
@@ -17,7 +17,7 @@ from ...errors import BridgeError
 from ...sync import turn_state
 from ...sync.turn_state import LEFT_BEHIND, State, TurnState
 from ...text import paths, when
-from ...text.strings import one_line
+from ...text.strings import counted, one_line
 from .. import results
 from ..context import QueryContext
 from ..files import file_changes
@@ -85,7 +85,14 @@ def board(context: QueryContext, *, workspace: list[str] | None = None, state: l
     if not shown:
         what = "agent is working or waiting, or has finished in the last hour"
         context.explain_empty("such agent" if state else what, {"workspace": workspace, "state": state})
+    _mention_cloud_agents(context)
     return shown
+
+
+def _mention_cloud_agents(context: QueryContext) -> None:
+    if count := sync_state.cloud_agent_count(context.archive):
+        text = f"Cursor also lists {counted(count, 'cloud agent')}, whose messages are not on this machine."
+        context.warn("CloudAgents", text)
 
 
 def _states(names: list[str] | None) -> list[str]:
@@ -104,6 +111,7 @@ def _changes(context: QueryContext, workspace: list[str] | None, states: list[st
 
     def look() -> list[Agent]:
         context.refresh(again=True)
+        _mention_cloud_agents(context)
         runs = all_runs(context, scope.chats_in(context, workspace))
         keys = {run.chat.number: state_key(context, run) for run in runs}
         changed = [run for run in runs if keys[run.chat.number] != known.get(run.chat.number)]
