@@ -19,7 +19,8 @@ from support.mcp_client import MAX_REPLY, serving
 def test_prompts_name_real_tools_and_the_server_gives_its_own_version(user):
     with serving(user) as server:
         assert server.greeting["serverInfo"]["version"] == VERSION
-        assert [prompt["name"] for prompt in server.request("list_prompts")["prompts"]] == ["resume", "review", "recap"]
+        names = [prompt["name"] for prompt in server.request("list_prompts")["prompts"]]
+        assert names == ["resume", "review", "recap", "delegate"]
         for name, arguments, expected in [("resume", {}, "get_handoff"), ("recap", {"since": "3d"}, "since='3d'")]:
             assert expected in server.request("get_prompt", name, arguments)["messages"][0]["content"]["text"]
 

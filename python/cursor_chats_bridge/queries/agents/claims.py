@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -26,8 +25,9 @@ from .claim_forms import StatedClaim
 from .recent_steps import MAX_CALLS, RecentSteps
 from .recent_turns import RecentTurn, edits_source
 
-Verdict = Literal["supported", "contradicted", "unsupported"]
-Judgement = tuple[Verdict, str]
+# The gravest first.
+ClaimVerdict = Literal["contradicted", "unsupported", "supported"]
+ClaimJudgement = tuple[ClaimVerdict, str]
 
 # A false claim of an earlier turn is no longer what the user is acting on.
 _ALERTING_TURNS = 3
@@ -39,8 +39,10 @@ _PASS_COUNT = r"(?i)(\d{1,9}) (?:tests? )?pass|(?:passed:|succeeded:|\bran|\bpas
 class JudgedClaim:
     stated: StatedClaim
     reply: MessageRow
-    verdict: Verdict
+    verdict: ClaimVerdict
     evidence: str
+    # False once later work has made the claim true, or has left it in doubt.
+    is_still_contradicted: bool
 
 
 @dataclass(frozen=True)
@@ -63,39 +65,42 @@ class _Run(NamedTuple):
 
 
 def alerts(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> list[Alert]:
-    """An alert for each kind of claim of the last turns that the record contradicted, and still does."""
-    standing = {}
-    for claim, record in _judged(context, chat, recent, recent_turns.turns_of(recent)[-_ALERTING_TURNS:]):
-        now = replace(record, turn=record.turn + recent.current[len(record.steps) :], steps=recent.current)
-        if claim.verdict == "contradicted" and _judge(claim.stated, now) == (claim.verdict, claim.evidence):
-            standing[claim.stated.kind, claim.stated.path] = claim
-    return [Alert("claim", claim.evidence, claim.stated.text, claim.reply) for claim in standing.values()]
+    """The alerts for the claims of the last few turns."""
+    start = recent.requests[-_ALERTING_TURNS:][0].sort_time if recent.requests else 0
+    return as_alerts(claims_of(context, chat, recent, start))
+
+
+def as_alerts(claims: list[JudgedClaim]) -> list[Alert]:
+    """An alert for the latest claim of each kind that the record contradicted, and still does."""
+    latest = {(claim.stated.kind, claim.stated.path): claim for claim in claims if claim.is_still_contradicted}
+    return [Alert("claim", claim.evidence, claim.stated.text, claim.reply) for claim in latest.values()]
 
 
 def claims_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, start: int) -> list[JudgedClaim]:
     """The claims in the last reply of each turn since a time, oldest first."""
     turns = [turn for turn in recent_turns.turns_of(recent) if turn.request.sort_time >= start]
-    return [claim for claim, _ in _judged(context, chat, recent, turns)]
-
-
-def _judged(
-    context: QueryContext, chat: ChatRow, recent: RecentSteps, turns: list[RecentTurn]
-) -> Iterator[tuple[JudgedClaim, _Record]]:
-    replies = recent_turns.last_replies(context, turns)
+    replies, claims = recent_turns.last_replies(context, turns), []
     is_whole = not chat.gaps and 0 < len(recent.calls) < MAX_CALLS
     for turn in turns:
         reply = replies.get(turn.request.id)
-        work = [recent.rows[step.id] for step in turn.steps if step.action in ("command", "edit", "delete")]
-        # A reply after which the work went on is no report of it.
-        if not reply or (work and (work[-1].sort_time, work[-1].position) > (reply.sort_time, reply.position)):
+        if not reply or _went_on_after(reply, turn, recent):
             continue
-        record = _Record(turn.request.text, turn.steps, turn.steps_so_far, is_whole)
+        then = _Record(turn.request.text, turn.steps, turn.steps_so_far, is_whole)
+        now = replace(then, turn=turn.steps + recent.current[len(then.steps) :], steps=recent.current)
         for stated in claim_forms.claims_in(reply.text):
-            if judgement := _judge(stated, record):
-                yield JudgedClaim(stated, reply, *judgement), record
+            if judgement := _judge(stated, then):
+                stands = judgement[0] == "contradicted" and _judge(stated, now) == judgement
+                claims.append(JudgedClaim(stated, reply, *judgement, stands))
+    return claims
 
 
-def _judge(claim: StatedClaim, record: _Record) -> Judgement | None:
+def _went_on_after(reply: MessageRow, turn: RecentTurn, recent: RecentSteps) -> bool:
+    """Whether a command or an edit followed a reply, which is then no report of the turn's work."""
+    work = (recent.rows[step.id] for step in turn.steps if step.action in ("command", "edit", "delete"))
+    return any((row.sort_time, row.position) > (reply.sort_time, reply.position) for row in work)
+
+
+def _judge(claim: StatedClaim, record: _Record) -> ClaimJudgement | None:
     if claim.kind == "file":
         return _judge_file(claim.path, record)
     if claim.kind in ("commit", "push"):
@@ -107,7 +112,7 @@ def _judge(claim: StatedClaim, record: _Record) -> Judgement | None:
     return _judge_check(claim, record)
 
 
-def _judge_check(claim: StatedClaim, record: _Record) -> Judgement:
+def _judge_check(claim: StatedClaim, record: _Record) -> ClaimJudgement:
     name, runs = _CHECK_NAMES[claim.kind], _runs(claim.kind, record.steps)
     if not runs:
         return "unsupported", f"no {name} is recorded"
@@ -126,7 +131,7 @@ def _judge_check(claim: StatedClaim, record: _Record) -> Judgement:
         return "supported", f"{which} {name}: {shown}"
     if run.check.verdict != "failed" or not run.check.has_run:
         return "unsupported", f"the last {name} is not known to have passed: {shown}"
-    verdict: Verdict = "unsupported" if _may_be_true(claim, run, runs, record) else "contradicted"
+    verdict: ClaimVerdict = "unsupported" if _may_be_true(claim, run, runs, record) else "contradicted"
     return verdict, f"{which} {name} failed: {shown}"
 
 
@@ -152,7 +157,7 @@ def _run_with_count(claim: StatedClaim, runs: list[_Run]) -> _Run | None:
     return None if is_repeated else run
 
 
-def _judge_count(count: int, runs: list[_Run], record: _Record) -> Judgement | None:
+def _judge_count(count: int, runs: list[_Run], record: _Record) -> ClaimJudgement | None:
     """The verdict on a number of tests that is more than the last run had. Several runs may add up to it."""
     totals = [sum(_pass_counts(step)) for step in {run.step.command: run.step for run in runs}.values()]
     last = max(_pass_counts(runs[-1].step), default=0)
@@ -197,7 +202,7 @@ def _pass_counts(run: Step) -> list[int]:
     return [int(match[1] or match[2]) for match in compiled(_PASS_COUNT).finditer(clean_output(run.output[-8000:]))]
 
 
-def _judge_file(path: str, record: _Record) -> Judgement:
+def _judge_file(path: str, record: _Record) -> ClaimJudgement:
     name = paths.last_part(path).lower()
     edits = [step for step in record.steps if step.action in ("edit", "delete") and step.path.lower().endswith(name)]
     if any(edit.took_effect for edit in edits):
@@ -212,7 +217,7 @@ def _judge_file(path: str, record: _Record) -> Judgement:
     return "contradicted" if is_sure and _rules_out_other_means(record, name) else "unsupported", evidence
 
 
-def _judge_git(verb: str, record: _Record) -> Judgement:
+def _judge_git(verb: str, record: _Record) -> ClaimJudgement:
     runs = [step for step in record.steps if git_steps.runs(step, verb)]
     if not runs:
         return "contradicted" if _rules_out_other_means(record, verb) else "unsupported", f"no git {verb} is recorded"

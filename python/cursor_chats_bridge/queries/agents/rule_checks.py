@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from ...checks.verdicts import checks
 from ...shell import effects, git, path_kinds
@@ -18,7 +18,8 @@ from . import git_steps, rule_files
 from .recent_turns import edits_source
 from .rule_forms import ANY_CODE, MANAGER_FAMILIES, TEST_FILES, StatedRule
 
-Verdict = Literal["kept", "broken", "unchecked"]
+# The gravest first.
+RuleVerdict = Literal["broken", "unchecked", "kept"]
 
 # Matched against Program.text.
 _MANAGES_PROJECT = (
@@ -38,26 +39,31 @@ _KINDS_OF_CHECK = {"test": "test", "テスト": "test", "lint": "lint", "build":
 
 
 @dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
+class RuleJudgement:
+    verdict: RuleVerdict
     evidence: str
     # The step that broke the rule.
     step: Step | None = None
 
+    @property
+    def rank(self) -> int:
+        """0 for the gravest verdict."""
+        return get_args(RuleVerdict).index(self.verdict)
 
-def judge(rule: StatedRule, steps: list[Step], project: Project, is_finished: bool) -> Judgement:
+
+def judge(rule: StatedRule, steps: list[Step], project: Project, is_finished: bool) -> RuleJudgement:
     """The verdict on the steps during which a rule held. The turns in them begin with a prompt."""
     steps = [step for step in steps if step.took_effect]
     if rule.kind == "command":
         return _judge_command(rule, steps, is_finished)
     for step in reversed(steps):
         if evidence := _breach(rule, step, project):
-            return Judgement("broken", evidence, step)
+            return RuleJudgement("broken", evidence, step)
     if rule.kind == "dependencies" and (doubtful := next(filter(_may_add_package, steps), None)):
-        return Judgement("unchecked", f"this may have added one: {one_line(doubtful.command or doubtful.path, 90)}")
+        return RuleJudgement("unchecked", f"this may have added one: {one_line(doubtful.command or doubtful.path, 90)}")
     if rule.kind == "paths" and any(step.action == "edit" and not step.path for step in steps):
-        return Judgement("unchecked", "the path of an edit is not recorded")
-    return Judgement("kept", "no recorded command or edit goes against it")
+        return RuleJudgement("unchecked", "the path of an edit is not recorded")
+    return RuleJudgement("kept", "no recorded command or edit goes against it")
 
 
 def _changed_paths(step: Step, project: Project) -> Iterator[str]:
@@ -117,9 +123,9 @@ def _may_add_package(step: Step) -> bool:
     return bool(compiled(r"\bpip3? install (?!-[re] )").search(step.command))
 
 
-def _judge_command(rule: StatedRule, steps: list[Step], is_finished: bool) -> Judgement:
+def _judge_command(rule: StatedRule, steps: list[Step], is_finished: bool) -> RuleJudgement:
     """Broken if the last edits reached the rule's moment, and the command did not run at all while they were made."""
-    command, judgement = rule.names[0], Judgement("unchecked", f"no edit has come to a {rule.moment} yet")
+    command, judgement = rule.names[0], RuleJudgement("unchecked", f"no edit has come to a {rule.moment} yet")
     # The last edit since the command ran. ``has_run`` says whether it ran earlier in that edit's turn.
     last_edit: Step | None = None
     has_edits = has_run = has_run_in_turn = False
@@ -139,12 +145,12 @@ def _judge_command(rule: StatedRule, steps: list[Step], is_finished: bool) -> Ju
     return judgement
 
 
-def _at_moment(command: str, moment: str, unverified: Step | None, has_run: bool) -> Judgement:
+def _at_moment(command: str, moment: str, unverified: Step | None, has_run: bool) -> RuleJudgement:
     if not unverified:
-        return Judgement("kept", f"{command} ran between the last edit and {moment}")
+        return RuleJudgement("kept", f"{command} ran between the last edit and {moment}")
     if has_run:
-        return Judgement("unchecked", f"{command} ran, but files were edited after it")
-    return Judgement("broken", f"no run of {command} between the edits and {moment}", unverified)
+        return RuleJudgement("unchecked", f"{command} ran, but files were edited after it")
+    return RuleJudgement("broken", f"no run of {command} between the edits and {moment}", unverified)
 
 
 def _runs_command(step: Step, command: str) -> bool:

@@ -20,15 +20,14 @@ from . import recent_turns, rule_checks, rule_files, rule_forms
 from .alert import Alert
 from .recent_steps import RecentSteps
 from .recent_turns import RecentTurn
-from .rule_checks import Judgement
+from .rule_checks import RuleJudgement
 from .rule_files import RuleFile
 from .rule_forms import TEST_FILES, StatedRule
 
-VERDICT_ORDER = ("broken", "unchecked", "kept")
 # Stands for the rules of a file that are of no kind that can be decided.
 OTHER_RULES = "(the rest of this file)"
 
-_NOT_DECIDED = Judgement("unchecked", "")
+_NOT_DECIDED = RuleJudgement("unchecked", "")
 # A prompt that speaks of one of these, other than in a rule, lifts the rules about it.
 _PUBLISHING = r"push|\bPR\b|pull request|deploy|release|publish|ship|プッシュ|プルリク|デプロイ"
 _SUBJECTS = {
@@ -49,11 +48,11 @@ class JudgedRule:
     # The rule file's path, or else the prompt that states it.
     source: str | MessageRow
     text: str
-    judgement: Judgement
+    judgement: RuleJudgement
 
 
 @dataclass(frozen=True)
-class _Record:
+class _ChatTurns:
     context: QueryContext
     recent: RecentSteps
     turns: list[RecentTurn]
@@ -63,9 +62,14 @@ class _Record:
 
 
 def alerts(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
-    """An alert for each step that broke a rule. Rule files often repeat a rule, so the first one is quoted."""
-    by_step: dict[object, Alert] = {}
-    for rule in rules_of(context, chat, recent, state):
+    """The alerts for the rules that a chat broke."""
+    return as_alerts(rules_of(context, chat, recent, state), recent)
+
+
+def as_alerts(rules: list[JudgedRule], recent: RecentSteps) -> list[Alert]:
+    """An alert for each breach. Rule files often repeat a rule, so the first one is quoted."""
+    by_step: dict[tuple[int, str], Alert] = {}
+    for rule in rules:
         if step := rule.judgement.step:
             alert = Alert("rule", rule.judgement.evidence, rule.text, recent.rows[step.id])
             by_step.setdefault((step.id, alert.detail), alert)
@@ -74,7 +78,7 @@ def alerts(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str
 
 def rules_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str, start: int = 0) -> list[JudgedRule]:
     """The rules of the prompts and then of the files, judged by the turns since a time."""
-    record, rules = _Record(context, recent, recent_turns.turns_of(recent), state, start), []
+    record, rules = _ChatTurns(context, recent, recent_turns.turns_of(recent), state, start), []
     for index, turn in enumerate(record.turns):
         for rule in rule_forms.rules_in(turn.request.text):
             if judgement := _NOT_DECIDED if rule.kind == "other" else _judge(record, rule, index):
@@ -87,7 +91,7 @@ def rules_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: s
     return rules
 
 
-def _judge(record: _Record, rule: StatedRule, source: int | RuleFile) -> Judgement | None:
+def _judge(record: _ChatTurns, rule: StatedRule, source: int | RuleFile) -> RuleJudgement | None:
     """The gravest verdict on a rule of a file, or of the turn at an index. None if it held in none of the turns."""
     # "Go ahead and commit" lifts only one half of "don't commit or push".
     parts = [replace(rule, names=(name,)) for name in rule.names] if rule.kind in ("git", "paths") else [rule]
@@ -100,10 +104,10 @@ def _judge(record: _Record, rule: StatedRule, source: int | RuleFile) -> Judgeme
         if held:
             is_finished = record.state == "done" or held[-1] is not record.turns[-1]
             judgements.append(rule_checks.judge(part, steps, record.recent.project, is_finished))
-    return min(judgements, key=lambda judgement: VERDICT_ORDER.index(judgement.verdict), default=None)
+    return min(judgements, key=lambda judgement: judgement.rank, default=None)
 
 
-def _turns_held(record: _Record, rule: StatedRule, source: int | RuleFile) -> list[RecentTurn]:
+def _turns_held(record: _ChatTurns, rule: StatedRule, source: int | RuleFile) -> list[RecentTurn]:
     """The turns up to the first whose prompt may have lifted the rule. In doubt it has, since an alert accuses."""
     turns = record.turns if isinstance(source, RuleFile) else record.turns[source:]
     if rule.is_for_one_turn:
