@@ -183,7 +183,9 @@ def test_chat_with_no_place_is_stored_when_its_turn_has_ended(cursor, bridge, is
 @pytest.mark.parametrize("pattern", ["payrol", "hr-*", "c:/scr"])
 def test_exclusion_that_matches_nothing_is_a_standing_problem_from_the_start(user, cursor, bridge, pattern):
     confide(cursor, folder="c:/src/payroll")
-    assert not bridge.ask("configure", exclude_workspace=["payroll", str(user)]).warnings
+    cursor.chat("unlisted", workspaceIdentifier={"id": "w", "uri": folder_uri("/code/wages")})
+    cursor.prompt("unlisted", "confidential")
+    assert not bridge.ask("configure", exclude_workspace=["payroll", "wages", str(user)]).warnings
     assert pattern in bridge.ask("configure", exclude_workspace=[pattern]).warnings["UnmatchedExclusion"]
     assert problems(bridge) == ["UnmatchedExclusion"]
     assert "UnmatchedExclusion" in bridge.entries().warnings and problems(bridge) == ["UnmatchedExclusion"]

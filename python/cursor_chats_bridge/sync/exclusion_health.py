@@ -13,6 +13,7 @@ from ..archive.ingest import attribution
 from ..archive.projects import Projects
 from ..archive.workspaces import has_unknown_roots
 from ..cursor import locate, workspaces
+from ..cursor.stores import Store
 from ..errors import UnreadableStore
 from ..home.settings import Settings
 from ..model import Note
@@ -29,17 +30,26 @@ def problems(archive: Archive, projects: Projects, patterns: Collection[str]) ->
 
 
 def problems_before_first_sync(settings: Settings) -> list[Note]:
-    """The exclusions that match none of the workspaces that Cursor lists. No chat is read, and nothing is stored."""
-    if not settings.exclude_workspaces:
-        return []
-    projects = Projects({}, settings.path_map, {})
-    for location in locate.locations(settings):
-        with suppress(OSError):
-            for store in (location.stores() or []) if location.kind == "workspaces" else []:
-                with closing(store), suppress(UnreadableStore, OSError):
-                    for workspace in store.survey().workspaces:
-                        projects.add(workspace)
-    return list(map(_unmatched_note, _unmatched(projects, settings.exclude_workspaces, ())))
+    """The exclusions that match none of the editor's workspaces. Nothing is stored."""
+    projects, unmatched = Projects({}, settings.path_map, {}), list(settings.exclude_workspaces)
+    # The list of workspaces comes first, since it is far quicker to read than the chats.
+    for kind in ("workspaces", "editor"):
+        for location in locate.locations(settings):
+            if unmatched and location.kind == kind:
+                with suppress(OSError):
+                    for store in location.stores() or []:
+                        _add_workspaces(projects, store)
+                unmatched = _unmatched(projects, unmatched, ())
+    return list(map(_unmatched_note, unmatched))
+
+
+def _add_workspaces(projects: Projects, store: Store) -> None:
+    """Adds the workspaces that a store lists, and those that its chats name."""
+    with closing(store), suppress(UnreadableStore, OSError):
+        survey = store.survey()
+        links = [link for chat_id in survey.stamps if (copy := store.read(chat_id)) for link in copy.about.links]
+        for workspace in {*survey.workspaces, *(link.workspace for link in links if link.workspace)}:
+            projects.add(workspace)
 
 
 def _unmatched(projects: Projects, patterns: Collection[str], link_targets: Collection[str]) -> list[str]:
