@@ -28,7 +28,13 @@ cursor.command('calm', 'Remove-Item -Recurse node_modules')
     It 'takes chats from the pipeline, and says why it found nothing' {
         (Get-CursorChat shop | Get-CursorRisk).Kind | Should -Be $risks.Kind
         Get-CursorRisk -ChatId calm -WarningVariable said -WarningAction SilentlyContinue | Should -BeNullOrEmpty
-        "$said" | Should -Match 'known pattern'
+        "$said" | Should -Match 'routine.*1 risk'
+    }
+
+    It 'lists a clean-up on request, and marks it' {
+        $routine = Get-CursorRisk -ChatId calm -IncludeRoutine
+        $routine.IsRoutine | Should -BeTrue
+        $routine | Out-String -Width 120 | Should -Match '\[routine\] Deleted files'
     }
 
     It 'labels a rewound turn, and lets no escape sequence through <_>' -ForEach 'Format-Table', 'Format-List' {

@@ -72,7 +72,7 @@ def test_it_forgets_what_is_excluded_until_that_is_lifted(indexed, bridge):
     bridge.ask("configure", exclude_workspace=["payroll"])
     assert WORD not in index_bytes(bridge)
     assert not find(bridge, WORD) and "WordCorrected" not in find(bridge, "salarries").warnings
-    bridge.ask("configure", exclude_workspace=[])
+    bridge.ask("configure", include_workspace=["payroll"])
     assert find(bridge, WORD).of("hit_count") == [2]
 
 

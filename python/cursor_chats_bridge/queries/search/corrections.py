@@ -22,7 +22,8 @@ def corrected(archive: Archive, text: str) -> str | None:
     """What was probably meant by a word, identifier or path that is not in the index. It may be two words."""
     if re.fullmatch(f"[{KATAKANA}]+", text):
         return _split_katakana(archive, text)
-    parts = phrase(split_camel_case(text)).split()
+    # F# is no typo for C#.
+    parts = phrase(split_camel_case(text.rstrip("+#"))).split()
     if len(parts) == 1:
         return _closest_indexed_word(archive, parts[0]) or _split(archive, parts[0])
     missing = [part for part in parts if not _occurs(archive, part)]

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...archive import messages, selection
 from ...archive.chats import ChatFilter
-from ...archive.maintenance import recovery
+from ...archive.connection import is_damage
 from ...archive.search import index_lookup, search_index
 from ...archive.search.index_lookup import SearchScope
 from ...archive.selection import Selection
@@ -189,7 +189,7 @@ def _complete_index(context: QueryContext) -> None:
         with archive.writing(0 if has_waited else options.lock_seconds):
             search_index.update(archive, options.seconds)
     except (Busy, sqlite3.OperationalError) as error:
-        if recovery.is_damage(error):
+        if is_damage(error):
             raise
     if left := search_index.backlog(archive):
         text = f"Partial answer: {counted(left, 'message')} not yet in the search index."

@@ -22,9 +22,11 @@ from .vocabulary import TASK_WORDS
 _OPENING, _MAX_TERMS, _READ = 400, 20, 6000
 _MAX_HITS, _MAX_CANDIDATES = 2000, 12
 _SPOKEN = ("title", "prompt", "reply", "plan")
-# A sentence and its chat's title must hold this share of the weight of the prompt's subject words, and this many of
-# them. An agent says far more than a user asks, so a few of its words match by chance.
-_MIN_SHARE, _MIN_WORDS, _MIN_WORDS_IN_REPLY = 0.5, 3, 4
+# A sentence and its chat's title must hold this share of the weight of the prompt's subject words.
+_MIN_SHARE = 0.5
+# They must hold this many of the words; fewer will do if they are nearly all. An agent says far more than a user
+# asks, so a reply needs one more.
+_MIN_WORDS, _FEWEST_WORDS, _NEARLY_ALL = 4, 3, 0.7
 # Two of them must be specific: in no more than this many of the project's chats, or this share of them.
 _MIN_SPECIFIC, _FEW_CHATS, _SMALL_SHARE = 2, 3, 0.12
 # A prompt that fits more chats than this is a habit, such as "commit and push".
@@ -50,10 +52,11 @@ class _Subject:
     # By chat and by the key of a message or the title.
     held: dict[tuple[int, int], set[Term]]
 
-    def share(self, terms: set[Term], min_words: int = _MIN_WORDS) -> float:
+    def share(self, terms: set[Term], is_reply: bool = False) -> float:
         """The part of the subject that these terms cover. It is 0 if they could match by chance."""
-        is_enough = len(terms) >= min_words and len(terms & self.specific) >= _MIN_SPECIFIC
-        return sum(self.weights[term] for term in terms) / sum(self.weights.values()) if is_enough else 0
+        share = sum(self.weights[term] for term in terms) / sum(self.weights.values())
+        needed = (_FEWEST_WORDS if share >= _NEARLY_ALL else _MIN_WORDS) + is_reply
+        return share if len(terms) >= needed and len(terms & self.specific) >= _MIN_SPECIFIC else 0
 
 
 def chat_about(context: QueryContext, prompt: str, within: SearchScope) -> Match | None:
@@ -71,8 +74,8 @@ def chat_about(context: QueryContext, prompt: str, within: SearchScope) -> Match
     matches = [
         Match(share, len(terms), context.chat(chat), line)
         for chat, key in candidates[:_MAX_CANDIDATES]
-        for line, terms, min_words in _sentences(context, chat, key, subject.held[chat, key])
-        if terms and (share := subject.share(with_title(chat, terms), min_words)) >= _MIN_SHARE
+        for line, terms, is_reply in _sentences(context, chat, key, subject.held[chat, key])
+        if len(terms) > 1 and (share := subject.share(with_title(chat, terms), is_reply)) >= _MIN_SHARE
     ]
     if len({match.chat.number for match in matches}) > _MAX_CHATS:
         return None
@@ -82,7 +85,7 @@ def chat_about(context: QueryContext, prompt: str, within: SearchScope) -> Match
 def _subject(archive: Archive, terms: list[Term], within: SearchScope) -> _Subject:
     subject, total = _Subject({}, set(), {}), max(index_lookup.size(archive), 100)
     few_chats = max(_FEW_CHATS, _SMALL_SHARE * len(index_lookup.chat_lengths(archive, within.chats)))
-    for term in terms if len(terms) >= _MIN_WORDS else ():
+    for term in terms if len(terms) >= _FEWEST_WORDS else ():
         count = index_lookup.count(archive, term.forms[0])
         # A word that no chat has counts against a match, but no more than a rare one counts for it.
         subject.weights[term] = term.weight * ranking.rarity(max(count, 3), total)
@@ -102,19 +105,20 @@ def _subject_terms(prompt: str) -> list[Term]:
     terms = [term for term in terms if not term.text.isdigit()][: 3 * _MAX_TERMS]
     stems = index_lookup.stems([term.forms[0].phrases[0] for term in terms])
     by_stem = {stem: term for term, stem in zip(terms, stems, strict=True) if stem not in general}
-    return list(by_stem.values())[:_MAX_TERMS]
+    # "admin" adds nothing to "sub-admin".
+    parts = {part for stem in by_stem if " " in stem for part in stem.split()}
+    return [term for stem, term in by_stem.items() if stem not in parts][:_MAX_TERMS]
 
 
-def _sentences(context: QueryContext, chat: int, key: int, terms: set[Term]) -> Iterator[tuple[str, set[Term], int]]:
-    """The sentences of a message, or a chat's title. Each has the terms that it holds, and how many it needs."""
+def _sentences(context: QueryContext, chat: int, key: int, terms: set[Term]) -> Iterator[tuple[str, set[Term], bool]]:
+    """The sentences of a message, or a chat's title. Each has the terms that it holds, and whether it is the agent's."""
     if key < 0:
-        yield context.chat(chat).name, terms, _MIN_WORDS
+        yield context.chat(chat).name, terms, False
         return
     row = messages.by_id(context.archive, key)
     sentences = _SENTENCE.findall(_NOT_SPEECH.sub(" ", (row.output or row.text)[:_READ]))
-    needed = _MIN_WORDS if row.kind == "prompt" else _MIN_WORDS_IN_REPLY
     phrases = [(term, words) for term in terms for words in term.forms[0].phrases]
     stems = index_lookup.stems([words for _, words in phrases])
     for sentence, stemmed in zip(sentences, index_lookup.stems([for_index(s) for s in sentences]), strict=True):
         held = {term for (term, _), stem in zip(phrases, stems, strict=True) if f" {stem} " in f" {stemmed} "}
-        yield sentence, held, needed
+        yield sentence, held, row.kind != "prompt"

@@ -48,7 +48,7 @@ error errors err e exception fatal fail fails failed failing failure failures tr
 assertionerror assertion expected received actual true false none null process command script job completed exit exited
 code status test tests suite suites passed skipped total build compilation occurred found unknown npm lifecycle warning
 warnings problem problems make elifecycle s ms expect tobe toequal tostrictequal tobetruthy tobevisible object equality
-deep equal locator element
+context deep equal locator element
 """
 FAILURE_WORDS = frozenset(_FAILURE.split())
 

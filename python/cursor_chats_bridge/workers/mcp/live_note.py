@@ -6,7 +6,7 @@ from functools import partial
 
 import anyio
 
-from ...claude_config import editor as claude_config
+from ...claude_config.registrations import active_scopes
 from ...home import claude_sessions
 from ...home.claude_sessions import Session
 from ...queries.context import QueryContext
@@ -30,7 +30,7 @@ def handler(bridge: Bridge, is_silent: bool) -> Callable[..., Awaitable[str]]:
         session = claude_sessions.load(bridge.home, session_id)
         if event == "SessionStart":
             # A compaction has dropped the brief. Where the brief has a hook of its own, that gives it again.
-            if "hook" in await anyio.to_thread.run_sync(claude_config.active_scopes, bridge.folder):
+            if "hook" in await anyio.to_thread.run_sync(active_scopes, bridge.folder):
                 return ""
             session.told_at = 0
         if event == "PostToolUse":

@@ -16,9 +16,7 @@ from .bridge import Bridge
 from .call import Call, Tool
 from .paging import Item
 
-_PAGE = inspect.Parameter(
-    "page", inspect.Parameter.KEYWORD_ONLY, default="", annotation=Annotated[str, "An earlier reply's next_page."]
-)
+_PAGE = inspect.Parameter("page", inspect.Parameter.KEYWORD_ONLY, default="", annotation=str)
 
 
 class _Cancelled(Exception):
@@ -59,10 +57,11 @@ def handler(bridge: Bridge, tool: Tool) -> Callable[..., Awaitable[str]]:
 
 
 def trimmed(schema: Item) -> Item:
-    """A schema without the titles that the SDK makes up, or a default below the minimum, which means "not given"."""
+    """A schema without the titles that the SDK makes up, or the defaults that only mean "not given"."""
     properties = {}
     for name, described in schema["properties"].items():
-        is_unset = "minimum" in described and described.get("default", 0) < described["minimum"]
+        default = described.get("default")
+        is_unset = default < described["minimum"] if "minimum" in described else not default
         dropped = ("title", "default") if is_unset else ("title",)
         properties[name] = {key: value for key, value in described.items() if key not in dropped}
     return {key: value for key, value in schema.items() if key != "title"} | {"properties": properties}

@@ -12,10 +12,14 @@ from ....queries.results import Message
 from .. import paging
 from ..call import Call, Tool, plain, renderer
 from ..paging import Item
-from .arguments import Project, TextOnly, Until, words
+from .arguments import Project, Since, TextOnly, Until, words
 
 # In characters. The header's includes the projects', and leaves room for 50 short previews.
 _PROJECTS_BUDGET, _HEADER_BUDGET = 3000, 11_000
+# What a compact entry leaves to the list of chats, and what it leaves out.
+_OF_CHAT = ("composer_id", "composer_name", "workspace_path")
+_DETAILS = ("message_id", "index", "turn", "model", "input_tokens", "output_tokens", "time_is_estimated")
+_SHORT_ID = 8
 
 
 def get_journal_summary(
@@ -23,10 +27,10 @@ def get_journal_summary(
     window_minutes: Annotated[int, range(1, 10081)] = 60,
     workspace: Project = "",
     include_recent_messages: Annotated[int, range(51)] = 5,
-    since: Annotated[str, "Instead of window_minutes: 09:00, today, 3d, monday, last week or a date."] = "",
-    until: Annotated[str, "Like since. The same day, week or month in both: all of it."] = "",
+    since: Annotated[str, "Instead of window_minutes."] = "",
+    until: Annotated[str, "Same as since: that whole day or week."] = "",
 ) -> Item:
-    """Recaps a period in Cursor: totals by project, then each chat's requests, files, commands, tests and commits."""
+    """Recaps a period in Cursor: totals, and each chat's requests, files, tests and commits."""
     recap = summary.recap(
         call.context,
         since=since.strip(),
@@ -76,15 +80,16 @@ def _previews(call: Call, recent: list[Message], budget: int) -> list[Item]:
 
 def get_journal(
     call: Call,
-    since: Annotated[str, "Exclusive. 09:00, 2h, today, this month, a date or ISO 8601."] = "",
-    workspace: Annotated[str, "Name, path or id. Empty: all."] = "",
+    since: Since = "",
+    workspace: Annotated[str, "Empty: all."] = "",
     limit: Annotated[int, range(1, 2001)] = 200,
     text_only: TextOnly = True,
-    after: Annotated[str, "An earlier reply's after_token: gives only what is new or changed since."] = "",
+    after: Annotated[str, "An after_token: only what is new since."] = "",
     until: Until = "",
-    kind: Annotated[str, "Instead of text_only: prompt, reply, thinking, tool or notice; several with commas."] = "",
+    kind: Annotated[str, "prompt, reply, thinking, tool, notice."] = "",
+    compact: Annotated[bool, "Far less metadata."] = False,
 ) -> Item:
-    """Gives the newest messages across Cursor chats, in order of time. Use it to follow along."""
+    """Gives the newest messages across Cursor chats, in order of time."""
     seen = paging.from_token(after, "after") if after else None
     news = journal.news(
         call.context,
@@ -103,7 +108,21 @@ def get_journal(
         return item | {"updated": True} if item and key in news.updated else item
 
     header = {"after_token": paging.to_token({"for": "after", "revision": revision, "id": last_id})}
-    return call.listing("entries", news.messages.keys, render, limit, backward=True, header=header)
+    reply = call.listing("entries", news.messages.keys, render, limit, backward=True, header=header)
+    return reply | _compacted(reply["entries"]) if compact else reply
+
+
+def _compacted(entries: list[Item]) -> Item:
+    """Describes each chat once. An entry names its chat by the start of its id, and keeps its time to the minute."""
+    ids = {entry["composer_id"] for entry in entries}
+    length = _SHORT_ID if len({chat_id[:_SHORT_ID] for chat_id in ids}) == len(ids) else None
+    chats, short = {}, []
+    for entry in entries:
+        key = entry["composer_id"][:length]
+        chats[key] = {name: entry[name] for name in _OF_CHAT if name in entry}
+        said = {name: value for name, value in entry.items() if name not in (*_OF_CHAT, *_DETAILS)}
+        short.append({"chat": key, **said, "time": entry["time"][:16]})
+    return {"chats": chats, "entries": short}
 
 
 TOOLS: list[Tool] = [get_journal_summary, get_journal]
