@@ -74,11 +74,24 @@ def test_failed_tests_and_grave_risks_are_told_once_and_a_mended_failure_never(c
     run("rm -rf node_modules && npm install")
     assert "reset --hard" in claude.brief and claude.prompt() == ""
     run("pytest -q | tail", "1 failed, 3 passed in 0.20s")
-    assert re.search(r'\): tests failed at \d\d:\d\d: "pytest -q \| tail"\n', claude.prompt())
+    assert re.search(r'\): alert at \d\d:\d\d: "FAILED \(1 failed.*pytest -q \| tail"\n', claude.prompt())
     turn.start_command("git push --force")
-    assert re.search(r"\): risk \(history\) at .*git push --force", claude.prompt())
+    assert re.search(r"\): alert at .*RISK \(history\).*git push --force", claude.prompt())
     turn.end_command()
     assert claude.prompt() == ""
+
+
+def test_untested_work_and_a_closing_question_are_told_when_the_turn_ends(cursor, bridge, shop):
+    claude = Claude(bridge)
+    Turn(cursor, "c", "and the tax?").finish("There are two rates. Which one applies?")
+    assert 'asks "Which one applies?"' in claude.prompt()
+    turn = Turn(cursor, "c", "go")
+    turn.start_command("pytest")
+    turn.end_command("1 passed in 0.10s")
+    turn.edit(str(shop / "a.py"), "1", "2")
+    assert "alert" not in claude.prompt()
+    turn.finish("Done.")
+    assert re.search("finished at .*alert at .*Edited after the last test run", claude.prompt())
 
 
 def test_a_turn_that_ended_hours_before_the_next_prompt_is_still_told(cursor, bridge, shop):
@@ -150,6 +163,11 @@ def test_a_file_is_known_through_a_linked_folder(user, cursor, bridge, shop):
     (user / "link").symlink_to(shop)
     Turn(cursor, "c", "go").edit(str(shop / "a.py"), "1", "2")
     assert "Refunds" in Claude(bridge).read(user / "link/a.py")
+
+
+def test_a_file_is_known_in_another_letter_case(cursor, bridge, shop):
+    Turn(cursor, "c", "go").edit(str(shop / "Src" / "Cart.py"), "1", "2")
+    assert "Refunds" in Claude(bridge).read(shop / "src" / "cart.py")
 
 
 def hook(server, event="UserPromptSubmit", **fields):

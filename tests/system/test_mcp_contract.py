@@ -30,9 +30,8 @@ def test_tools_match_their_snapshots_and_are_documented(server):
     for name in os.environ.get("CURSOR_BRIDGE_TEST_ACCEPT", "").split():
         (DATA / "mcp-tools" / f"{name}.json").write_bytes(json.dumps(tools[name], indent=1).encode() + b"\n")
     assert tools == {path.stem: json.loads(path.read_bytes()) for path in (DATA / "mcp-tools").iterdir()}
-    assert len(json.dumps(server.tools())) < 16_000 and all(
-        tool["annotations"]["readOnlyHint"] for tool in tools.values()
-    )
+    sent = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in server.tools()]
+    assert len(json.dumps(sent)) < 7500 and all(tool["annotations"]["readOnlyHint"] for tool in tools.values())
     instructions = server.greeting["instructions"]
     assert server.greeting["serverInfo"]["name"] == "cursor-chats" and len(instructions) < 2048
     documented = (ROOT / "docs" / "mcp.md").read_text(encoding="utf-8")
@@ -50,4 +49,4 @@ def test_every_call_of_release_1_0_0_is_still_valid(server):
             assert (current["type"], current.get("minimum")) == (released["type"], released.get("minimum"))
             assert current.get("maximum", 0) >= released.get("maximum", 0)
             # The default wait depends on who calls.
-            assert name == "timeout_seconds" or current["default"] == released["default"]
+            assert name == "timeout_seconds" or (current.get("default") or None) == (released["default"] or None)

@@ -16,7 +16,7 @@ from ...text.strings import counted, one_line
 from ..agents import board, handoff
 from ..context import QueryContext
 from ..files.file_changes import file_changes
-from ..lookup import scope
+from ..lookup import checkouts, scope
 from . import news
 from .wording import MAX_CHATS, RECORD, changed_files, chat_label, clock_time, quoted
 
@@ -36,7 +36,8 @@ def brief(context: QueryContext, session: Session) -> str:
     runs = board.recent_runs(context, ours)
     busy = {run.chat.number for run in runs if run.turn.is_busy}
     active = selection.chats_of(context.archive, chosen)
-    active.sort(key=lambda number: (number not in busy, -context.chat(number).last_time))
+    here = _in_this_folder(context, active) if project else set()
+    active.sort(key=lambda number: (number not in here, number not in busy, -context.chat(number).last_time))
     if not active and any(note.code in ("ImportInProgress", "StaleArchive") for note in context.warnings):
         return ""  # Not yet known, so the session stays due for its brief.
     news.mark_as_told(context, session, runs)
@@ -44,9 +45,16 @@ def brief(context: QueryContext, session: Session) -> str:
         return ""
     heading = f"Cursor worked on this project since {when.local(start):%Y-%m-%d %H:%M}"
     heading += f", in {counted(len(active), 'chat')}. As of {clock_time(context.now, context.now)}:"
-    lines = [_line(context, number, chosen) for number in active[:MAX_CHATS]]
+    lines = [_line(context, number, chosen, number in here) for number in active[:MAX_CHATS]]
     caveats = [one_line(note.text, 300).replace("<", "\\u003c") for note in context.warnings[:2]]
     return "\n".join([heading, *lines, *caveats, f"{RECORD} The tool get_handoff has more."])
+
+
+def _in_this_folder(context: QueryContext, numbers: list[int]) -> set[int]:
+    """Those of the project's chats that did not run in another of its worktrees."""
+    # A filter is never false, so this is the one for the folder itself.
+    own = checkouts.own_folder_first(context, ["."], lambda chats: chats)
+    return {number for number in numbers if own.covers(context.chat(number))}
 
 
 def _period_start(context: QueryContext, project: list[Workspace]) -> int:
@@ -58,15 +66,17 @@ def _period_start(context: QueryContext, project: list[Workspace]) -> int:
     return min(since or context.now, context.now - when.DAY)
 
 
-def _line(context: QueryContext, number: int, chosen: Selection) -> str:
-    """From the chat's handoff, which costs the same however long the chat."""
+def _line(context: QueryContext, number: int, chosen: Selection, is_here: bool) -> str:
+    """A chat's line. It is taken from the handoff, which costs the same however long the chat."""
     chat = context.chat(number)
-    found = handoff.build(context, chat)
-    parts = [f"- {chat_label(chat)}, {found.state}, last active {clock_time(chat.last_time, context.now)}"]
-    if found.latest_request:
-        parts.append(f"asked {quoted(found.latest_request, 160)}")
+    summary = handoff.build(context, chat)
+    parts = [f"- {chat_label(chat)}, {summary.state}, last active {clock_time(chat.last_time, context.now)}"]
+    if not is_here:
+        parts.append(f"in the folder {quoted(summary.workspace_path or '', 160)}")
+    if summary.latest_request:
+        parts.append(f"asked {quoted(summary.latest_request, 160)}")
     edits = replace(chosen, chats=[number], states=("current",), actions=("edit", "delete"))
     latest = selection.rows(context.archive, edits, "time", _MAX_EDITS, with_output=False)
-    if files := file_changes(latest, found.workspace_path):
+    if files := file_changes(latest, summary.workspace_path):
         parts.append(changed_files((file.path for file in files), is_partial=len(latest) == _MAX_EDITS))
-    return "; ".join(parts + [f"alert: {quoted(alert, 200)}" for alert in found.alerts[:2]])
+    return "; ".join(parts + [f"alert: {quoted(alert, 200)}" for alert in summary.alerts[:2]])

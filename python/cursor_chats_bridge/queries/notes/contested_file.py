@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...archive import chats, selection
 from ...archive.chats import ChatFilter
@@ -28,7 +29,7 @@ def contested_file(context: QueryContext, session: Session, path: str, reader: s
     """The line, or nothing, which is usual. Notes the read in the session. ``reader`` tells subagents apart."""
     context.refresh()
     wanted = paths.resolve(path, context.folder)
-    key = checksum(reader, wanted)
+    key = checksum(reader, wanted.lower())
     last_read = session.reads.pop(key, None)
     session.reads[key] = [context.now, context.archive.meta.revision]
     session.reads = dict(list(session.reads.items())[-_REMEMBERED_READS:])
@@ -38,7 +39,7 @@ def contested_file(context: QueryContext, session: Session, path: str, reader: s
         edits = [edit for edit in _edits_since(context, *last_read) if _changes(context, edit, wanted)]
     if not edits:
         return ""
-    edit = max(edits, key=lambda one: one.sort_time)
+    edit = max(edits, key=lambda edit: edit.sort_time)
     chat = chats.root_of(context.archive, context.chat(edit.chat))
     turn = turn_state.state_of_chat(context.archive, chat, context.clock())
     verb = "began to change" if edit.status == "running" else "deleted" if edit.action == "delete" else "changed"
@@ -81,4 +82,12 @@ def _changes(context: QueryContext, edit: MessageRow, wanted: str) -> bool:
     edited = paths.resolve(edit.path, results.in_chat(context, chat).workspace_path)
     # Looking at a path on a network share would connect to whichever host a chat names.
     is_local = paths.is_absolute(edited) and not edited.startswith("//") and "\0" not in edited + wanted
-    return edited == wanted or (is_local and os.path.realpath(edited) == os.path.realpath(wanted))
+    return edited == wanted or (is_local and _is_same_file(edited, wanted))
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    """Whether two local paths lead to one file. Only the disk can say that letter case tells them apart."""
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return os.path.realpath(first).lower() == os.path.realpath(second).lower()

@@ -24,7 +24,8 @@ def news(context: QueryContext, session: Session) -> str:
     """The news since the session was last told, which is usually none."""
     context.refresh()
     runs = _runs(context, session, scope.within(context, scope.current_project(context)))
-    events = [(run, _state_change(context, session, run), new_alerts(context, session, run.chat)) for run in runs]
+    changes = [(run, _state_change(context, session, run)) for run in runs]
+    events = [(run, change, new_alerts(context, session, run, bool(change))) for run, change in changes]
     # Where not all fit, what needs attention comes first.
     events.sort(key=lambda event: not (event[2] or event[0].turn.state == "waiting"))
     lines = [
@@ -34,7 +35,8 @@ def news(context: QueryContext, session: Session) -> str:
     mark_as_told(context, session, runs)
     if not lines:
         return ""
-    more = [f"- {counted(len(lines) - MAX_CHATS, 'more chat')}, which list_agents has."] * (len(lines) > MAX_CHATS)
+    left_out = len(lines) - MAX_CHATS
+    more = [f"- {counted(left_out, 'more chat')}, which list_agents has."] if left_out > 0 else []
     return "\n".join([heading, *lines[:MAX_CHATS], *more, RECORD])
 
 
@@ -65,6 +67,10 @@ def _turn_key(context: QueryContext, run: Run) -> list[str]:
     return [request.record if request else "", run.turn.state, waits_at.record if waits_at else ""]
 
 
+def _headline(context: QueryContext, run: Run) -> str:
+    return next((agent.headline for agent in board.describe(context, [run])), "")
+
+
 def _state_change(context: QueryContext, session: Session, run: Run) -> list[str]:
     turn, request, now = run.turn, _request(context, run.chat), context.now
     key, known = _turn_key(context, run), session.turns.get(run.chat.chat_id)
@@ -78,10 +84,12 @@ def _state_change(context: QueryContext, session: Session, run: Run) -> list[str
         events.append(f"started at {clock_time(request.time, now)}, asked {quoted(request.text, 120)}")
     was_busy, at = bool(known and known[1] in _BUSY), clock_time(turn.last_sign or now, now)
     if turn.state == "waiting":
-        events.append(f"needs the user since {at}: {quoted(turn.reason, 160)}")
+        events.append(f"needs the user since {at}: {quoted(_headline(context, run) or turn.reason, 160)}")
     elif turn.state in _ENDINGS and (is_new_turn or (known and known[1] not in _ENDINGS)):
         files = [edits[0].path or "" for edits in board.turn_files(context, run.chat).values()]
         events += [f"{_ENDINGS[turn.state]} at {at}", *([changed_files(files)] if files else [])]
+        if turn.state == "done" and (headline := _headline(context, run)).endswith(("?", "\uff1f")):
+            events.append(f"asks {quoted(headline, 160)}")
     elif turn.state == "unknown" and (is_new_turn or was_busy):
         events.append(f"last active at {at}, and not known to have finished")
     elif turn.state == "working" and (is_new_turn or (known and known[1] in _ENDINGS)):

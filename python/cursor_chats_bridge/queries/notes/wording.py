@@ -30,4 +30,4 @@ def clock_time(instant: int, now: int) -> str:
 
 def changed_files(files: Iterable[str], is_partial: bool = False) -> str:
     names = [paths.last_part(path) for path in files]
-    return f"changed {'at least ' * is_partial}{counted(len(names), 'file')}: {quoted(', '.join(names), 160)}"
+    return f"changed {'at least ' if is_partial else ''}{counted(len(names), 'file')}: {quoted(', '.join(names), 160)}"

@@ -111,7 +111,7 @@ def _subject_terms(prompt: str) -> list[Term]:
 
 
 def _sentences(context: QueryContext, chat: int, key: int, terms: set[Term]) -> Iterator[tuple[str, set[Term], bool]]:
-    """The sentences of a message, or a chat's title. Each has the terms that it holds, and whether it is the agent's."""
+    """The sentences of a message, or a chat's title. Each has its terms, and whether the agent said it."""
     if key < 0:
         yield context.chat(chat).name, terms, False
         return

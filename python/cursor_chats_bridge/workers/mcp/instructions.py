@@ -5,7 +5,7 @@ Read-only access to the user's chats in the Cursor editor: live, past and delete
 Use it whenever the user refers to Cursor, or to work done or discussed there.
 
 - Take over, or "is it done?": get_handoff. To wait first: wait_for_agent. Who is running: list_agents.
-- Review its work: get_review; in detail, get_changes and get_risks.
+- Review a chat or this branch: get_review, then with diffs. One turn: get_changes. Dangers: get_risks.
 - Why a file changed: get_file_history. As it was before: get_file_version.
 - A period: get_journal_summary, or every message with get_journal.
 - Read: get_active_chat; or list_workspaces, list_chats, get_chat.

@@ -18,7 +18,7 @@ from .arguments import Project, Since, TextOnly, Until, words
 _PROJECTS_BUDGET, _HEADER_BUDGET = 3000, 11_000
 # What a compact entry leaves to the list of chats, and what it leaves out.
 _OF_CHAT = ("composer_id", "composer_name", "workspace_path")
-_DETAILS = ("message_id", "index", "turn", "model", "input_tokens", "output_tokens", "time_is_estimated")
+_DETAILS = ("message_id", "turn", "model", "input_tokens", "output_tokens", "time_is_estimated")
 _SHORT_ID = 8
 
 
@@ -103,26 +103,29 @@ def get_journal(
     revision, last_id = call.pin("up_to", news.mark)
     entry = renderer(news.messages, "workspace_id")
 
+    short_ids: dict[str, str] = {}
+
     def render(key: int) -> Item | None:
         item = entry(key)
+        item = _compact(item, short_ids) if item and compact else item
         return item | {"updated": True} if item and key in news.updated else item
 
     header = {"after_token": paging.to_token({"for": "after", "revision": revision, "id": last_id})}
     reply = call.listing("entries", news.messages.keys, render, limit, backward=True, header=header)
-    return reply | _compacted(reply["entries"]) if compact else reply
+    # A chat's description travels with one of its entries, so that the page's budget counts it.
+    described = (item for item in reply["entries"] if compact and "composer_id" in item)
+    chats = {item["chat"]: {name: item.pop(name) for name in _OF_CHAT if name in item} for item in described}
+    return {"chats": chats, **reply} if chats else reply
 
 
-def _compacted(entries: list[Item]) -> Item:
-    """Describes each chat once. An entry names its chat by the start of its id, and keeps its time to the minute."""
-    ids = {entry["composer_id"] for entry in entries}
-    length = _SHORT_ID if len({chat_id[:_SHORT_ID] for chat_id in ids}) == len(ids) else None
-    chats, short = {}, []
-    for entry in entries:
-        key = entry["composer_id"][:length]
-        chats[key] = {name: entry[name] for name in _OF_CHAT if name in entry}
-        said = {name: value for name, value in entry.items() if name not in (*_OF_CHAT, *_DETAILS)}
-        short.append({"chat": key, **said, "time": entry["time"][:16]})
-    return {"chats": chats, "entries": short}
+def _compact(entry: Item, short_ids: dict[str, str]) -> Item:
+    """The entry with a short id for its chat and its time to the minute. Only a chat's first entry describes it."""
+    chat_id = entry["composer_id"]
+    dropped = (*_DETAILS, *_OF_CHAT) if chat_id in short_ids else _DETAILS
+    start = chat_id[:_SHORT_ID]
+    short_id = short_ids.setdefault(chat_id, chat_id if start in short_ids.values() else start)
+    kept = {name: value for name, value in entry.items() if name not in dropped}
+    return {"chat": short_id, **kept, "time": entry["time"][:16]}
 
 
 TOOLS: list[Tool] = [get_journal_summary, get_journal]
