@@ -65,6 +65,9 @@ Describe 'After an update from <Version>' -Skip:$wouldTouchProfile -ForEach @{ V
         $status.Task | Should -Match 'watching'
     }
 
+    # The oldest release alone: its archive goes through every migration.
+    if ($Version -ne '1.0.0') { return }
+
     It 'looking changes nothing, the first query redeploys, and the task and Claude go on working' {
         Skip-ServerCheck
         Invoke-TestPowerShell "& '$ProjectRoot/scripts/install.ps1' -WhatIf" | Should -Match 'Deploy the workers'

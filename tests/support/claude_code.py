@@ -9,7 +9,8 @@ import threading
 import time
 from contextlib import contextmanager
 
-from cursor_chats_bridge.claude_config.editor import edit_registration, registrations
+from cursor_chats_bridge.claude_config.editor import edit_registration
+from cursor_chats_bridge.claude_config.registrations import registrations
 from support.bridge import ROOT
 from support.model_api import model_with_calls
 

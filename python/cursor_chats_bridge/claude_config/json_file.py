@@ -35,13 +35,12 @@ def save(path: Path, document: JsonObject) -> None:
 
 def write(path: Path, content: bytes) -> None:
     """Writes the file through any link, keeping its permissions."""
-    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     if is_in_wsl(path):
         # Windows cannot give a new file the Linux permissions of the old one.
         path.write_bytes(content)
     else:
-        replace_bytes(path, content, mode=0o600)
+        replace_bytes(path.resolve(), content, mode=0o600)
 
 
 def is_in_wsl(path: Path) -> bool:
