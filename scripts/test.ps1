@@ -3,7 +3,7 @@
 Sets up the tools in .tools/ and runs ruff, mypy, PSScriptAnalyzer and both test suites.
 .PARAMETER Only
 Runs only these checks, separated by commas: ruff, mypy, analyzer, pytest, pester, pytest-3.14,
-wine-pytest, wine-pester. "wine" stands for the last two.
+wine-pytest, wine-pester, wine-wsl. "wine" stands for the last three.
 .PARAMETER Filter
 Runs only the Pester files whose names contain this, and the pytest tests that it selects as an expression of -k.
 .PARAMETER AllPythons
@@ -62,12 +62,13 @@ $checks = [ordered]@{
     'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest + $platformOnly) }
     'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + $platformOnly + @('-p', 'support.wine_skips')) }
     'wine-pester' = { Invoke-Tool bash 'scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles }
+    'wine-wsl'    = { Use-ToolClaude; Invoke-Tool bash 'scripts/wine.sh', 'wsl' }
 }
 
 # powershell -File passes a list as one string.
 $names = @(if ($Only) { $Only -split ',' } else { 'ruff', 'mypy', 'analyzer', 'pytest', 'pester' })
 if ($AllPythons) { $names += 'pytest-3.14' }
-if ($Wine -or 'wine' -in $names) { $names += 'wine-pytest', 'wine-pester' }
+if ($Wine -or 'wine' -in $names) { $names += 'wine-pytest', 'wine-pester', 'wine-wsl' }
 $names = @($names -ne 'wine' | Select-Object -Unique)
 foreach ($name in $names) {
     if (-not $checks.Contains($name)) { throw "There is no check named '$name'. Choose from: $($checks.Keys -join ', ')." }

@@ -2,6 +2,7 @@
 # Runs tests under Wine, with conda-forge's Windows builds of PowerShell 7 and Python. Started by test.ps1, as one of:
 #   wine.sh python ARGUMENT...
 #   wine.sh pester PESTER_MANIFEST FILE_PATTERN
+#   wine.sh wsl
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
 source "$project_root/scripts/wine/setup.sh"
@@ -25,6 +26,13 @@ run_pester() {
     cat report.txt || true
     [ -f verdict.txt ] || { cat terminal.txt; return 1; }
     grep -q Passed verdict.txt
+}
+
+# The real Claude Code on Linux starts the Windows Python, as it does in WSL.
+run_wsl() {
+    cd "$project_root"
+    in_wine WINEDLLOVERRIDES='mshtml=;mountmgr.sys=' env >"$scratch/variables"
+    CURSOR_BRIDGE_TEST_WINE=$scratch/variables "$CURSOR_BRIDGE_PYTHON" -m pytest -q tests/system/test_wsl.py "$@"
 }
 
 require_wine_programs
