@@ -17,14 +17,15 @@ from support.invented import exchange, said, transcript, turn
 RELEASE_1_0_0, RELEASE_1_1_0 = "3b7047c", "ecc47e7"
 LATER_STEP = "ALTER TABLE messages ADD COLUMN later; ALTER TABLE chats ADD COLUMN later;"
 DUMPS = sorted((ROOT / "tests" / "data").glob("archive-format-*.sql"))
+COPY_DUMPS = sorted((ROOT / "tests" / "data").glob("archive-copy-format-*.sql"))
 
 
-def restore(bridge, dump):
+def restore(bridge, dump, name="archive.db"):
     """Each dump was written by the release of its format, from the same invented chat. It is never regenerated."""
     bridge.home.mkdir(parents=True)
-    with closing(sqlite3.connect(bridge.home / "archive.db")) as db:
+    with closing(sqlite3.connect(bridge.home / name)) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
-    return bridge.home / "archive.db"
+    return bridge.home / name
 
 
 def assert_whole(bridge):
@@ -56,6 +57,14 @@ def test_damaged_archive_with_no_second_copy_is_read_through_later_migrations(br
     path.write_bytes(data[: (page - 1) * size] + b"?" * size + data[page * size :])
     monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, LATER_STEP])
     assert "3 messages could be recovered" in bridge.entries().warnings["ArchiveRecovered"]
+    assert_whole(bridge)
+
+
+@pytest.mark.parametrize("dump", COPY_DUMPS, ids=lambda dump: dump.stem)
+def test_released_second_copy_is_restored_through_later_migrations(bridge, monkeypatch, dump):
+    restore(bridge, dump, "archive-copy.db")
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, LATER_STEP])
+    assert "restored whole" in bridge.entries().warnings["ArchiveRecovered"]
     assert_whole(bridge)
 
 

@@ -220,10 +220,8 @@ ALTER TABLE stores ADD COLUMN cloud_agents INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX mentions_by_parent ON mentions (parent_id) WHERE parent_id IS NOT NULL;
 CREATE INDEX messages_with_secrets ON messages (chat) WHERE secret_hashes IS NOT NULL;
 
--- Earlier releases kept 16,000 characters of an output. What Cursor still holds is read again.
+-- Earlier releases kept 16,000 characters of an output.
 UPDATE messages SET output_is_cut = 1 WHERE length(output) > 16000 AND instr(output, ' characters left out ...]');
-UPDATE copies SET reader = 0;
-UPDATE stores SET fingerprint = NULL, bookmark = NULL;
 
 -- Text that is plain ASCII is now searched where it stands.
 DELETE FROM folded WHERE id IN (

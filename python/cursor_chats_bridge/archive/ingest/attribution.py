@@ -100,7 +100,9 @@ class Attribution:
             if any(map(local_folders.is_avoided, self._folders_on_disk(workspace))):
                 self._archive.meta.unseen_workspaces = json.dumps(sorted({*self.unseen_workspaces(), workspace.id}))
         if has_changed:
-            self._by_alias, self._excluded = None if known else self._by_alias, None
+            self._excluded = None
+            if known:
+                self._by_alias = None
 
     def unseen_workspaces(self) -> list[str]:
         """The ids of the workspaces whose folders the background job had to stay out of."""
