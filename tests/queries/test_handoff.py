@@ -285,3 +285,9 @@ def test_one_cause_is_one_alert_and_a_wrapped_line_is_quoted_whole(cursor, bridg
         "FAILED (Cart.cs(3,1): error CS0246: The type or namespace name 'Tax' could not be found), "
         "with no passing run since: dotnet build"
     ]
+
+
+def test_suites_that_show_only_their_counts_fail_apart(cursor, bridge):
+    for folder in ("api", "web"):
+        cursor.command("c", f"pytest {folder} | tail -1", "1 failed in 0.1s")
+    assert [alert.split()[-4] for alert in handoff(bridge).alerts] == ["web", "api"]

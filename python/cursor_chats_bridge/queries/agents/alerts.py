@@ -55,10 +55,8 @@ def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps, stat
     standing, doubtful = failures.standing_failures(recent.current), failures.doubtful_test(recent.current)
     alerts = list(_failures(standing, recent))
     if doubtful and all(doubtful.step is not failure.step for failure in standing):
-        step = doubtful.step
-        alerts.append(
-            Alert("doubt", commands.outcome(step), commands.shown(step, recent.project), recent.rows[step.id])
-        )
+        step, row = doubtful.step, recent.rows[doubtful.step.id]
+        alerts.append(Alert("doubt", commands.outcome(step), commands.shown(step, recent.project), row))
     return [*alerts, *_untested(context, chat, recent)]
 
 
@@ -78,7 +76,7 @@ def _failures(standing: list[Result], recent: RecentSteps) -> Iterator[Alert]:
         telling = commands.telling_line(failure.step)
         if (repeats := failure.repeats) >= _STUCK_AT:
             yield Alert("stuck", f"the same failure {repeats} times running", command, row)
-        if not telling or normalised(telling) not in causes:
+        if normalised(telling) not in causes or not error_lines(telling, Strength.CAUSE):
             yield Alert("failed", _cause(failure, telling), command, row)
         causes.add(normalised(telling))
 
@@ -94,16 +92,10 @@ def _failed_command(failure: Result, recent: RecentSteps) -> str:
 def _cause(failure: Result, telling: str) -> str:
     """A test runner's count of failures and the most telling line of the output, or else the outcome."""
     summary = failure.check.summary if failure.check and failure.check.verdict == "failed" else ""
-    if (
-        summary
-        and (summary in telling or not (telling and failure.is_test))
-        and not error_lines(telling, Strength.CAUSE)
-    ):
-        telling = summary
-    is_count = failure.is_test and summary not in telling and not error_lines(summary, Strength.CAUSE)
-    count = one_line(summary, 60) if is_count else ""
-    parts = [count, one_line(telling, 150)]
-    return "; ".join(filter(None, parts)) or commands.outcome(failure.step)
+    if summary and failure.is_test and not error_lines(summary, Strength.CAUSE):
+        count = one_line(summary, 60)
+        return f"{count}; {one_line(telling, 150)}" if telling and summary not in telling else count
+    return one_line(telling or summary, 150) or commands.outcome(failure.step)
 
 
 def grave_risks(recent: RecentSteps) -> list[tuple[Finding, MessageRow]]:
