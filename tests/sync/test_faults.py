@@ -25,12 +25,12 @@ from support.mcp_client import serving
 from support.watcher import eventually, watching
 
 KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
-# A watcher that syncs without a pause, so that a kill lands in a sync. Every few syncs are a whole poll.
+# A watcher that syncs without a pause, so that a kill lands in a sync. Every few syncs audit older chats too.
 RESTLESS = """
 from cursor_chats_bridge.archive.journal import journal_file
 journal_file.ROTATE_BYTES = 5000
 monitor.LOOK_SECONDS = monitor.LONGEST_PAUSE_SECONDS = 0
-run.POLL_SECONDS = 0.05
+run.AUDIT_SECONDS = 0.05
 """
 
 

@@ -13,9 +13,11 @@ import pytest
 from cursor_chats_bridge.archive.connection import writer_lock
 from cursor_chats_bridge.home import deployment, names
 from cursor_chats_bridge.sync import monitor
+from cursor_chats_bridge.text.when import DAY
 from cursor_chats_bridge.workers.cli import main
-from cursor_chats_bridge.workers.watcher.run import Watcher
+from cursor_chats_bridge.workers.watcher import run
 from simulator import Turn
+from simulator.profile import now
 from support.watcher import eventually, watching
 
 
@@ -84,7 +86,27 @@ def test_changed_settings_hold_at_once_and_bad_ones_do_not_end_the_run(cursor, b
 def watch_with(bridge, monkeypatch, pause):
     """Runs a watcher in this process, with a function in place of each pause."""
     monkeypatch.setattr(monitor.time, "sleep", lambda seconds: pause())
-    Watcher(bridge.home, 60).run()
+    run.Watcher(bridge.home, 60).run()
+
+
+def test_new_prompt_does_not_wait_for_a_long_import(cursor, bridge, monkeypatch):
+    for number in range(20):
+        cursor.chat(f"old{number}", at=now() - DAY)
+        cursor.prompt(f"old{number}", "history", now() - DAY)
+    monkeypatch.setattr(run, "_SYNC_SECONDS", 0)
+    imported_by_then = []
+
+    def pause():
+        if not cursor.get("composerData:new"):
+            cursor.chat("new")
+            cursor.prompt("new", "meanwhile")
+        if is_journaled(bridge, "meanwhile"):
+            imported_by_then.append(bridge.status().chat_count)
+        if imported_by_then[-1:] == [21]:
+            (bridge.home / names.WATCHER_PID).unlink()
+
+    watch_with(bridge, monkeypatch, pause)
+    assert imported_by_then[0] < 10 and imported_by_then[-1] == 21
 
 
 def test_removed_home_is_not_made_again(cursor, bridge, monkeypatch):

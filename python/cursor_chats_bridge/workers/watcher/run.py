@@ -21,8 +21,8 @@ from ...sync import monitor
 from ...sync.run import Options
 from . import desktop
 
-POLL_SECONDS = 300
-# A sync that has more than this to do leaves the rest to a poll, which follows at once.
+AUDIT_SECONDS = 300
+# A long import is done in slices of this length, so that the chats that go on meanwhile reach the journal.
 _SYNC_SECONDS = 5
 
 
@@ -36,7 +36,8 @@ class Watcher:
         self._end = time.monotonic() + seconds
         self._pid = str(os.getpid()).encode()
         self._code_stamp = deployment.code_stamp()
-        self._next_poll = 0.0
+        self._next_audit = 0.0
+        self._has_backlog = False
         self._last_failure = ""
         self._announcer = Announcer()
 
@@ -47,7 +48,7 @@ class Watcher:
         with suppress(_Replaced):
             for is_due in monitor.looks(self._home):
                 self._give_way_if_replaced()
-                if is_due:
+                if is_due or self._has_backlog:
                     self._sync()
                 if time.monotonic() >= self._end:
                     break
@@ -57,8 +58,9 @@ class Watcher:
     def _is_newest(self) -> bool:
         try:
             return self._pid_file.read_bytes() == self._pid
-        except OSError:
-            return False
+        except OSError as error:
+            # Windows refuses for a moment while a virus scanner has the file open.
+            return isinstance(error, PermissionError)
 
     def _give_way_if_replaced(self, *progress: int) -> None:
         # After an upgrade, a module that is imported late would be of another release than the rest.
@@ -67,14 +69,7 @@ class Watcher:
 
     def _sync(self) -> None:
         """Syncs once. A failure is logged when it appears, and the next sync tries again."""
-        is_poll = time.monotonic() >= self._next_poll
-        options = Options(
-            seconds=inf if is_poll else _SYNC_SECONDS,
-            lock_seconds=monitor.LOOK_SECONDS,
-            audit=is_poll,
-            is_poll=is_poll,
-            on_progress=self._give_way_if_replaced,
-        )
+        options = Options(seconds=_SYNC_SECONDS, lock_seconds=1, is_poll=True, on_progress=self._give_way_if_replaced)
         try:
             answer(self._home, self._work, options)
             self._last_failure = ""
@@ -88,10 +83,11 @@ class Watcher:
             self._last_failure = repr(error)
 
     def _work(self, context: QueryContext) -> None:
-        if context.sync().pending_chats:
-            self._next_poll = 0
-        elif context.options.is_poll:
-            self._next_poll = time.monotonic() + POLL_SECONDS
+        self._has_backlog = context.sync().pending_chats > 0
+        if not self._has_backlog and time.monotonic() >= self._next_audit:
+            # As the poller does: this also checks older chats, and brings the search index up to date.
+            context.sync(seconds=inf, audit=True)
+            self._next_audit = time.monotonic() + AUDIT_SECONDS
         if notices := self._announcer.take_notices(context):
             # A notifier that hangs must not hold up the next look.
             Thread(target=self._show, args=(notices,)).start()
