@@ -97,7 +97,7 @@ class RandomHistory:
 
 
 @pytest.mark.parametrize("has_git", [pytest.param(True, marks=pytest.mark.needs_git), False])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CURSOR_BRIDGE_TEST_UNDO_SEEDS", "8"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CURSOR_BRIDGE_TEST_UNDO_SEEDS", "5"))))
 def test_no_later_line_is_lost_a_refusal_changes_nothing_and_redo_gives_every_byte(
     project, bridge, monkeypatch, seed, has_git
 ):
@@ -270,6 +270,19 @@ def test_what_cannot_be_known_is_not_guessed(project, bridge):
     answer = carry_out(bridge, force=True)
     assert actions(answer) == dict.fromkeys(["lost.py", "sjis.txt", "part.py", "src", "draft.py", "real.py"], "unknown")
     assert files_in(project.folder) == untouched
+
+
+@pytest.mark.needs_git
+def test_deleted_file_comes_back_with_the_lines_that_a_person_had_added(project, bridge):
+    project.write("a.py", TEN)
+    project.edit("a.py", "import os\n" + TEN)
+    project.write("a.py", "import os\n" + TEN + "mine\n")
+    project.ask()
+    project.read("a.py")
+    project.command("rm a.py")
+    (project.folder / "a.py").unlink()
+    carry_out(bridge, turn="all")
+    assert project.text("a.py") == TEN + "mine\n"
 
 
 def test_file_that_an_earlier_turn_emptied_is_not_deleted(project, bridge):

@@ -102,7 +102,7 @@ def last_known_before(files: FileIndex, key: str, deletion: MessageRow) -> FileV
 
 def before_edit(context: QueryContext, chat_id: str, message_id: str) -> FileVersion:
     """The file just before an edit."""
-    row = turn_calls.find_message(context, chat_lookup.find_chat(context, chat_id), message_id)
+    (row,) = turn_calls.find_messages(context, chat_lookup.find_chat(context, chat_id), [message_id])
     if not row or not row.path or row.action not in ("edit", "delete"):
         text = "That message is no edit of a file. Pipe in what Get-CursorFileHistory or Get-CursorChange gives."
         raise BridgeError("NotAnEdit", text)

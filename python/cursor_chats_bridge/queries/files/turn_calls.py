@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ...archive import chats, messages, selection
@@ -78,19 +79,21 @@ def turn_at(known: list[Turn], row: MessageRow) -> Turn:
     return turn if row.state == "current" else replace(turn, is_rewound=True)
 
 
-def find_message(context: QueryContext, chat: ChatRow, message_id: str) -> MessageRow | None:
-    """A message of a chat or of its subagents."""
+def find_messages(context: QueryContext, chat: ChatRow, message_ids: Iterable[str]) -> Iterator[MessageRow | None]:
+    """The message with each id, in a chat or its subagents."""
     family = chats.with_descendants(context.archive, chat)
-    return next(filter(None, (messages.find(context.archive, member.number, message_id) for member in family)), None)
+    for message_id in message_ids:
+        yield next(filter(None, (messages.find(context.archive, member.number, message_id) for member in family)), None)
 
 
-def turn_of_message(context: QueryContext, chat: ChatRow, message_id: str) -> Turn:
-    """The turn of a chat to which a message belongs, be it the chat's own or a subagent's."""
-    if not (row := find_message(context, chat, message_id)):
-        raise BridgeError("MessageNotFound", f"The chat has no message {one_line(message_id, 50)}.", "ObjectNotFound")
-    if row.chat != chat.number:
-        return turn_at(turns(context, chat), row)
-    return Turn(chat.number, TurnNumbers(context, chat.number).of(row), is_rewound=row.state != "current")
+def turns_of_messages(context: QueryContext, chat: ChatRow, message_ids: Iterable[str]) -> Iterator[Turn]:
+    """The turn of a chat to which each message belongs, be it the chat's own or a subagent's."""
+    known, numbers = turns(context, chat), TurnNumbers(context, chat.number)
+    for row in find_messages(context, chat, message_ids):
+        if not row:
+            raise BridgeError("MessageNotFound", "A piped message is not in that chat.", "ObjectNotFound")
+        is_own = row.chat == chat.number
+        yield Turn(chat.number, numbers.of(row), is_rewound=row.state != "current") if is_own else turn_at(known, row)
 
 
 def calls_of_chat(context: QueryContext, chat: ChatRow, start: int | None = None) -> list[TurnCall]:

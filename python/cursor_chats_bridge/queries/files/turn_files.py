@@ -67,7 +67,9 @@ class TurnFile:
             # The text of a command is weaker evidence than the disk.
             if edit.command and (content := tree.read(self.path)) and left in text_format.versions_of(content):
                 continue
-            if left and (before.name == left or (after.name == ABSENT and not before.name)):
+            # A deletion has no snapshot. It needs none if the run has made the file, or has deleted it already.
+            needs_no_text = after.name == ABSENT and runs and ABSENT in (left, runs[-1][0].name) and not before.name
+            if needs_no_text or (left and before.name == left):
                 before = runs.pop()[0]
             runs.append((before, after))
         return [(before, after) for before, after in runs if not before.name or before.name != after.name]

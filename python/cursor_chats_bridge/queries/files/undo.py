@@ -62,6 +62,8 @@ def _change_turn(
         return []
     if not plan_id:
         _warn_of_limits(context, chosen, direction)
+        if not turn and not items and all(planned.action == "unchanged" for planned in plan):
+            context.warn("NothingToChange", f"The latest turn has nothing to {direction}. For another, give -Turn.")
     elif not force:
         _refuse_obstacles(chosen, plan, direction)
     backups = file_writer.write_all(context, [write for planned in plan for write in planned.writes] if plan_id else [])

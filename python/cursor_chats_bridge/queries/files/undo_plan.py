@@ -100,7 +100,7 @@ class Planner:
             new, needed_merge = _apply(step, new)
             is_merged |= needed_merge
         if (new, target) == (old, source):
-            return PlannedFile(file, end, "unchanged", f"it is {self.direction}ne already")
+            return PlannedFile(file, end, "unchanged", f"there is nothing to {self.direction} in it")
         if (new is None or old is None or source != target) and self.tree.is_link(start):
             raise _Obstacle("conflict", "it is a link")
         if old is not None:
@@ -187,7 +187,7 @@ class Planner:
         return content
 
     def _text_before_deletion(self, file: TurnFile, deletion: MessageRow) -> str:
-        version = file_versions.last_known_before(self._project_files, paths.key(file.old_path), deletion)
+        version = file_versions.last_known_before(self._project_files, paths.key(file.path), deletion)
         # Where Cursor recorded the deleted text's hash, that decides.
         if not version or not (
             deletion.before_version in text_format.versions_of(version.text.encode())
@@ -196,7 +196,7 @@ class Planner:
         ):
             how = f"deleted by: {one_line(deletion.command, 100)}" if deletion.command else "Cursor kept no text of it"
             raise _Obstacle("unknown", how)
-        self._origins[file.path] = f"no snapshot, so this is the file {version.origin}"
+        self._origins[file.path] = f"no snapshot; from the file {version.origin}"
         return version.text
 
     @cached_property

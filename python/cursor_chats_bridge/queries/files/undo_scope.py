@@ -146,8 +146,8 @@ def _of_latest_turn(chat: _ChatCalls, keys: set[str] | None) -> UndoScope | None
 
 def _of_items(chat: _ChatCalls, items: list[PipedItem], keys: set[str] | None) -> UndoScope:
     turns_by_path: dict[str, set[int]] = {}
-    for item in items:
-        turn = turn_calls.turn_of_message(chat.context, chat.chat, item["message_id"])
+    item_turns = turn_calls.turns_of_messages(chat.context, chat.chat, [item["message_id"] for item in items])
+    for item, turn in zip(items, item_turns, strict=True):
         if turn.is_rewound:
             text = f"Message {one_line(item['message_id'], 50)} was rewound. Use Restore-CursorFile for its files."
             raise BridgeError("Rewound", text)
