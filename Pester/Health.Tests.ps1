@@ -110,6 +110,13 @@ Describe 'Get-CursorBridge, after one install' {
         ($status.Locations | Where-Object Exists | Measure-Object ChatCount -Sum).Sum | Should -Be 1
     }
 
+    It 'shows a notifier that fails, and an exclusion that matches nothing' {
+        Skip-ServerCheck
+        $null = Set-CursorBridge -ExcludeWorkspace 'no-such-project' -WarningAction SilentlyContinue -Confirm:$false
+        Set-TestFile (Join-Path $scratch.BridgeHome 'watcher.json') '{"since": 1, "events": {}, "failure": "notify-send was not found."}'
+        (Get-CursorBridge).Problems.Text -join ' ' | Should -BeLike '*no-such-project*notify-send was not found.'
+    }
+
     It 'shows no control character from the log, the snapshot or a file name' {
         $text = ConvertFrom-Escaped 'a\u001b[2J\u009b\u202ez'
         Set-TestFile (Join-Path $scratch.BridgeHome 'poller.log') $text

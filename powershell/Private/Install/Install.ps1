@@ -97,6 +97,8 @@ function ConvertTo-BridgeInstallation {
         if ('local' -in $scopes -and 'user' -notin $scopes) { 'For all projects and their subfolders: Install-CursorBridge -Scope user' }
         if ($scopes -match 'user|local|project' -and 'notes' -notin $scopes) { 'To have Claude told what Cursor is doing: Install-CursorBridge -LiveNotes' }
         if ('desktop' -in $scopes) { 'Quit Claude Desktop, from the tray or the menu bar too, and start it again.' }
+        if (-not $scopes -and -not (Find-BridgePlugin)) { 'To connect Claude Code: Install-CursorBridge -Scope user' }
+        if (-not $Record.Scheduler) { 'To archive in the background: Install-CursorBridge -NoTask:$false' }
         'Try Get-CursorJournal -Since today. Get-CursorBridge checks the install.'
     )
     $installation = [pscustomobject]@{

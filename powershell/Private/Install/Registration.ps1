@@ -85,9 +85,9 @@ function Invoke-BridgeClaude {
     # Runs the Claude Code that reads a registration, in that registration's folder.
     [CmdletBinding()]
     [OutputType([void])]
-    param([Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [string[]] $ArgumentList, [string] $InputText = "`n")
+    param([Parameter(Mandatory)] [psobject] $Registration, [Parameter(Mandatory)] [string[]] $ArgumentList, [string] $InputText)
     if ($Registration.Wsl) {
-        $line = (ConvertTo-BridgeShellLine printf, %s, $InputText) + ' | ' + (ConvertTo-BridgeShellLine ($Registration.Wsl.Command + $ArgumentList))
+        $line = (ConvertTo-BridgeShellLine 'printf', '%s', $InputText) + ' | ' + (ConvertTo-BridgeShellLine ($Registration.Wsl.Command + $ArgumentList))
         $null = Invoke-BridgeWsl $Registration.Wsl.Name $line
         return
     }

@@ -4,7 +4,7 @@ function ConvertTo-BridgeShellLine {
     # A command as one line for sh.
     [CmdletBinding()]
     [OutputType([string])]
-    param([Parameter(Mandatory)] [string[]] $Command)
+    param([Parameter(Mandatory)] [AllowEmptyString()] [string[]] $Command)
     ($Command | ForEach-Object { "'" + $_.Replace("'", "'\''") + "'" }) -join ' '
 }
 
@@ -37,7 +37,7 @@ function Get-BridgeWslClaude {
         'path=$(printf %s "$(variable PATH):$HOME/.local/bin:$PATH" | tr : "\n" | grep -v -e ^/mnt/ -e "^$" | tr "\n" :)'
         'claude=$(PATH=${path%:} command -v claude) || true'
         'printf "%s\n" "${path%:}" "$claude" "$moved" "$(wslpath -w "${moved:-$HOME}")"'
-        if ($Python) { ConvertTo-BridgeShellLine wslpath, -u, $Python }
+        if ($Python) { ConvertTo-BridgeShellLine 'wslpath', '-u', $Python }
     )
     $path, $claude, $moved, $folder, $linuxPython = $output.Split("`n")[0..4]
     @{

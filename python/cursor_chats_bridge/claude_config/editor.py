@@ -14,8 +14,6 @@ from . import entries, json_file
 from .entries import WrongShape
 from .json_file import JsonObject
 from .registrations import Registration, find_entry
-from .registrations import active_scopes as active_scopes
-from .registrations import registrations as registrations
 from .scopes import SCOPES, SERVER_SCOPES, SETTINGS_SCOPES
 
 BACKUP_SUFFIX = ".before-cursor-chats"
