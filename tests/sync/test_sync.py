@@ -6,17 +6,19 @@ import re
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from cursor_chats_bridge.archive.journal import journal_file
 from cursor_chats_bridge.cursor import bubbles
+from cursor_chats_bridge.cursor.database import Database
 from cursor_chats_bridge.cursor.stores.editor import EditorStore
 from cursor_chats_bridge.errors import UnreadableStore
 from cursor_chats_bridge.sync import conform, copy_importer, plan
 from cursor_chats_bridge.sync.run import Options
 from cursor_chats_bridge.text.when import DAY, MINUTE
+from simulator import Profile
 from simulator.profile import now
 from support.bridge import ROOT
 from support.invented import BASE_TEXTS, JUNE_1, base, exchange, said, transcript, turn
@@ -301,13 +303,22 @@ def test_no_read_is_open_while_a_chat_is_being_saved(cursor, bridge, monkeypatch
 
 
 @pytest.mark.parametrize("mode", ["wal", "delete"])
-def test_idle_database_is_read_and_left_byte_for_byte(cursor, bridge, mode):
+def test_idle_database_is_read_and_left_byte_for_byte_with_nothing_beside_it(cursor, bridge, mode):
     base(cursor)
     cursor.db.execute(f"PRAGMA journal_mode = {mode}")
     cursor.close()
     before = cursor.path.read_bytes()
     assert bridge.entries().texts == BASE_TEXTS
-    assert cursor.path.read_bytes() == before
+    assert cursor.path.read_bytes() == before and list(cursor.path.parent.iterdir()) == [cursor.path]
+
+
+def test_cursor_that_starts_while_its_idle_database_is_open_is_noticed(user, cursor):
+    base(cursor)
+    cursor.close()
+    with closing(Database(cursor.path)) as database, ExitStack() as running:
+        with pytest.raises(UnreadableStore, match="changed while"), database.snapshot():
+            running.enter_context(closing(Profile(user))).put("only", "in the WAL")
+        assert database.value("only") == b"in the WAL"
 
 
 def test_failure_across_the_wsl_boundary_says_where_to_run(cursor):

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def fingerprint(*files: Path | str) -> tuple[str, int]:
     for file in files:
         with suppress(OSError):
             status = os.stat(file)  # noqa: PTH116 (making a Path costs more than the call)
-            # An empty WAL comes and goes with every reader, including us.
+            # An empty WAL comes and goes with every program that opens the database.
             if status.st_size:
                 parts.append(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ino}")
                 modified = max(modified, status.st_mtime_ns // 1_000_000)
@@ -45,39 +45,44 @@ def database_fingerprint(path: Path | str, *others: str) -> tuple[str, int]:
     return value, modified
 
 
+def _idle_fingerprint(path: Path) -> str | None:
+    """The fingerprint of a database that no program has open, and whose main file holds everything. Otherwise None."""
+    wal = f"{path}-wal"
+    if fingerprint(wal, f"{path}-journal")[0] or (Path(wal).exists() and Path(f"{path}-shm").exists()):
+        return None
+    return fingerprint(path)[0]
+
+
 class Database:
-    """A read-only connection that never holds Cursor up: it fetches whole results, in short transactions."""
+    """A read-only connection that never holds Cursor up: it fetches whole results, in short transactions.
+
+    An idle database is opened as immutable, since SQLite would otherwise create its side files in Cursor's folder.
+    That takes no locks, so a read counts only if the database is still idle and unchanged after it.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._frozen_as: tuple[str, int] | None = None
-        try:
-            self._open("mode=ro")
-        except sqlite3.Error as error:
-            path.stat()  # SQLite has one message for every file that it cannot open. This raises the cause.
-            if not os.access(path, os.R_OK):
-                raise UnreadableStore(os.strerror(errno.EACCES)) from error
-            # In a read-only folder SQLite cannot create its side files. Without a WAL, the main file holds everything.
-            cannot_open = "readonly" in str(error) or "unable to open" in str(error)
-            if not cannot_open or fingerprint(f"{path}-wal")[0]:
-                raise self._unreadable(error) from error
-            self._frozen_as = fingerprint(path, f"{path}-wal")
-            try:
-                self._open("mode=ro&immutable=1")
-            except sqlite3.Error as second:
-                raise self._unreadable(second) from second
+        self._open()
 
-    def _open(self, options: str) -> None:
+    def _open(self) -> None:
+        idle_as = _idle_fingerprint(self._path)
         # Path.as_uri() would put a UNC server where SQLite accepts no host.
         location = quote(os.fsencode(self._path.absolute().as_posix()), safe="/:")
-        uri = f"file://{'' if location.startswith('/') else '/'}{location}?{options}"
-        self._connection = sqlite3.connect(uri, uri=True, timeout=0.5, isolation_level=None)
-        self._connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+        uri = f"file://{'' if location.startswith('/') else '/'}{location}?mode=ro"
+        uri += "" if idle_as is None else "&immutable=1"
         try:
-            names = self._connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        except sqlite3.Error:
-            self.close()
-            raise
+            with ExitStack() as on_failure:
+                connection = sqlite3.connect(uri, uri=True, timeout=0.5, isolation_level=None)
+                on_failure.callback(connection.close)
+                connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+                names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+                on_failure.pop_all()
+        except sqlite3.Error as error:
+            self._path.stat()  # SQLite has one message for every file that it cannot open. This raises the cause.
+            if not os.access(self._path, os.R_OK):
+                raise UnreadableStore(os.strerror(errno.EACCES)) from error
+            raise self._unreadable(error) from error
+        self._connection, self._idle_as = connection, idle_as
         self.tables: set[str] = {name for (name,) in names if not name.startswith("sqlite_")}
         if sys.version_info >= (3, 11):
             self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES)
@@ -86,13 +91,19 @@ class Database:
         self._connection.close()
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
+        if self._idle_as is not None and not self._connection.in_transaction:
+            with self.snapshot():
+                return self._fetch(sql, parameters)
+        return self._fetch(sql, parameters)
+
+    def _fetch(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         try:
-            found = self._connection.execute(sql, parameters).fetchall()
+            return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._unreadable(error) from error
-        if self._frozen_as and self._frozen_as != fingerprint(self._path, f"{self._path}-wal"):
-            raise UnreadableStore("it changed while it was being read")
-        return found
+
+    def _is_no_longer_idle(self) -> bool:
+        return self._idle_as is not None and self._idle_as != _idle_fingerprint(self._path)
 
     def columns(self, table: str) -> list[str]:
         return [name for (name,) in self.rows("SELECT name FROM pragma_table_info(?)", table)]
@@ -103,11 +114,17 @@ class Database:
         if self._connection.in_transaction:
             yield
             return
-        self.rows("BEGIN")
+        if self._is_no_longer_idle():
+            stale = self._connection
+            self._open()
+            stale.close()
+        self._fetch("BEGIN")
         try:
             yield
         finally:
             self._connection.rollback()
+        if self._is_no_longer_idle():
+            raise UnreadableStore("it changed while it was being read")
 
     def blob(self, sql: str, key: str) -> bytes | None:
         try:
@@ -126,7 +143,7 @@ class Database:
         return self.blob("SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = ?", key)
 
     def item_keys(self, prefix: str) -> list[str]:
-        """The keys of ItemTable that begin with ``prefix.``."""
+        """The keys of ItemTable that begin with the prefix and a dot."""
         sql = "SELECT key FROM ItemTable WHERE key >= ? AND key < ?"
         return [key for (key,) in self.rows(sql, prefix + ".", prefix + "/")] if "ItemTable" in self.tables else []
 

@@ -67,8 +67,7 @@ class WorkspaceStore(Store):
             found[chat_id].links.append(Link(workspaces.LISTED, self._id))
         selected = values.identifiers(listing.get("selectedComposerIds"))
         selected += values.identifiers(listing.get("lastFocusedComposerIds"))
-        sql = "SELECT key FROM ItemTable WHERE key > ? AND key < ?"
-        for (key,) in self.database.rows(sql, _PANE + ".", _PANE + "/") if self.database.tables else ():
+        for key in self.database.item_keys(_PANE):
             pane = (self.database.item(key) or b"").decode("utf-8", "replace")
             selected += re.findall(r"aichat\.view\.([\w-]{1,100})", pane)
         for chat_id in selected:
