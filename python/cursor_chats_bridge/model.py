@@ -10,9 +10,9 @@ from typing import Literal
 Kind = Literal["prompt", "reply", "thinking", "tool", "notice"]
 Action = Literal["command", "edit", "delete", "read", "search", "plan", "todos", "question", "other"]
 ToolStatus = Literal["running", "waiting", "completed", "error", "cancelled", "rejected", "unknown"]
-# What a message itself shows about whether more is coming.
+# Whether a message is still being written, and whether it ends its turn.
 Progress = Literal["", "streaming", "finished", "ends_turn", "ends_in_error"]
-# What a chat claims about its agent. It can be stale, so it is evidence and never the verdict.
+# The agent's status as the store records it. It can be out of date.
 Signal = Literal["", "working", "waiting", "done", "stopped", "failed"]
 Gap = Literal["", "missing", "unreadable", "unrecognised", "oversized"]
 
@@ -177,10 +177,10 @@ class ChatCopy:
     children: list[str] = field(default_factory=list)
     # False when the order may lack entries, so that an absent message proves no rewind.
     order_is_whole: bool = True
-    # Whether the chat should have messages, judging by everything but the messages.
+    # Whether the chat's other fields suggest that it has messages.
     looks_used: bool = False
     damaged: bool = False
-    # Part of it stands where no reader looks.
+    # Whether some of its rows lie under keys that no reader knows.
     misread: bool = False
 
 
@@ -194,7 +194,7 @@ class FileRead:
 
 @dataclass(slots=True)
 class Survey:
-    """A store's table of contents. A chat's stamp changes when the chat visibly does."""
+    """The chats of a store, each with a stamp: a cheap checksum that changes when the chat does."""
 
     stamps: dict[str, str] = field(default_factory=dict)
     workspaces: list[Workspace] = field(default_factory=list)
@@ -206,7 +206,7 @@ class Survey:
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """What a store can tell quickly about the time since a bookmark."""
+    """The chats that may have changed since a bookmark was made."""
 
     # The chats that gained or lost rows, and those that the store lists as its latest.
     chat_ids: Collection[str]
@@ -218,7 +218,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that the reader of an answer should know. It never quotes chat text."""
+    """A warning that goes with an answer. It never quotes chat text."""
 
     code: str
     text: str

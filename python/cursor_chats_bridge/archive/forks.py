@@ -29,7 +29,7 @@ def mark_inherited(
     condition = "chat = ? AND position >= ? AND state IN ('current', 'rewound')"
     for number, created in members:
         for message in messages.where(archive, condition, number, from_position, with_output=False):
-            # The original may have been rewritten since it was copied, so a true time says more than the text.
+            # The original may have been rewritten since it was copied, so an exact time replaces the text.
             mark = message.text if message.estimated else message.time
             owner = owners.setdefault((message.kind, mark, message.record), message)
             if not message.estimated:

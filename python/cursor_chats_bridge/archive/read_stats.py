@@ -70,7 +70,7 @@ class ReadStats:
 
 
 def drift(location_kind: str, newest_first: Sequence[str]) -> str | None:
-    """How a location's format seems to have changed, from the verdicts on its chats. One bad chat is no change."""
+    """How a location's format seems to have changed, from the verdicts on its chats. It takes more than one."""
     newest = newest_first[:3]
     # Elsewhere a file is a chat, and a stray file must not raise the alarm.
     if location_kind == "editor" and "misread" in newest:

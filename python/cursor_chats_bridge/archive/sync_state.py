@@ -1,4 +1,4 @@
-"""How far the sync has got with each location, store and copy. docs/architecture.md explains these terms."""
+"""How far the sync has got with each location, store and copy. docs/internals/architecture.md explains these terms."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class StoreState:
     # Counts the times that it was found changed. 0 while its history has yet to be listed.
     generation: int = 0
     problems: str = "[]"
-    # From the last survey, and only the store can read it. Set only while no copy is behind.
+    # Store.bookmark() at the last survey. Set only while every copy is up to date.
     bookmark: str | None = None
     # The chat id after which the rotating check of stamps goes on.
     checked_up_to: str = ""
@@ -127,8 +127,8 @@ def copies_in(archive: Archive, store: str, chat_ids: Collection[str] | None = N
     """A store's copies, or those of these chats, the most recent first."""
     if chat_ids is None:
         return _copies(archive, "store = ? ORDER BY recency DESC, chat_id", store)
-    found = _copies(archive, f"store = ? AND chat_id IN {placeholders(chat_ids)}", store, *chat_ids)
-    return sorted(found, key=lambda copy: (-copy.recency, copy.chat_id))
+    copies = _copies(archive, f"store = ? AND chat_id IN {placeholders(chat_ids)}", store, *chat_ids)
+    return sorted(copies, key=lambda copy: (-copy.recency, copy.chat_id))
 
 
 def chat_ids_in(archive: Archive, store: str, after: str = "", limit: int = -1) -> list[str]:
@@ -181,7 +181,7 @@ def save_progress(archive: Archive, before: CopyState, after: CopyState) -> None
 
 
 def forget_copies(archive: Archive, store: str, chat_ids: Iterable[str]) -> None:
-    """Labels as deleted the chats that a store no longer holds. Any other copy of them gets the chance to take over."""
+    """Labels as deleted the chats that a store no longer holds. Their other copies are read again."""
     for chat_id in chat_ids:
         was_read = "SELECT count(*) FROM copies WHERE store = ?1 AND chat_id = ?2 AND verdict = 'read'"
         archive.run(f"UPDATE stores SET chat_count = chat_count - ({was_read}) WHERE path = ?1", store, chat_id)

@@ -50,8 +50,8 @@ def model_of(bubble: Fields) -> str | None:
 
 
 def time_of(bubble: Fields, entry_time: Any = None) -> int | None:
-    if found := values.instant(bubble.get("createdAt"), bubble.get("startedAtMs"), bubble.get("completedAtMs")):
-        return found
+    if time := values.instant(bubble.get("createdAt"), bubble.get("startedAtMs"), bubble.get("completedAtMs")):
+        return time
     # clientStartTime is left out: it can be an uptime.
     timing = values.fields(bubble.get("timingInfo"))
     sent = (timing.get(name) for name in ("clientRpcSendTime", "clientSettleTime", "clientEndTime"))
@@ -126,14 +126,14 @@ def _images(bubble: Fields) -> list[Fields]:
 
 def _attachments(bubble: Fields) -> list[str]:
     """The pictures, files and folders that the user attached, without those that Cursor added by itself."""
-    found = [values.first_text(image, "path", "name") or envelope.UNNAMED_PICTURE for image in _images(bubble)]
+    names = [values.first_text(image, "path", "name") or envelope.UNNAMED_PICTURE for image in _images(bubble)]
     context = _context(bubble)
     for name in ("fileSelections", "folderSelections", "selections"):
         for selection in values.objects(context.get(name)):
             located = workspaces.locate(selection.get("uri") or selection.get("relativePath"))
             if located and not (selection.get("addedWithoutMention") or selection.get("isCurrentFile")):
-                found.append(located[2])
-    return list(dict.fromkeys(found))
+                names.append(located[2])
+    return list(dict.fromkeys(names))
 
 
 def _from_assistant(bubble: Fields, store: Surroundings) -> list[Message]:

@@ -70,14 +70,14 @@ class GlobalLists:
         database, present = self._database(), self._table_columns
         if "composerId" not in present:
             return {}
-        names, found = [name for name in _COLUMNS if name in present], {}
+        names, by_chat = [name for name in _COLUMNS if name in present], {}
         for row in database.rows(f"SELECT {', '.join(names)} FROM {TABLE} {condition}", *parameters):
             if chat_id := values.identifier(row[0]):
-                found[chat_id] = {name: value for name, value in zip(names, row, strict=True) if value is not None}
+                by_chat[chat_id] = {name: value for name, value in zip(names, row, strict=True) if value is not None}
         if "value" in present:
             with database.snapshot():
                 sql = f"SELECT CAST(value AS BLOB) FROM {TABLE} WHERE composerId = ?"
-                stored = [database.blob(sql, chat_id) for chat_id in found]
-            for chat_id, raw in zip(list(found), stored, strict=True):
-                found[chat_id] = values.fields(values.parse(raw)) | found[chat_id]
-        return found
+                stored = [database.blob(sql, chat_id) for chat_id in by_chat]
+            for chat_id, raw in zip(list(by_chat), stored, strict=True):
+                by_chat[chat_id] = values.fields(values.parse(raw)) | by_chat[chat_id]
+        return by_chat

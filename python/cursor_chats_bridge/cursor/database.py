@@ -48,9 +48,8 @@ def database_fingerprint(path: Path | str, *others: str) -> tuple[str, int]:
 def _idle_fingerprint(path: Path) -> str | None:
     """The fingerprint of a database that no program has open, and whose main file holds everything. Otherwise None."""
     wal = f"{path}-wal"
-    if fingerprint(wal, f"{path}-journal")[0] or (Path(wal).exists() and Path(f"{path}-shm").exists()):
-        return None
-    return fingerprint(path)[0]
+    is_open = os.access(wal, os.F_OK) and os.access(f"{path}-shm", os.F_OK)
+    return None if is_open or fingerprint(wal, f"{path}-journal")[0] else fingerprint(path)[0]
 
 
 class Database:
@@ -128,12 +127,12 @@ class Database:
 
     def blob(self, sql: str, key: str) -> bytes | None:
         try:
-            found = self.rows(sql, key)
+            rows = self.rows(sql, key)
         except UnreadableStore as error:
             if isinstance(error.__cause__, sqlite3.DataError):
                 return TOO_LARGE
             raise
-        raw: bytes | None = found[0][0] if found else None
+        raw: bytes | None = rows[0][0] if rows else None
         return TOO_LARGE if raw and len(raw) > MAX_RECORD_BYTES else raw
 
     def item(self, key: str) -> bytes | None:
@@ -176,8 +175,8 @@ class Database:
         """Each distinct name between the prefix and the next colon, at one index lookup a name."""
         sql = "SELECT key FROM cursorDiskKV WHERE key > ? AND key < ? ORDER BY key LIMIT 1"
         after, end = prefix, prefix + "\U0010ffff"
-        while found := self.rows(sql, after, end):
-            key = found[0][0]
+        while rows := self.rows(sql, after, end):
+            key = rows[0][0]
             name, colon, _ = key[len(prefix) :].partition(":")
             if colon:
                 yield name

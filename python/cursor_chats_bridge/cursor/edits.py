@@ -18,18 +18,18 @@ _PATCH_MOVE = re.compile(r"^\*\*\* Move to: (.{1,1000})$", re.MULTILINE)
 
 
 def changes(call: ToolCall, stored: StoredCall, contents: Contents) -> list[ToolCall]:
-    """The call once for each file that it changes."""
+    """One ToolCall for each file that the call changes."""
     if call.action == "delete":
         return [_deletion(call, stored)]
-    found = list(_patched_files(call, values.first_text(stored.arguments, "patch", "input")))
-    if len(found) <= 1:
-        found = [replace(found[0], path=call.path or found[0].path) if found else replace(call)]
-        if found[0].action == "edit":
-            _fill_edit(found[0], stored, contents)
+    files = list(_patched_files(call, values.first_text(stored.arguments, "patch", "input")))
+    if len(files) <= 1:
+        files = [replace(files[0], path=call.path or files[0].path) if files else replace(call)]
+        if files[0].action == "edit":
+            _fill_edit(files[0], stored, contents)
     if stored.error and call.status != "completed":
         # The reason takes the place of a diff that was never applied.
-        return [replace(call, action=change.action, path=change.path) for change in found]
-    return found
+        return [replace(call, action=change.action, path=change.path) for change in files]
+    return files
 
 
 def _patched_files(call: ToolCall, patch: str) -> Iterator[ToolCall]:

@@ -43,36 +43,36 @@ class Unwrapped:
 
 def unwrap(source: str) -> Unwrapped:
     """What is inside the outer envelope, so that tags which the user typed survive. Pure context gives no text."""
-    found, position, notices, names, has_picture = Unwrapped(), 0, list[str](), set[str](), False
+    prompt, position, notices, names, has_picture = Unwrapped(), 0, list[str](), set[str](), False
     while opening := _OPENING.match(source, position):
         name, closing = opening[2], f"</{opening[2]}>"
-        found.attachments += _FILE_NOTE.findall(opening[1])
+        prompt.attachments += _FILE_NOTE.findall(opening[1])
         has_picture = has_picture or "[Image]" in opening[1] or name == "image_files"
         if name == "user_query":
             end = source.rfind(closing)
             return _with_query(
-                found, source[opening.end() : end if end >= opening.end() else None], notices, has_picture
+                prompt, source[opening.end() : end if end >= opening.end() else None], notices, has_picture
             )
         end = source.find(closing, opening.end())
         if end < 0:
             break
         body = source[opening.end() : end]
         if name == "timestamp":
-            found.time = found.time or _stamp(body)
+            prompt.time = prompt.time or _stamp(body)
         elif name in _NOTIFICATIONS:
             notices.append(body.strip())
         elif name in _ATTACHMENTS:
-            found.attachments += [_path(path.strip()) for path in _ATTACHMENTS[name].findall(body)]
+            prompt.attachments += [_path(path.strip()) for path in _ATTACHMENTS[name].findall(body)]
         if name in ("attached_files", "terminal_selection"):
-            found.terminal_texts += _TERMINAL_TEXT.findall(source[opening.start(2) - 1 : end])
+            prompt.terminal_texts += _TERMINAL_TEXT.findall(source[opening.start(2) - 1 : end])
         names.add(name)
         position = end + len(closing)
     rest = source[position:].strip()
-    found.text = "\n".join(notices) if notices else rest if names.intersection(_CONTEXT) else source.strip()
-    found.is_notification = bool(notices)
+    prompt.text = "\n".join(notices) if notices else rest if names.intersection(_CONTEXT) else source.strip()
+    prompt.is_notification = bool(notices)
     is_tool_list = not rest and not names.isdisjoint(_TOOL_LISTS)
-    found.is_notice = bool(notices) or is_tool_list or rest.startswith(_INTERRUPTED) or is_plan_build(rest)
-    return found
+    prompt.is_notice = bool(notices) or is_tool_list or rest.startswith(_INTERRUPTED) or is_plan_build(rest)
+    return prompt
 
 
 def terminal_text(selections: Iterable[str]) -> str | None:
@@ -85,16 +85,16 @@ def is_plan_build(text: str) -> bool:
     return bool(_PLAN_BUILD.match(text[:1000]))
 
 
-def _with_query(found: Unwrapped, query: str, notices: list[str], has_picture: bool) -> Unwrapped:
+def _with_query(prompt: Unwrapped, query: str, notices: list[str], has_picture: bool) -> Unwrapped:
     typed = query.strip()
-    found.text = "\n".join([*notices, typed]) or (PICTURE_ONLY if has_picture else "")
-    if has_picture and not found.attachments:
-        found.attachments.append(UNNAMED_PICTURE)
+    prompt.text = "\n".join([*notices, typed]) or (PICTURE_ONLY if has_picture else "")
+    if has_picture and not prompt.attachments:
+        prompt.attachments.append(UNNAMED_PICTURE)
     # In every typed prompt seen a line feed follows the tag, and in none of Cursor's own follow-ups.
     is_follow_up = not query.startswith(("\n", "\r")) and bool(_ABOUT_A_RESULT.search(query[:200]))
-    found.is_notification = bool(notices)
-    found.is_notice = bool(notices) or is_follow_up or is_plan_build(typed)
-    return found
+    prompt.is_notification = bool(notices)
+    prompt.is_notice = bool(notices) or is_follow_up or is_plan_build(typed)
+    return prompt
 
 
 def _path(given: str) -> str:

@@ -14,7 +14,7 @@ _LIMIT_FIELDS = ("limit", "endLineOneIndexedInclusive", "end_line_one_indexed_in
 
 
 def of_call(call: StoredCall) -> FileRead | None:
-    """None if the call read no file, failed, or has no recorded text."""
+    """The text that a call read. None if the call read no file, failed, or has no recorded text."""
     if not tool_names.reads_a_file(call.name) or call.status != "completed":
         return None
     start, limit = (_first_number(call, names) for names in (_START_FIELDS, _LIMIT_FIELDS))
@@ -38,7 +38,7 @@ def _first_number(call: StoredCall, names: tuple[str, ...]) -> int | None:
 
 
 def _without_line_numbers(text: str, first: int) -> str:
-    """The text without ``     7|`` or ``L7:``. Only a line's own number counts, so a file's data is left alone."""
+    """The text without ``     7|`` or ``L7:``. A number is removed only if it is that line's own."""
     lines = text.split("\n")
     form = "L{}:" if text.startswith(f"L{first}:") else "{:>6}|"
     return "\n".join(line.removeprefix(form.format(number)) for number, line in enumerate(lines, first))

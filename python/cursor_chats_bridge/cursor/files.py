@@ -27,8 +27,8 @@ def status(path: Path | str) -> os.stat_result | None:
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
     """The folder's entries by name, or none if it is absent. Raises OSError for a refusal."""
     try:
-        with os.scandir(folder) as found:
-            return sorted(found, key=attrgetter("name"))
+        with os.scandir(folder) as listing:
+            return sorted(listing, key=attrgetter("name"))
     except _ABSENT:
         return []
 
@@ -52,7 +52,7 @@ def may_be_folder(path: Path) -> bool:
 
 def _is_or_refuses(path: Path | str, has_type: Callable[[int], bool]) -> bool:
     try:
-        found = status(path)
+        file_status = status(path)
     except OSError:
         return True
-    return found is not None and has_type(found.st_mode)
+    return file_status is not None and has_type(file_status.st_mode)

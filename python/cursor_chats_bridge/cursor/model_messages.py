@@ -75,18 +75,20 @@ class Parser:
             (self._add_user if role == "user" else self._add_agent)(item, blocks)
 
     def _add_user(self, item: Fields, blocks: list[Fields]) -> None:
-        found = envelope.unwrap("\n".join(filter(None, (values.text(block.get("text")) for block in blocks))))
+        prompt = envelope.unwrap("\n".join(filter(None, (values.text(block.get("text")) for block in blocks))))
         pictures = [block for block in blocks if block.get("type") == "image"]
         files = [values.identifier(block.get("filename")) for block in blocks]
-        attachments = list(filter(None, found.attachments + files)) or [envelope.UNNAMED_PICTURE] * len(pictures)
-        terminal_text = envelope.terminal_text(found.terminal_texts)
-        if text := found.text or (envelope.PICTURE_ONLY if pictures else terminal_text and envelope.TERMINAL_TEXT_ONLY):
+        attachments = list(filter(None, prompt.attachments + files)) or [envelope.UNNAMED_PICTURE] * len(pictures)
+        terminal_text = envelope.terminal_text(prompt.terminal_texts)
+        if text := prompt.text or (
+            envelope.PICTURE_ONLY if pictures else terminal_text and envelope.TERMINAL_TEXT_ONLY
+        ):
             self.signal = ""
-            is_notice = found.is_notice or stored_calls.cursor_options(item).get("isSummary") is True
+            is_notice = prompt.is_notice or stored_calls.cursor_options(item).get("isSummary") is True
             message = Message("notice" if is_notice else "prompt", text, attachments=list(dict.fromkeys(attachments)))
             message.terminal_text = terminal_text
-            id_kind = "notice" if found.is_notification else "prompt"
-            self._held.append(ModelMessage([message], id_kind, f"{found.time} {text}", found.time))
+            id_kind = "notice" if prompt.is_notification else "prompt"
+            self._held.append(ModelMessage([message], id_kind, f"{prompt.time} {text}", prompt.time))
 
     def _add_agent(self, item: Fields, blocks: list[Fields]) -> None:
         first_new = len(self._held)

@@ -50,7 +50,7 @@ class StoredCall:
 
 
 def from_bubble(stored: Fields, unknown: UnknownNames) -> StoredCall | None:
-    """The call in a bubble's toolFormerData. Without a name it is no call."""
+    """The call in a bubble's toolFormerData. None if it has no name."""
     name = values.identifier(stored.get("name"))
     if not name:
         return None
@@ -124,8 +124,8 @@ def _command_result(details: Fields, text: str, has_succeeded: bool) -> Fields:
 
 def _arguments(given: Any) -> Fields:
     """The arguments by name. ApplyPatch takes a bare string."""
-    found = values.fields(given)
-    return found or ({"input": given} if given and given != "{}" else {})
+    named = values.fields(given)
+    return named or ({"input": given} if given and given != "{}" else {})
 
 
 def _mcp_arguments(raw: Fields, params: Fields) -> Fields:

@@ -25,13 +25,13 @@ def messages(stored: StoredCall, contents: edits.Contents = lambda key: None) ->
     call.path = workspaces.native_path(values.first_text(stored.arguments, *path_fields))
     if call.action not in ("edit", "delete"):
         return [_message(call, _fill(call, stored), stored.error)]
-    found = []
+    per_file = []
     for number, change in enumerate(edits.changes(call, stored, contents), 1):
         done, asked = ("Edited", "Asked to edit") if change.action == "edit" else ("Deleted", "Asked to delete")
         verb = asked if change.status == "waiting" else done
-        found.append(_message(change, f"{verb} {change.path or 'a file'}", stored.error))
-        found[-1].part = f"#file-{number}" if number > 1 else ""
-    return found
+        per_file.append(_message(change, f"{verb} {change.path or 'a file'}", stored.error))
+        per_file[-1].part = f"#file-{number}" if number > 1 else ""
+    return per_file
 
 
 def todos(value: Any) -> list[Todo]:

@@ -71,7 +71,7 @@ def identifier(value: Any) -> str:
 
 
 def identifiers(value: Any) -> list[str]:
-    return [found for item in items(value) if (found := identifier(item))]
+    return [name for item in items(value) if (name := identifier(item))]
 
 
 def integer(value: Any) -> int | None:

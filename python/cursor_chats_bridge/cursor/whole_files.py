@@ -31,20 +31,20 @@ def version(text: Any) -> str | None:
 
 
 def version_in_key(key: Any) -> str | None:
-    found = _CONTENT_KEY.fullmatch(values.text(key))
-    return found[1] if found else None
+    match = _CONTENT_KEY.fullmatch(values.text(key))
+    return match[1] if match else None
 
 
 def matching(versions: Collection[str], candidates: Iterable[Any]) -> dict[str, str]:
     """The texts among the candidates that have one of these versions. It stops once it has them all."""
     wanted = set(versions)
-    found = {EMPTY_VERSION: ""} if EMPTY_VERSION in wanted else {}
-    for text in candidates if len(found) < len(wanted) else ():
+    texts = {EMPTY_VERSION: ""} if EMPTY_VERSION in wanted else {}
+    for text in candidates if len(texts) < len(wanted) else ():
         if (digest := version(text)) and digest in wanted:
-            found[digest] = values.text(text)
-            if len(found) == len(wanted):
+            texts[digest] = values.text(text)
+            if len(texts) == len(wanted):
                 break
-    return found
+    return texts
 
 
 def originals(chat_id: str, document: Fields) -> Iterator[Original]:

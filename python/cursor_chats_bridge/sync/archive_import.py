@@ -43,7 +43,7 @@ class ArchiveImport:
     def __init__(
         self, archive: Archive, source: Source, settings: Settings, their_exclusions: Sequence[str], own_map: PathMap
     ) -> None:
-        """``own_map`` holds for the imported chats alone, before the map of the settings."""
+        """``own_map`` applies only to the imported chats, before the path map of the settings."""
         self._archive, self._source, self._redact, self._own_map = archive, source, settings.redact, own_map
         self._mask: content.Mask = masking.mask if settings.redact else str
         self._path_map = settings.path_map
@@ -91,13 +91,15 @@ class ArchiveImport:
         if chat.excluded:
             return "excluded there"
         known = self._source.projects.recorded
-        found = [known[id_] for id_ in json.loads(chat.workspace_ids) if id_ in known]
+        their_workspaces = [known[id_] for id_ in json.loads(chat.workspace_ids) if id_ in known]
         # With no known workspace, what its sources said may still find one here.
-        targets = [one.id for one in found] or attribution.link_targets(self._source, chat.chat_id)
+        targets = [workspace.id for workspace in their_workspaces] or attribution.link_targets(
+            self._source, chat.chat_id
+        )
         for fate, excluded in self._excluded.items():
-            if any(excluded.cover(target, found) for target in targets):
+            if any(excluded.cover(target, their_workspaces) for target in targets):
                 return fate
-        about = self._mention(chat, [self._add_workspace(one) for one in found] or targets)
+        about = self._mention(chat, [self._add_workspace(workspace) for workspace in their_workspaces] or targets)
         files = map(self._own_map.follow, file_calls.paths_of_chat(self._source, chat.number))
         if self._attribution.excludes(about, files):
             return "excluded here"
@@ -139,10 +141,10 @@ class ArchiveImport:
             self._ids[recorded.id] = workspace.id
         return self._ids[recorded.id]
 
-    def _add_targets(self, workspace: Workspace, found: Sequence[str]) -> None:
-        """Keeps the other machine's links and worktrees with their projects, where this disk does not know better."""
-        if found and not local_folders.exists(workspace.path or ""):
-            here = [self._own_map.follow_key(self._source.projects.path_map.follow_key(target)) for target in found]
+    def _add_targets(self, workspace: Workspace, targets: Sequence[str]) -> None:
+        """Records the other machine's links and worktrees, unless the folder exists on this disk."""
+        if targets and not local_folders.exists(workspace.path or ""):
+            here = [self._own_map.follow_key(self._source.projects.path_map.follow_key(target)) for target in targets]
             self._attribution.add_targets(workspace.folders[0], here)
 
     def _chat_as_stored(self, chat: ChatRow) -> ChatRow:

@@ -1,4 +1,4 @@
-"""Carrying one copy of a chat from its store into the archive."""
+"""Reading one copy of a chat from its store, and saving it in the archive."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Working out which chats need reading, from the cheapest evidence first."""
+"""Planning which chats a sync reads, with the cheapest checks first."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..model import Changes, Note, Rank, Survey
 from ..text.when import HOUR, SECOND
 from .turn_state import LEFT_BEHIND
 
-# A file can change again within one tick of its clock, so a fingerprint this fresh proves nothing.
+# A file can change twice within one tick of its clock, so a fingerprint this recent is not saved.
 _TOO_FRESH = 2 * SECOND
 # A store with no more chats than this is surveyed whole at every sync.
 FEW_CHATS = 100
@@ -43,7 +43,7 @@ class Task:
 
     @property
     def is_due(self) -> bool:
-        """Whether the archive is known to be behind, as opposed to being checked."""
+        """Whether the copy is known to have changed. Otherwise it is only being checked."""
         return self.stamp != self.copy.stamp or self.copy.reader < READER_VERSION
 
     @property
@@ -99,8 +99,8 @@ class Planner:
         for vanished in known if stores is not None else ():
             with archive.transaction():
                 sync_state.forget_store(archive, vanished)
-        if (found := LocationState(key, location.kind, stores is not None, problem)) != before:
-            sync_state.save_location(archive, found)
+        if (after := LocationState(key, location.kind, stores is not None, problem)) != before:
+            sync_state.save_location(archive, after)
         return plans
 
     def _plan_focus(self, location: SearchPath) -> list[StorePlan]:
@@ -226,7 +226,7 @@ class Planner:
         return sorted(changed, key=lambda task: task.stamp == task.copy.stamp) + outdated
 
     def _unfinished_chats(self) -> set[str]:
-        """The chats whose rows are the most likely to be rewritten with no other sign, and those asked about."""
+        """The ids of the running chats, whose rows can change while their stamps do not, and of those asked about."""
         touched = chats.touched_since(self.archive, self.now - LEFT_BEHIND)
         running = [chat for chat in touched if chat.signal == "working" or chat.needs_user]
         running += [chat for chat in touched if not chat.signal and chat.last_time > self.now - HOUR]

@@ -25,14 +25,14 @@ _RUN_SIZE, _RECORD_SIZE = 500_000, 1000
 
 @dataclass(frozen=True)
 class ReadContext:
-    """The circumstances of one read of a copy."""
+    """The time, settings and extent of one read of a copy."""
 
     now: int
     revision: int
     redact: bool
     # Messages written up to this time are history, and not for the journal. None where everything is news.
     history_until: int | None = None
-    # The last resort for a chat with no time in it at all.
+    # The file's modification time, for a chat that records no time at all.
     file_time: int = 0
     thorough: bool = True
     # A mended reader or a changed setting: unchanged records are parsed again.
@@ -64,7 +64,7 @@ Role = Literal["source", "new source", "merged"]
 
 
 class _Held(NamedTuple):
-    """What matching needs to know of a stored message."""
+    """The columns of a stored message that matching needs."""
 
     id: int
     part: str
@@ -180,7 +180,7 @@ class Reconciler:
     def _pair(self, record: Record, held: list[_Held]) -> list[_Held | None]:
         """The stored message that each of a record's messages continues. What the record has dropped is set apart.
 
-        A message's part changes when another joins it in the record, so its kind says more.
+        Kinds are matched before parts, since a message's part changes when another joins its record.
         """
         free, pairs = list(held), list[_Held | None]([None] * len(record.messages))
         is_read_anew = self._is_read_anew(held[0].digest, record)
@@ -228,7 +228,7 @@ class Reconciler:
 
     def _keep(self, row: _Held, time: int) -> None:
         if not self._copy.order_is_whole and not self._is_new_source:
-            # A doubtful order may not move or revive what a sound one has placed.
+            # An order with holes must not move messages, or make rewound ones current.
             if row.state == "current":
                 self._position = max(self._position, row.position)
                 self._advance(time)

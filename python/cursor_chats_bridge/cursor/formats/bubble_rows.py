@@ -95,8 +95,8 @@ def entries_from(headers: list[Any], first_id: str) -> list[Entry] | None:
     """The entries from this bubble on. None if it is not among them, or one of them is damaged."""
     for start in reversed(range(len(headers))):
         if isinstance(headers[start], dict) and headers[start].get("bubbleId") == first_id:
-            found = listed_entries(headers[start:])
-            return found if len(found) == len(headers) - start else None
+            entries = listed_entries(headers[start:])
+            return entries if len(entries) == len(headers) - start else None
     return None
 
 

@@ -16,7 +16,7 @@ def order(chat: StoredChat) -> Order | None:
 
 
 def entries(chat_id: str, conversation: list[Any], calls: Fields) -> list[Entry]:
-    found = []
+    listed = []
     repeats: Counter[str] = Counter()
     for bubble in conversation:
         given = bubble if isinstance(bubble, dict) else {}
@@ -29,8 +29,8 @@ def entries(chat_id: str, conversation: list[Any], calls: Fields) -> list[Entry]
         repeats[bubble_id] += 1
         suffix = f"-{repeats[bubble_id]}" if repeats[bubble_id] > 1 else ""
         repeats[bubble_id + suffix] += bool(suffix)
-        found.append(Entry(bubble_id + suffix, body=bubble))
-    return found
+        listed.append(Entry(bubble_id + suffix, body=bubble))
+    return listed
 
 
 def _tool_calls(document: Fields) -> Fields:

@@ -23,9 +23,9 @@ def order(chat: StoredChat) -> Order | None:
     entries, whole = [], True
     for raw in pages:
         page = values.parse(raw)
-        found = listed_entries(page)
-        whole = whole and isinstance(page, list) and len(found) == len(page)
-        entries += found
+        on_page = listed_entries(page)
+        whole = whole and isinstance(page, list) and len(on_page) == len(page)
+        entries += on_page
     if count is not None and count >= 0:
         return Order("paged", entries[:count], whole and len(entries) >= count)
     return Order("paged", entries, whole)

@@ -10,12 +10,12 @@ KEY = "workbench.panel.aichat.view.aichat.chatdata"
 
 def documents(chat_data: Fields) -> dict[str, Fields]:
     """Each tab in the shape of the inline documents that replaced it."""
-    found = {}
+    by_tab = {}
     for tab in values.objects(chat_data.get("tabs")):
         if tab_id := values.identifier(tab.get("tabId")):
-            found[tab_id] = {
+            by_tab[tab_id] = {
                 "name": tab.get("chatTitle"),
                 "lastUpdatedAt": tab.get("lastSendTime"),
                 "conversation": tab.get("bubbles"),
             }
-    return found
+    return by_tab

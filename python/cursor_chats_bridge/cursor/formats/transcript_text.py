@@ -72,14 +72,18 @@ def _blocks(lines: Iterable[str | None]) -> Iterator[_Block]:
 
 
 def _take_ending(lines: list[str]) -> Fields | None:
-    """The line that ends the turn, as JSONL has it. It is taken off the block, with the rest of an error's text."""
+    """Removes the line that ends the turn, with any error text, from the block. Returns it in its JSONL form."""
     for index in reversed(range(len(lines))):
-        if found := _ENDING.fullmatch(lines[index]):
+        if ending := _ENDING.fullmatch(lines[index]):
             rest = "\n".join(lines[index + 1 :]).strip()
-            if rest and (found[1] or "</user_query>" in rest or (index and lines[index - 1].strip())):
+            if rest and (ending[1] or "</user_query>" in rest or (index and lines[index - 1].strip())):
                 return None
             del lines[index:]
-            return {"type": "turn_ended", "status": found[1] or found[2], "error": f"{found[3] or ''}\n{rest}".strip()}
+            return {
+                "type": "turn_ended",
+                "status": ending[1] or ending[2],
+                "error": f"{ending[3] or ''}\n{rest}".strip(),
+            }
     return None
 
 
@@ -152,5 +156,5 @@ def _call(heading: str, lines: list[str]) -> Fields:
 
 
 def _argument_name(line: str) -> str:
-    found = _ARGUMENT.match(line)
-    return found[1] if found else ""
+    argument = _ARGUMENT.match(line)
+    return argument[1] if argument else ""

@@ -30,7 +30,7 @@ class AgentSessionStore(Store):
     def read(self, chat_id: str) -> ChatCopy | None:
         meta, sidecar = self._meta(), self._sidecar()
         chat = self._chat(chat_id, meta)
-        root, found = chat.root, chat.conversation(self.unknown)
+        root, conversation = chat.root, chat.conversation(self.unknown)
         parent_id = values.identifier(values.fields(meta.get("subagentInfo")).get("parentAgentId")) or None
         name = chat_fields.title(meta.get("name")) or chat_fields.title(sidecar.get("title"))
         folder = sidecar.get("cwd") or meta.get("cwd")
@@ -42,12 +42,12 @@ class AgentSessionStore(Store):
             Mention(chat_id, name, parent_id=parent_id, is_subagent=bool(parent_id), links=links),
             self.layout if root else f"{self.layout} without a root",
             Rank.MODEL_MESSAGES,
-            found.records,
+            conversation.records,
             created=values.instant(meta.get("createdAt"), sidecar.get("createdAtMs")),
             updated=values.instant(sidecar.get("updatedAtMs"), database_fingerprint(self.path)[1]),
-            model=values.model_name(meta.get("lastUsedModel")) or found.model,
+            model=values.model_name(meta.get("lastUsedModel")) or conversation.model,
             mode="agent" if mode == "default" else mode or None,
-            order_is_whole=bool(root) and found.is_whole,
+            order_is_whole=bool(root) and conversation.is_whole,
             looks_used=len(chat.window) > 2 or sidecar.get("hasConversation") is True,
         )
 

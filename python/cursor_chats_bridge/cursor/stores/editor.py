@@ -37,18 +37,18 @@ class EditorStore(Store):
 
     def changes_since(self, bookmark: str) -> Changes | None:
         database = self.database
-        found = editor_bookmark.rows_since(database, bookmark) if "cursorDiskKV" in database.tables else None
-        if not found:
+        new_rows = editor_bookmark.rows_since(database, bookmark) if "cursorDiskKV" in database.tables else None
+        if not new_rows:
             return None
+        grown = [chat_id for chat_id, bubble_ids in new_rows.by_chat.items() if bubble_ids]
         # Bubbles without a document may mean that documents have moved.
-        has_strays = any(new and not database.has(f"composerData:{one}") for one, new in found.by_chat.items())
+        has_strays = not all(database.has(f"composerData:{chat_id}") for chat_id in grown)
         if has_strays and editor_shape.unknown_prefixes(database):
             return None
-        self._new_rows = found
-        grown = [chat_id for chat_id, new in found.by_chat.items() if new]
+        self._new_rows = new_rows
         # A prompt that is edited and sent again adds no row.
-        chat_ids = found.by_chat.keys() | self._lists.latest(_LATEST_CHATS)
-        return Changes(chat_ids, grown, None if found.has_same_documents else self._document_ids())
+        chat_ids = new_rows.by_chat.keys() | self._lists.latest(_LATEST_CHATS)
+        return Changes(chat_ids, grown, None if new_rows.has_same_documents else self._document_ids())
 
     def survey(self) -> Survey:
         listed = self._lists.load_all()
@@ -67,11 +67,12 @@ class EditorStore(Store):
     def survey_of(self, chat_ids: Collection[str]) -> Survey:
         ids = list(filter(values.identifier, chat_ids))
         with self.database.snapshot():
-            keys = [key for one in ids for prefix in layout_prefixes() for key in self.database.keys(f"{prefix}:{one}")]
+            prefixes = (f"{prefix}:{chat_id}" for chat_id in ids for prefix in layout_prefixes())
+            keys = [key for prefix in prefixes for key in self.database.keys(prefix)]
         return Survey(self._stamps(ids, keys))
 
     def _document_ids(self) -> list[str]:
-        return [one for key in self.database.keys("composerData") if (one := values.identifier(key.partition(":")[2]))]
+        return values.identifiers([key.partition(":")[2] for key in self.database.keys("composerData")])
 
     def _stamps(self, chat_ids: list[str], layout_keys: list[str]) -> dict[str, str]:
         """The stamps of those of the chats that are alive."""
@@ -160,10 +161,10 @@ class EditorStore(Store):
         document = values.fields(values.parse(self.database.value(f"composerData:{chat_id}")))
         chat = StoredChat(chat_id, document, database=self.database)
         rows = (chat.file_text(whole_files.CONTENT_PREFIX + version) for version in versions)
-        found = whole_files.matching(versions, chain(rows, map(chat.original_text, chat.originals)))
-        if (missing := set(versions) - found.keys()) and not self._row_stamp(chat_id):
-            found |= whole_files.matching(missing, self._blob_chat(chat).file_texts())
-        return found
+        texts = whole_files.matching(versions, chain(rows, map(chat.original_text, chat.originals)))
+        if (missing := set(versions) - texts.keys()) and not self._row_stamp(chat_id):
+            texts |= whole_files.matching(missing, self._blob_chat(chat).file_texts())
+        return texts
 
     def file_read(self, chat_id: str, record_id: str) -> FileRead | None:
         bubble = bubble_rows.whole_bubble(StoredChat(chat_id, {}, database=self.database), Entry(record_id))
@@ -211,9 +212,9 @@ class EditorStore(Store):
         """Fills a chat that has no bubbles from the messages that the model was sent, if those survive."""
         stored = self._blob_chat(chat)
         if any(map(self._blob, stored.window)):
-            found = stored.conversation(self.unknown)
-            copy.layout, copy.rank, copy.records = "recovered blobs", Rank.MODEL_MESSAGES, found.records
-            copy.order_is_whole = found.is_whole
+            conversation = stored.conversation(self.unknown)
+            copy.layout, copy.rank, copy.records = "recovered blobs", Rank.MODEL_MESSAGES, conversation.records
+            copy.order_is_whole = conversation.is_whole
             for uri in blob_tree.workspace_uris(stored.root):
                 copy.about.links += self._linker.to(STRAY_FIELD, uri)
         elif order.entries and editor_shape.has_moved(self.database, f"{chat.id}:{order.entries[0].id}"):

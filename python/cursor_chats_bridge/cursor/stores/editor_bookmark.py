@@ -40,7 +40,7 @@ def make(database: Database) -> str:
 
 def rows_since(database: Database, bookmark: str) -> NewRows | None:
     """What has been added since the bookmark, or None if that cannot be told."""
-    saved, found = json.loads(bookmark), NewRows()
+    saved, new_rows = json.loads(bookmark), NewRows()
     kept = {(rowid, checksum): chat_id for rowid, checksum, chat_id in saved["rows"]}
     if not kept or saved["shape"] != _shape(database):
         return None
@@ -51,11 +51,11 @@ def rows_since(database: Database, bookmark: str) -> NewRows | None:
     for rowid, key in rows:
         if kept.pop((rowid, _checksum(key)), None) is None and (chat_id := _chat_of(key)):
             prefix, _, *bubble_id = key.split(":", 2)
-            found.by_chat.setdefault(chat_id, []).extend(bubble_id if prefix == "bubbleId" else ())
+            new_rows.by_chat.setdefault(chat_id, []).extend(bubble_id if prefix == "bubbleId" else ())
     for chat_id in filter(None, kept.values()):
-        found.by_chat.setdefault(chat_id, [])
-    found.has_same_documents = saved["documents"] == _count_documents(database)
-    return found
+        new_rows.by_chat.setdefault(chat_id, [])
+    new_rows.has_same_documents = saved["documents"] == _count_documents(database)
+    return new_rows
 
 
 def _chat_of(key: str | None) -> str:

@@ -59,13 +59,13 @@ def has_moved(database: Database, key_ending: str) -> bool:
 
 
 def unclaimed(database: Database) -> list[str]:
-    found = [f"table {_shapes([name])}" for name in sorted(database.tables - _TABLES)]
+    shapes = [f"table {_shapes([name])}" for name in sorted(database.tables - _TABLES)]
     if "cursorDiskKV" in database.tables:
-        found += [f"keys {_shapes([prefix])}:*" for prefix in unknown_prefixes(database)]
+        shapes += [f"keys {_shapes([prefix])}:*" for prefix in unknown_prefixes(database)]
         documents = {key.partition(":")[2] for key in database.keys("composerData")}
         if strays := set(database.groups("bubbleId:")) - documents:
-            found.append(f"bubbles of {len(strays)} chat(s) that have no document")
-    return list(dict.fromkeys(found))
+            shapes.append(f"bubbles of {len(strays)} chat(s) that have no document")
+    return list(dict.fromkeys(shapes))
 
 
 def unknown_prefixes(database: Database) -> list[str]:

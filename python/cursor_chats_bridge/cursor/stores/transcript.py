@@ -44,7 +44,7 @@ class TranscriptStore(Store):
             raise UnreadableStore(f"it is larger than {MAX_BYTES // 2**20} MB, the limit for a transcript")
         is_text = self.path.suffix.lower() == ".txt"
         items = transcript_text.items if is_text else transcript_jsonl.items
-        found = Conversation(chat_id, lambda: items(self._lines()), self.unknown)
+        conversation = Conversation(chat_id, lambda: items(self._lines()), self.unknown)
         about = Mention(chat_id, links=self._links())
         if self.path.parent.name == "subagents":
             about.parent_id, about.is_subagent = values.text(self.path.parent.parent.name), True
@@ -53,11 +53,11 @@ class TranscriptStore(Store):
             about,
             "text transcript" if is_text else "JSONL transcript",
             Rank.TRANSCRIPT,
-            found.records,
-            created=found.first_time or modified,
+            conversation.records,
+            created=conversation.first_time or modified,
             updated=modified,
-            signal=found.signal,
-            order_is_whole=found.is_whole,
+            signal=conversation.signal,
+            order_is_whole=conversation.is_whole,
         )
 
     def _lines(self) -> Iterator[str | None]:

@@ -54,25 +54,25 @@ class WorkspaceStore(Store):
         if self.database.tables and "ItemTable" not in self.database.tables:
             raise UnreadableStore("it has no ItemTable")
         raw = self.database.item(key)
-        found = values.parse(raw)
-        if raw and not isinstance(found, dict):
+        parsed = values.parse(raw)
+        if raw and not isinstance(parsed, dict):
             raise UnreadableStore(f"its row {key} is damaged or too large")
-        return values.fields(found)
+        return values.fields(parsed)
 
     def _mentions(self) -> list[Mention]:
         listing, linker = self._item(_LIST_KEY), workspaces.Linker()
-        found = {}
+        mentions = {}
         for chat_id, entry in chat_lists.entries(listing).items():
-            found[chat_id] = chat_fields.mention(chat_id, [entry], linker)
-            found[chat_id].links.append(Link(workspaces.LISTED, self._id))
+            mentions[chat_id] = chat_fields.mention(chat_id, [entry], linker)
+            mentions[chat_id].links.append(Link(workspaces.LISTED, self._id))
         selected = values.identifiers(listing.get("selectedComposerIds"))
         selected += values.identifiers(listing.get("lastFocusedComposerIds"))
         for key in self.database.item_keys(_PANE):
             pane = (self.database.item(key) or b"").decode("utf-8", "replace")
             selected += re.findall(r"aichat\.view\.([\w-]{1,100})", pane)
         for chat_id in selected:
-            found.setdefault(chat_id, Mention(chat_id, links=[Link(workspaces.SELECTED, self._id)]))
-        return list(found.values())
+            mentions.setdefault(chat_id, Mention(chat_id, links=[Link(workspaces.SELECTED, self._id)]))
+        return list(mentions.values())
 
     def _inline_chats(self) -> dict[str, tuple[str, Fields]]:
         if self._chats is None:

@@ -69,21 +69,21 @@ class _Findings:
 
 
 def check(home: Path) -> list[SchemaReport]:
-    found = [_examine(location) for location in locate.locations(settings.load(home)) if location.exists()]
-    supplied = {chat_id for place in found for _, chat_id, verdict in place.verdicts if verdict == "read"}
-    for place in found:
+    places = [_examine(location) for location in locate.locations(settings.load(home)) if location.exists()]
+    supplied = {chat_id for place in places for _, chat_id, verdict in place.verdicts if verdict == "read"}
+    for place in places:
         newest = sorted(place.verdicts, reverse=True)
         verdicts = [v for _, chat_id, v in newest if v != "draft" and not (v == "silent" and chat_id in supplied)]
         place.drift += filter(None, [read_stats.drift(place.kind, verdicts)])
-    findings = [f"{place.kind}: {text}" for place in found for text in place.drift + place.failures]
+    findings = [f"{place.kind}: {text}" for place in places for text in place.drift + place.failures]
     unknown = UnknownNames()
-    for place in found:
+    for place in places:
         unknown.update(place.unknown)
-    failure = _failure(found)
+    failure = _failure(places)
     verdict = f"Failed: {failure}" if failure else f"Passed: {counted(len(supplied), 'chat')} understood."
     if unknown and not failure:
         verdict += f" Not known: {counted(len(unknown), 'name')}."
-    if cloud_agents := max((place.counts["cloud agents"] for place in found), default=0):
+    if cloud_agents := max((place.counts["cloud agents"] for place in places), default=0):
         verdict += f" Cursor lists {counted(cloud_agents, 'cloud agent')}, whose messages are not on this machine."
     versions = f"bridge {VERSION}, reader {READER_VERSION}, Python {platform.python_version()}"
     return [
@@ -91,8 +91,8 @@ def check(home: Path) -> list[SchemaReport]:
             passed=not failure,
             verdict=verdict,
             findings=list(dict.fromkeys(findings)),
-            stores=[_report(place) for place in found],
-            unclaimed=list(dict.fromkeys(f"{place.kind}: {shape}" for place in found for shape in place.unclaimed)),
+            stores=[_report(place) for place in places],
+            unclaimed=list(dict.fromkeys(f"{place.kind}: {shape}" for place in places for shape in place.unclaimed)),
             versions=f"{versions}, SQLite {sqlite3.sqlite_version}, {platform.system()}",
             unknown=[UnknownName(kind, name, count) for (kind, name), count in unknown.most_common()],
             cloud_agents=cloud_agents,
@@ -100,13 +100,13 @@ def check(home: Path) -> list[SchemaReport]:
     ]
 
 
-def _failure(found: list[_Findings]) -> str | None:
+def _failure(places: list[_Findings]) -> str | None:
     """Why the check fails, or None if it passes."""
-    if any(place.drift for place in found):
+    if any(place.drift for place in places):
         return "Cursor's format has changed. Update the module, or paste this report into a bug report."
-    if any(place.counts["unreadable files"] >= max(place.counts["files"], 1) for place in found):
+    if any(place.counts["unreadable files"] >= max(place.counts["files"], 1) for place in places):
         return "a store could not be read. If Cursor was starting or updating, try again."
-    if not any(place.counts["files"] for place in found):
+    if not any(place.counts["files"] for place in places):
         return "no Cursor data was found. Get-CursorBridge lists the places searched."
     return None
 
