@@ -5,8 +5,8 @@ from __future__ import annotations
 from ...model import Rank
 from .. import chat_counts, chats, messages
 from ..connection import Archive
-from . import borrowing
-from .borrowing import SourceChange
+from .stored_items import current_rows
+from .superseding import SourceChange, reconsider
 
 _FIRST_READER_THAT_MERGES = 3
 # The ids that readers make for the messages of transcripts and blob stores.
@@ -33,7 +33,7 @@ def _restore_chat(archive: Archive, number: int, editor: str) -> None:
     # A journal's lines have the editor's ids too, and no digest.
     if not any(row.state == "superseded" and row.digest for row in hidden):
         return
-    before = borrowing.current_rows(archive, number)
+    before = current_rows(archive, number)
     archive.run("UPDATE messages SET borrowed = 1 WHERE chat = ? AND state = 'current'", number)
     for position, row in enumerate(hidden, len(before)):
         archive.update("messages", "id", row.id, state="current", position=position)
@@ -42,5 +42,5 @@ def _restore_chat(archive: Archive, number: int, editor: str) -> None:
     archive.update("chats", "number", number, **source, gaps=1, holes=None)
     chat = chats.by_number(archive, number)
     assert chat
-    borrowing.reconsider(archive, chat, before, SourceChange(entered=[row.id for row in hidden]))
+    reconsider(archive, chat, before, SourceChange(entered=[row.id for row in hidden]))
     chat_counts.recount(archive, number)

@@ -13,10 +13,12 @@ from ..connection import Archive
 from ..content import Mask, encode_todos
 from ..messages import MessageRow
 from ..read_stats import ReadStats
-from . import borrowing
+from . import borrowing, superseding
 from .attribution import MAX_NAME, Attribution
-from .borrowing import PoorerCopy, SourceChange
+from .borrowing import PoorerCopy
 from .reconcile import ReadContext, Reconciler
+from .stored_items import current_rows
+from .superseding import SourceChange
 
 # Cursor rewrites messages near the end of a chat. Of a long one, a quick sync compares only so many.
 TAIL_MESSAGES = 100
@@ -97,12 +99,12 @@ def _save_source(
         archive.run("UPDATE messages SET borrowed = 1 WHERE chat = ? AND state = 'current'", number)
     counted = chat_counts.count(archive, number, tail.position) if tail else None
     read = Reconciler(archive, number, copy, reading, "new source" if is_new_source else "source")
-    before = borrowing.current_rows(archive, number, read.first_position) if read.borrowed_positions else []
+    before = current_rows(archive, number, read.first_position) if read.borrowed_positions else []
     known = read.known
     read.apply(stats.watch(copy.records(known, reading.thorough), known))
     if read.left and read.entered and reading.reread:
         # What a mended reader no longer finds in a copy that has not changed was never there.
-        borrowing.supersede_misread(archive, read, keeps_lacking=reading.history_until is None)
+        superseding.supersede_misread(archive, read, keeps_lacking=reading.history_until is None)
     if not (chat or read.has_changed):
         return Saved(stats, stats.verdict(copy))
     columns = _columns(store, chat, copy, lambda text: read.secrets.mask_text(attribution.mask(text)))
@@ -114,7 +116,7 @@ def _save_source(
     _update_chat(archive, chat, number, columns)
     if read.has_changed:
         if before and (saved := chats.by_number(archive, number)):
-            borrowing.reconsider(archive, saved, before, SourceChange(read.entered, read.left, tail))
+            superseding.reconsider(archive, saved, before, SourceChange(read.entered, read.left, tail))
         if chat and tail and counted:
             chat_counts.recount_tail(archive, chat, tail.position, counted)
         else:

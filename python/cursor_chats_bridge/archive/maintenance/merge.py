@@ -14,11 +14,12 @@ from .. import chat_counts, chats, content, messages
 from ..chats import IMPORTED, ChatRow
 from ..connection import Archive
 from ..content import PreparedMessage
-from ..ingest import borrowing, rewrites, write
+from ..ingest import rewrites, write
 from ..ingest.alignment import comparable
 from ..ingest.attribution import Attribution
 from ..ingest.chat_secrets import ChatSecrets
 from ..ingest.reconcile import ALL_HISTORY, ReadContext
+from ..ingest.stored_items import current_rows
 from ..messages import MessageRow
 
 # Gives the other archive's messages by their ids, with their content as it is to be stored.
@@ -105,7 +106,7 @@ class ChatMerge:
     def _keep_the_rest(self) -> None:
         ours = {(entry.record, entry.part): entry for entry in entries(self._archive, self._number)}
         twins = {entry.id: ours[key] for entry in self._theirs if (key := (entry.record, entry.part)) in ours}
-        prose = {comparable(row.text) for row in borrowing.current_rows(self._archive, self._number)}
+        prose = {comparable(row.text) for row in current_rows(self._archive, self._number)}
         # Under the ids of another kind of store, their messages may well be ours. Only prose can be told apart then.
         has_other_ids = not any(entry.state == "current" and entry.id in twins for entry in self._theirs)
         position = 0
