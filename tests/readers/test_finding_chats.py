@@ -241,7 +241,7 @@ def test_files_saved_the_windows_way(user, cursor, bridge, saved):
     write(base(cursor) / "workspace.json", saved('{\n"folder": "file:///c%3A/日本"\n}\n'))
     write(bridge.home / "config.json", saved('{\n"Exclude_Workspaces": "秘密"\n}\n'))
     assert bridge.messages("j").texts == bridge.messages("t").texts == ["日本語", "réponse"]
-    assert (places(bridge)["c1"], bridge.chats().warnings) == ("c:\\日本", {})
+    assert (places(bridge)["c1"], list(bridge.chats().warnings)) == ("c:\\日本", ["UnmatchedExclusion"])
     assert bridge.ask("configure")[0].exclude_workspace == ["秘密"]
 
 

@@ -7,8 +7,10 @@ from datetime import datetime, timezone
 
 import pytest
 
+from cursor_chats_bridge.archive.connection import Archive
 from cursor_chats_bridge.archive.ingest import additions
 from cursor_chats_bridge.archive.ingest.alignment import Item
+from cursor_chats_bridge.sync import run
 from cursor_chats_bridge.text.when import HOUR, MINUTE
 from simulator.profile import now
 from simulator.turn import Turn
@@ -49,8 +51,8 @@ def everything(bridge):
 
 
 def assert_editors_results(bridge):
-    run, edit = bridge.messages("c", kind=["tool"])[:2]
-    assert (run.output, edit.output.endswith("-old\n+new")) == ("1 failed in 0.1s", True)
+    command, edit = bridge.messages("c", kind=["tool"])[:2]
+    assert (command.output, edit.output.endswith("-old\n+new")) == ("1 failed in 0.1s", True)
 
 
 @pytest.mark.parametrize("is_transcript_first", [False, True])
@@ -144,6 +146,18 @@ def test_chat_that_goes_on_in_its_transcript_keeps_the_editors_results(user, cur
     assert_editors_results(bridge)
     Turn(cursor, "c", "go on").finish("Gone on.")
     assert everything(bridge) == [*FAILED_TEXTS, "go on", "Gone on."] and bridge.chats().of("agent_state") == ["done"]
+
+
+def test_turn_that_is_written_during_a_sync_comes_from_the_editor(user, cursor, bridge):
+    failed_turn(cursor)
+    bridge.sync()
+    path = transcript(user, "c", FAILED_TURN + turn("go on"))
+    # This sync starts just before the transcript is written, and does not see the prompt in the editor.
+    with closing(Archive(bridge.home)) as archive:
+        run.sync(archive, run.Options(), clock=lambda: path.stat().st_mtime_ns // 1_000_000 - 1)
+    prompt = cursor.prompt("c", "go on")
+    bridge.sync()
+    assert [line["bubbleId"] for line in bridge.journal("message")] == [prompt]
 
 
 def test_borrowed_messages_are_rewound_with_their_turn(user, cursor, bridge):

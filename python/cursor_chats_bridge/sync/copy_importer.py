@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from ..archive import sync_state
+from ..archive import chats, sync_state
 from ..archive.connection import Archive
 from ..archive.ingest import write
 from ..archive.ingest.attribution import Attribution
@@ -19,7 +20,8 @@ from ..archive.sync_state import CopyState
 from ..cursor import READER_VERSION
 from ..home import log
 from ..home.settings import Settings
-from ..model import ChatCopy, Note
+from ..model import ChatCopy, Note, Rank
+from ..text.when import SECOND
 from . import screening
 from .plan import StorePlan, Task
 
@@ -43,6 +45,7 @@ class CopyImporter:
     # Whether copies that this sync has already looked at have become worth another look.
     needs_second_pass: bool = False
     _ahead: ReadAhead | None = None
+    _started: float = field(default_factory=time.monotonic)
 
     @contextmanager
     def reading_ahead(self, plan: StorePlan) -> Iterator[None]:
@@ -70,9 +73,19 @@ class CopyImporter:
         copy = tail or (self._ahead and self._ahead.take(before.chat_id)) or store.read(before.chat_id)
         if not copy or screening.must_wait(self.archive, self.attribution, store, copy, self.now, task.thorough):
             return False
+        if self._may_be_ahead_of_editor(store.key, copy):
+            return False
         with self.archive.savepoint():
             self._save(plan, task, copy, self._read_context(plan, task, start if tail else None))
         return True
+
+    def _may_be_ahead_of_editor(self, store: str, copy: ChatCopy) -> bool:
+        """Whether a transcript was written during this sync. The next one may find its messages in a richer store."""
+        elapsed = (time.monotonic() - self._started + 1) * SECOND
+        if copy.rank != Rank.TRANSCRIPT or not self.now < (copy.updated or 0) <= self.now + elapsed:
+            return False
+        chat = chats.by_id(self.archive, copy.about.chat_id)
+        return not chat or chat.store != store
 
     def _read_context(self, plan: StorePlan, task: Task, tail_start: MessageRow | None) -> ReadContext:
         meta, before = self.archive.meta, task.copy
