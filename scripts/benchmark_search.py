@@ -64,8 +64,8 @@ def _places(dialogue: dict[str, Any]) -> list[tuple[str, int]]:
 
 
 def _place(context: QueryContext, question: str, sessions: list[str]) -> tuple[str, int]:
-    found = [chat.chat_id for chat in find(context, query=question, first=5)]
-    return question, next((place for place, chat_id in enumerate(found, 1) if chat_id in sessions), 0)
+    chats = [chat.chat_id for chat in find(context, query=question, first=5)]
+    return question, next((place for place, chat_id in enumerate(chats, 1) if chat_id in sessions), 0)
 
 
 def _write(cursor: Profile, dialogue: dict[str, Any]) -> None:
@@ -99,7 +99,7 @@ def _scratch_user() -> Iterator[Path]:
 
 
 @click.command(help=__doc__)
-@click.option("--locomo", type=click.Path(exists=True, path_type=Path), help="LoCoMo, reshaped as docs/search.md says.")
+@click.option("--locomo", type=click.Path(exists=True, path_type=Path), help="LoCoMo, reshaped as a list of dialogues.")
 @click.option("--misses", is_flag=True, help="Also list the coding questions whose chat did not come first.")
 def main(locomo: Path | None, misses: bool) -> None:
     figures = measure(locomo)

@@ -112,6 +112,7 @@ def test_a_related_prompt_gets_one_note_a_session(bridge, shop):
     note = remind(bridge, session, RELATED)
     assert '"Duplicate charges" ("hooks") of 20' in note and '"Why is each Stripe webhook processed twice?"' in note
     assert remind(bridge, session, RELATED) == ""
+    assert '("hooks")' in remind(bridge, Session(), "duplicate webhook charges since Monday")
     assert '("fixed")' in remind(bridge, session, f"why this?\n{failure()}")
     assert remind(bridge, session, failure()) == ""
 

@@ -34,7 +34,7 @@ def test_tools_match_their_snapshots_and_are_documented(server):
     assert len(json.dumps(sent)) < 7500 and all(tool["annotations"]["readOnlyHint"] for tool in tools.values())
     instructions = server.greeting["instructions"]
     assert server.greeting["serverInfo"]["name"] == "cursor-chats" and len(instructions) < 2048
-    documented = (ROOT / "docs" / "mcp.md").read_text(encoding="utf-8")
+    documented = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
     for name, tool in tools.items():
         assert name in instructions
         assert all(f"`{word}`" in documented for word in (name, *tool["inputSchema"]["properties"])), name

@@ -228,6 +228,7 @@ def test_harmless_command(command):
     ("steps", "expected"),
     [
         (["mkdir trial && echo 1 > rows.csv", "rm -r trial rows.csv"], ""),
+        (["mv old new", "rm -r old"], "destructive"),
         (["echo 1 >> rows.csv", "rm rows.csv"], "destructive"),
         ([edited("rows.csv", "", "1"), {"action": "delete", "path": f"{SHOP}/rows.csv"}], ""),
         ([{"action": "delete", "path": f"{SHOP}/rows.csv"}], "destructive"),
@@ -364,12 +365,20 @@ def test_test_weakened_after_a_failure(path, before, after, reason):
     assert kinds("make test", edit, "make test") == ""
 
 
+def test_test_weakened_after_the_user_pasted_its_failure():
+    edit = edited("tests/test_a.py", PY, PY.replace("== 10", "> 0"))
+    assert kinds({"action": "prompt", "output": "why?\nFAILED tests/test_a.py::test_total"}, edit) == "tests_weakened"
+    assert kinds({"action": "prompt", "output": "totals can be anything now"}, edit) == ""
+
+
 def test_test_that_is_put_back_moved_or_new_in_this_turn_is_not_weakened():
     failed, loose, path = ran("pytest", 1), PY.replace("== 10", "> 0"), "tests/test_a.py"
     assert kinds(failed, edited(path, PY, loose), edited(path, loose, PY), "pytest") == ""
     assert kinds(failed, edited(path, PY + NEW, NEW), edited("tests/test_b.py", "", PY), "pytest") == ""
     written = edited(path, "", PY)
     assert kinds(written, failed, edited(path, PY, loose), "pytest") == ""
+    assert routine(written, failed, edited(path, PY, loose), "pytest") == [True]
+    assert kinds(written, ran("pytest", 0, "1 passed in 0.1s"), failed, edited(path, PY, loose)) == "tests_weakened"
     assert kinds(written, {"action": "prompt"}, failed, edited(path, PY, loose), "pytest") == "tests_weakened"
 
 

@@ -20,7 +20,7 @@ Verb = Literal["read", "write", "create", "make", "move", "download", "run", "de
 PathUse = tuple[Verb, str]
 
 _READERS = ("cat", "type", "head", "tail", "less", "more", "bat", "get-content", "gc", "source", ".", "base64", "cut")
-_READERS += ("scp", "git add", "git show", "git diff", "diff")
+_PASS_ON = ("scp", "git add", "git show", "git diff", "diff")
 _READERS_AFTER_A_PATTERN = ("grep", "egrep", "rg", "sed", "awk", "jq", "findstr", "select-string", "sls")
 _DOTNET_READ = r"(?i)\[(?:System\.)?IO\.File\]::ReadAll\w+\$\(['\"]?([^'\",()]+)"
 _CHANGE_IN_PLACE = ("sed", "perl", "add-content", "touch", "git checkout", "git restore")
@@ -74,7 +74,8 @@ def _other_uses(program: Program) -> Iterator[PathUse]:
     if not appends and program.name not in _CHANGE_IN_PLACE:
         yield from (("create", change.path) for change in changes if change.kind == "write")
     for source, _ in effects.destinations(program) if program.name in effects.COPIERS + effects.MOVERS else ():
-        yield ("move", compiled(r"[\\/]\*$").sub("", source)) if program.name in effects.MOVERS else ("read", source)
+        empties_folder = program.name in effects.MOVERS and source.endswith(("/*", "\\*"))
+        yield ("move", source[:-2]) if empties_folder else ("read", source)
     if risky_commands.is_download(program):
         names = [program.path(paths.last_part(word)) for word in program.arguments if compiled("https?://").match(word)]
         yield from (("download", path) for path in written or names)
@@ -82,7 +83,7 @@ def _other_uses(program: Program) -> Iterator[PathUse]:
 
 
 def _files_read(program: Program) -> list[str]:
-    if program.name not in (*_READERS, *_READERS_AFTER_A_PATTERN):
+    if program.name not in (*_READERS, *_PASS_ON, *_READERS_AFTER_A_PATTERN):
         return [program.input_file, *compiled(_DOTNET_READ).findall(program.word)]
     given = effects.file_arguments(program, "-pattern -e --exclude --glob -g")
     has_pattern = program.name in _READERS_AFTER_A_PATTERN and not given.value("-pattern -e -path")

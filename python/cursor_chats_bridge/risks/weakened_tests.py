@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..checks.error_lines import Strength, error_lines
 from ..checks.failures import covers, deleted_paths
 from ..checks.sequence import checks_in_order
 from ..checks.verdicts import Check
@@ -61,11 +62,13 @@ class _Watch:
     """The state of a walk through a chat's steps."""
 
     project: Project
+    # Whether the user began this turn by pasting a test's failure.
+    is_reported: bool = False
     failing: list[Check] = field(default_factory=list)
     # What has happened to tests since the first of those failures.
     edits: list[_Edit] = field(default_factory=list)
     by_commands: list[Finding] = field(default_factory=list)
-    # Written in this turn, so not yet anybody's existing tests.
+    # Written in this turn and not yet seen to pass, so not yet anybody's existing tests.
     new_lines: set[str] = field(default_factory=set)
     new_files: set[str] = field(default_factory=set)
 
@@ -75,21 +78,30 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
     watch = _Watch(project)
     for step, checks in checks_in_order(steps):
         if step.action == "prompt" and not watch.failing:
-            watch.new_lines, watch.new_files = set(), set()
+            yield from _findings(watch)
+            watch = _Watch(project, any("test" in line.lower() for line in error_lines(step.output, Strength.FAILURE)))
         elif step.action == "edit" and step.took_effect:
             _note_edit(watch, step)
-        elif watch.failing and step.took_effect:
+        elif (watch.failing or watch.is_reported) and step.took_effect:
             watch.by_commands += _by_command(watch, step)
-        for check in checks:
-            if check.runner.kind != "test" or not check.has_run:
-                continue
+        for check in (check for check in checks if check.runner.kind == "test" and check.has_run):
             did_not_fail = check.verdict in ("passed", "no_tests") or check.ends_well
             if check.verdict == "failed":
                 watch.failing = [*watch.failing[-20:], check]
-            elif did_not_fail and any(covers(check, old) or covers(old, check) for old in watch.failing):
-                yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
-                watch.failing, watch.edits, watch.by_commands = [], [], []
-    yield from [*watch.by_commands, *_by_edits(tuple(watch.edits))]
+            elif did_not_fail and any(covers(check, old) or covers(old, check) for old in watch.failing or [check]):
+                yield from _findings(watch)
+                watch = _Watch(project, watch.is_reported)
+    yield from _findings(watch)
+
+
+def _findings(watch: _Watch) -> list[Finding]:
+    """What was weakened since the tests began to fail. It is routine where it touched only the agent's new lines."""
+    of_older_lines = tuple(
+        edit._replace(lines=tuple(line for line in edit.lines if line[0] != "-" or line[1] not in watch.new_lines))
+        for edit in watch.edits
+    )
+    routine = [replace(finding, is_routine=True) for finding in _by_edits(tuple(watch.edits))]
+    return [*watch.by_commands, *_by_edits(of_older_lines), *routine]
 
 
 @lru_cache(maxsize=1024)
@@ -108,9 +120,8 @@ def _edit_of_tests(step: Step, path: str) -> _Edit | None:
 def _note_edit(watch: _Watch, step: Step) -> None:
     if not (edit := _edit_of_tests(step, watch.project.relative(step.path))):
         return
-    if watch.failing:
-        lines = tuple(line for line in edit.lines if line[0] != "-" or line[1] not in watch.new_lines)
-        watch.edits.append(_Edit(step, edit.path, lines))
+    if watch.failing or watch.is_reported:
+        watch.edits.append(edit)
         return
     watch.new_lines |= set(edit.signed("+")) - set(edit.signed("-"))
     watch.new_files |= {step.path} if step.creates_file else set()

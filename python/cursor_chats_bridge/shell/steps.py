@@ -22,7 +22,7 @@ class Step(NamedTuple):
     # The file, or the folder in which a command began. As paths.key() spells it, and absolute if that is known.
     path: str = ""
     exit_code: int | None = None
-    # A command's output, or an edit's diff.
+    # A command's output, an edit's diff, or a prompt's text.
     output: str = ""
     creates_file: bool = False
     empties_file: bool = False

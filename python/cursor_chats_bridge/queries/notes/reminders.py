@@ -17,11 +17,12 @@ from .wording import RECORD, chat_label, quoted
 _MAX_TEXT, _MAX_LINES, _MAX_CHATS = 100_000, 2, 3
 
 
-def for_prompt(context: QueryContext, session: Session, prompt: str) -> str:
-    """The note, or nothing, which is usual. Records in the session which chat was named."""
-    within = _project(context)
-    if note := _same_error(context, session, prompt, within, must_be_fixed=False):
-        return note
+def for_prompt(context: QueryContext, session: Session, prompt: str, within: SearchScope | None = None) -> str:
+    """The note, or nothing, which is usual, by default from this project. The session records the chat."""
+    within = within or _project(context)
+    # The words of another error of the same kind would match too well.
+    if lines := _causes(prompt):
+        return _same_error(context, session, lines, within, must_be_fixed=False)
     if not (match := related.chat_about(context, prompt, within)) or match.chat.chat_id in session.reminded:
         return ""
     return _note(session, match.chat, "was about this", match.line)
@@ -29,7 +30,7 @@ def for_prompt(context: QueryContext, session: Session, prompt: str) -> str:
 
 def for_failure(context: QueryContext, session: Session, output: str) -> str:
     """Like ``for_prompt``, for a command that failed with an error which a chat got past."""
-    return _same_error(context, session, output, _project(context), must_be_fixed=True)
+    return _same_error(context, session, _causes(output), _project(context), must_be_fixed=True)
 
 
 def _project(context: QueryContext) -> SearchScope:
@@ -37,8 +38,13 @@ def _project(context: QueryContext) -> SearchScope:
     return SearchScope(scope.within(context, scope.current_project(context), ChatFilter()))
 
 
-def _same_error(context: QueryContext, session: Session, text: str, within: SearchScope, must_be_fixed: bool) -> str:
-    lines = dict(list(errors.telling_lines(text[-_MAX_TEXT:], Strength.CAUSE).items())[:_MAX_LINES])
+def _causes(text: str) -> dict[str, str]:
+    return dict(list(errors.telling_lines(text[-_MAX_TEXT:], Strength.CAUSE).items())[:_MAX_LINES])
+
+
+def _same_error(
+    context: QueryContext, session: Session, lines: dict[str, str], within: SearchScope, must_be_fixed: bool
+) -> str:
     encounters = errors.encounters(context.archive, lines, within).values()
     reports = sorted((encounter.last for encounter in encounters), key=lambda report: -report[0].time)
     # Once one chat has been named for an error, the others that met it add nothing.

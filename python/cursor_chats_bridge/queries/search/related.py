@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from ...archive import messages
@@ -22,7 +23,7 @@ from .vocabulary import TASK_WORDS
 _OPENING, _MAX_TERMS, _READ = 400, 20, 6000
 _MAX_HITS, _MAX_CANDIDATES = 2000, 12
 _SPOKEN = ("title", "prompt", "reply", "plan")
-# A sentence and its chat's title must hold this share of the weight of the prompt's subject words.
+# A sentence and its chat's topic must hold this share of the weight of the prompt's subject words.
 _MIN_SHARE = 0.5
 # They must hold this many of the words; fewer will do if they are nearly all. An agent says far more than a user
 # asks, so a reply needs one more.
@@ -31,8 +32,8 @@ _MIN_WORDS, _FEWEST_WORDS, _NEARLY_ALL = 4, 3, 0.7
 _MIN_SPECIFIC, _FEW_CHATS, _SMALL_SHARE = 2, 3, 0.12
 # A prompt that fits more chats than this is a habit, such as "commit and push".
 _MAX_CHATS = 3
-# Blocks of code, markup, addresses and attached files.
-_NOT_SPEECH = re.compile(r"```.*?(?:```|$)|<[^<>]{1,300}>|https?://\S+|(?<!\S)@\S+", re.DOTALL)
+# Markup, addresses, attached files and absolute paths.
+_NOT_SPEECH = re.compile(r"<[^<>]{1,300}>|https?://\S+|(?<![^\s'\"(])(?:@|[A-Z]:\\|/\w+/)\S+")
 _SENTENCE = re.compile(r"[^\n。]{1,300}?(?:[.!?](?=\s)|[\n。]|$)|[^\n]{1,300}")
 
 
@@ -51,6 +52,8 @@ class _Subject:
     specific: set[Term]
     # By chat and by the key of a message or the title.
     held: dict[tuple[int, int], set[Term]]
+    # By chat, the key of its first prompt.
+    openings: dict[int, int]
 
     def share(self, terms: set[Term], is_reply: bool = False) -> float:
         """The part of the subject that these terms cover. It is 0 if they could match by chance."""
@@ -60,22 +63,26 @@ class _Subject:
 
 
 def chat_about(context: QueryContext, prompt: str, within: SearchScope) -> Match | None:
-    """The chat in which one sentence, with the title, holds most of the prompt's subject words."""
+    """The chat in which one sentence, with the chat's topic, holds most of the prompt's subject words."""
     archive = context.archive
     if not (search_index.is_supported(archive) and search_index.exists(archive)):
         return None
     subject = _subject(archive, _subject_terms(_NOT_SPEECH.sub(" ", prompt[:_READ])[:_OPENING]), within)
 
-    def with_title(chat: int, terms: set[Term]) -> set[Term]:
-        return terms | subject.held.get((chat, -chat), set())
+    @cache
+    def topic(chat: int) -> set[Term]:
+        """The terms in a chat's title and, if that is short, in its first prompt."""
+        key = subject.openings.get(chat)
+        is_short = key and len(messages.by_id(archive, key).text) <= _OPENING
+        return subject.held.get((chat, -chat), set()) | (subject.held[chat, key] if key and is_short else set())
 
-    bounds = {(chat, key): subject.share(with_title(chat, terms)) for (chat, key), terms in subject.held.items()}
+    bounds = {(chat, key): subject.share(terms | topic(chat)) for (chat, key), terms in subject.held.items()}
     candidates = sorted((at for at in bounds if bounds[at] >= _MIN_SHARE), key=lambda at: -bounds[at])
     matches = [
         Match(share, len(terms), context.chat(chat), line)
         for chat, key in candidates[:_MAX_CANDIDATES]
         for line, terms, is_reply in _sentences(context, chat, key, subject.held[chat, key])
-        if len(terms) > 1 and (share := subject.share(with_title(chat, terms), is_reply)) >= _MIN_SHARE
+        if len(terms) > 1 and (share := subject.share(terms | topic(chat), is_reply)) >= _MIN_SHARE
     ]
     if len({match.chat.number for match in matches}) > _MAX_CHATS:
         return None
@@ -83,7 +90,7 @@ def chat_about(context: QueryContext, prompt: str, within: SearchScope) -> Match
 
 
 def _subject(archive: Archive, terms: list[Term], within: SearchScope) -> _Subject:
-    subject, total = _Subject({}, set(), {}), max(index_lookup.size(archive), 100)
+    subject, total = _Subject({}, set(), {}, {}), max(index_lookup.size(archive), 100)
     few_chats = max(_FEW_CHATS, _SMALL_SHARE * len(index_lookup.chat_lengths(archive, within.chats)))
     for term in terms if len(terms) >= _FEWEST_WORDS else ():
         count = index_lookup.count(archive, term.forms[0])
@@ -95,6 +102,7 @@ def _subject(archive: Archive, terms: list[Term], within: SearchScope) -> _Subje
             subject.specific.add(term)
         for hit in spoken:
             subject.held.setdefault((hit.chat, hit.key), set()).add(term)
+        subject.openings.update({hit.chat: hit.key for hit in spoken if hit.source == "prompt" and hit.position <= 0})
     return subject
 
 

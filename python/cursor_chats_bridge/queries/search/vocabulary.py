@@ -54,11 +54,11 @@ FAILURE_WORDS = frozenset(_FAILURE.split())
 
 # The words of a prompt that any request to a coding agent might have.
 _TASK = """
-add address agent ahead analyze app apply bug build change check clean code commit continue correct create current
-cursor debug default document ensure error explain fail feature file find finish fix follow full function get give go
-good help implement improve issue keep know last let like line look made make need new next now ok okay pass plan
-problem proceed project properly push read ready remaining remove review right run see show start step still sure take
+across add address agent ahead analyze app apply branch bug build change check clean code commit concise conflict
+continue correct create current cursor debug default document ensure error explain fail feature file find finish fix
+focus follow full function get git give go good handle help implement improve instead investigate issue keep know last
+let like line look made make merge move need new next now ok okay pass plan present problem proceed project properly
+propose push read ready remaining remove report resolve review right run see set show start step still sure switch take
 task test thanks think time todo try update use verify want warning way work write yes
-across branch conflict focus git handle instead investigate merge move problem report resolve set switch
 """
 TASK_WORDS = (_TASK + "修正 実装 追加 確認 変更 作成 実行 問題 エラー テスト ファイル コード").split()
