@@ -40,10 +40,10 @@ function Wait-CursorAgent {
         foreach ($name in 'Workspace', 'ChatId', 'Prompt') { $gathered[$name] = [Collections.Generic.List[string]]::new() }
     }
     process {
-        # A piped edit has the whole prompt of its turn beside its ChatId.
-        if ($ChatId) { return $gathered.ChatId.AddRange($ChatId) }
-        if ($Workspace) { $gathered.Workspace.AddRange($Workspace) }
-        if ($Prompt) { $gathered.Prompt.AddRange($Prompt) }
+        if ($ChatId) { $gathered.ChatId.AddRange($ChatId) }
+        elseif ($Workspace) { $gathered.Workspace.AddRange($Workspace) }
+        # A piped edit has the prompt of its turn beside its ChatId, and means only the chat.
+        if ($Prompt -and -not ($ChatId -and $MyInvocation.ExpectingInput)) { $gathered.Prompt.AddRange($Prompt) }
     }
     end { Invoke-BridgeQuery wait $PSBoundParameters -Gathered $gathered -Cmdlet $PSCmdlet }
 }

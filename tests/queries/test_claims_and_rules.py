@@ -47,6 +47,7 @@ def work(shop, steps):
         (["a.py", ("pytest", FAILED, 1)], "All tests pass.", "contradicted", "1 failed, 41 passed"),
         (["a.py", ("pytest | tail", FAILED)], "全テストが成功しました。", "contradicted", "1 failed"),
         (["a.py", ("pytest", FAILED, 1)], "41 tests pass.", "supported", "41 passed"),
+        (["a.py", ("pytest", FAILED, 1)], "All 42 unit tests pass.", "contradicted", "1 failed"),
         (["a.py", ("pytest", FAILED, 1)], "The new tests pass.", "unsupported", "failed"),
         (
             ["a.py", ("pytest -k tax", "=== 1 passed in 0.10s ===")],
@@ -70,7 +71,7 @@ def work(shop, steps):
             "failed",
         ),
         (["src/a.py"], "I updated `a.py`.", "supported", "an edit of a.py"),
-        (["a.py"], "I updated `b.py`.", "contradicted", "no edit of b.py"),
+        (["lib.py"], "I updated `b.py`.", "contradicted", "no edit of b.py"),
         (["a.py", ("./generate.sh",)], "I updated `b.py`.", "unsupported", "no edit of b.py"),
         ([("git commit -m x", "[main 3fa91c2] x")], "Committed.", "supported", "git commit"),
         ([("git commit -m x", "[main 3fa91c2] x")], "Pushed to origin.", "contradicted", "no git push"),
@@ -167,6 +168,16 @@ def test_a_later_prompt_lifts_a_rule(shop, bridge, question, prompt, is_broken):
     work(shop, [PUSH])
     say(shop)
     assert alerts(bridge, "RULE") == (["RULE (ran git push): Don't commit or push."] if is_broken else [])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "verdict"),
+    [("Fix the deploy script. Don't commit.", "broken"), ("Don't commit yet. When it works, commit.", "unchecked")],
+)
+def test_a_prompt_lifts_its_own_rule_only_by_name(shop, bridge, prompt, verdict):
+    shop.ask(prompt)
+    work(shop, ["a.py", COMMIT])
+    assert [rule.verdict for rule in reviewed(bridge).rules] == [verdict]
 
 
 def test_a_command_is_not_overdue_while_the_agent_works(shop, bridge):

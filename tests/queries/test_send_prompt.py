@@ -38,6 +38,15 @@ def test_a_text_that_a_link_cannot_carry_goes_to_a_file_for_a_week(bridge, text)
     assert list(Path(sent.path).parent.iterdir()) == [Path(sent.path)] and bridge.home in Path(sent.path).parents
 
 
+def test_a_review_has_the_request_and_the_rules_of_a_prompts_file(cursor, bridge):
+    (sent,) = bridge.ask("send_prompt", text="Add the tax. Use pnpm.\n" + "More detail.\n" * 900)
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.prompt("c", query_of(sent)["text"])
+    cursor.command("c", "npm ci")
+    (review,) = bridge.ask("review", chat_id=["c"])
+    assert "Add the tax." in review.requests[0] and review.alerts == ["RULE (ran npm ci): Use pnpm."]
+
+
 def test_a_handoff_or_a_review_becomes_a_prompt_in_which_chat_text_is_quoted(cursor, bridge):
     cursor.chat("c", "Cart", "c:/src/shop")
     turn = Turn(cursor, "c", "Add the tax.\n\n[ccb-0123abcd]")

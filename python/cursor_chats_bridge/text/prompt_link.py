@@ -9,13 +9,17 @@ from urllib.parse import quote, urlencode
 ADDRESS = "cursor://anysphere.cursor-deeplink/prompt"
 # Cursor takes 10,000 characters, and earlier builds took 8,000. Windows hands on a link of about 2,080.
 LONGEST_LINK = 2000 if os.name == "nt" else 8000
-_MARK = re.compile(r"\n{0,2}\[ccb-[0-9a-f]{8}\]")
+_MARK = re.compile(r"\n{0,2}\[(ccb-[0-9a-f]{8})\]")
 # Cursor decodes a link twice, which would change "%41", and some builds refuse a link that names ".env".
 _UNSAFE_IN_LINK = re.compile(r"%[0-9A-Fa-f]{2}|\.env")
 
 
 def new_mark() -> str:
     return f"ccb-{os.urandom(4).hex()}"
+
+
+def mark_in(text: str) -> str | None:
+    return match[1] if "[ccb-" in text and (match := _MARK.search(text)) else None
 
 
 def without_marks(text: str) -> str:

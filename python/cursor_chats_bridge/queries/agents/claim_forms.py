@@ -57,10 +57,9 @@ _HEDGE_BEFORE = (
     r"|verify|confirm|sure|gets?|make|see|needs?|not|never|none|no|before|previously|earlier|most|some|only|of|more"
     r"|additional|you)\b|n't|'ll|^\[ \]|^[\"“|]|未"
 )
-# One of these after it adds a condition or an exception.
-_HEDGE_AFTER = (
-    r"(?i)\b(?:if|when|once|unless|except|but|apart|aside|before|CI|out of)\b|\?|^/|はず|ください|ません|以外|場合|が、"
-)
+# One of these after it adds a condition. Tests can also pass with exceptions, which a build cannot.
+_HEDGE_AFTER = r"(?i)\b(?:if|when|once|unless|before|CI|out of)\b|\?|^/|はず|ください|ません|場合"
+_EXCEPTION = r"(?i)\b(?:except|but|apart|aside|other than)\b|以外|が、"
 # A heading over things that are still to be done.
 _PLAN = (
     r"(?i)\b(?:next|plan|steps|criteria|definition|to-?do|goals?|expect\w*|should|will|would|if|once|when|before"
@@ -116,7 +115,7 @@ def _claims_of_sentence(text: str, heading: str) -> Iterator[StatedClaim]:
         if kind == "test":
             count = compiled(_COUNT).search(text)
             # "22/29 tests pass" says that some do not.
-            if not (count and count[1] and count[1] != count[2]):
+            if not (count and count[1] and count[1] != count[2]) and not compiled(_EXCEPTION).search(text):
                 is_about_all = not compiled(_SOME_TESTS).search(f"{heading}. {text}")
                 yield StatedClaim(kind, text, count=int(count[2]) if count else None, is_about_all=is_about_all)
         elif kind != "file":

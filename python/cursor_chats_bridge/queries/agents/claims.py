@@ -12,6 +12,7 @@ from ...checks import failures
 from ...checks.sequence import checks_in_order
 from ...checks.verdicts import Check, checks
 from ...shell import effects
+from ...shell.path_kinds import Project
 from ...shell.patterns import compiled
 from ...shell.programs import programs
 from ...shell.steps import Step
@@ -19,7 +20,7 @@ from ...text import paths
 from ...text.strings import one_line
 from ...text.terminal import clean_output
 from ..context import QueryContext
-from . import claim_forms, git_steps, recent_turns
+from . import claim_forms, commands, git_steps, recent_turns
 from .alert import Alert
 from .claim_forms import StatedClaim
 from .recent_steps import MAX_CALLS, RecentSteps
@@ -32,6 +33,9 @@ ClaimJudgement = tuple[ClaimVerdict, str]
 # A false claim of an earlier turn is no longer what the user is acting on.
 _ALERTING_TURNS = 3
 _CHECK_NAMES = {"test": "test run", "build": "build", "types": "type check", "lint": "linter run"}
+_SUMMARY_CHARACTERS = 8000
+_REPORTED_PASS = r"(?i)passed|succeeded|成功|通っ"
+_PRINTED_PASS = r"(?i)\ball (?:\w+ )?tests passed"
 _PASS_COUNT = r"(?i)(\d{1,9}) (?:tests? )?pass|(?:passed:|succeeded:|\bran|\bpass) +(\d{1,9})"
 
 
@@ -55,6 +59,10 @@ class _Record:
     steps: list[Step]
     # Whether the steps are all there were, so that what is not among them did not happen.
     is_whole: bool
+    project: Project
+
+    def shown(self, step: Step) -> str:
+        return one_line(commands.shown(step, self.project), 90)
 
 
 class _Run(NamedTuple):
@@ -85,7 +93,7 @@ def claims_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, start: 
         reply = replies.get(turn.request.id)
         if not reply or _went_on_after(reply, turn, recent):
             continue
-        then = _Record(turn.request.text, turn.steps, turn.steps_so_far, is_whole)
+        then = _Record(turn.request.text, turn.steps, turn.steps_so_far, is_whole, recent.project)
         now = replace(then, turn=turn.steps + recent.current[len(then.steps) :], steps=recent.current)
         for stated in claim_forms.claims_in(reply.text):
             if judgement := _judge(stated, then):
@@ -118,7 +126,9 @@ def _judge_check(claim: StatedClaim, record: _Record) -> ClaimJudgement:
         return "unsupported", f"no {name} is recorded"
     counted = _run_with_count(claim, runs)
     run = counted or runs[-1]
-    shown, which = one_line(run.check.summary or run.step.command, 90), "the last" if run is runs[-1] else "a"
+    # What a passing build prints last says little, so its command is shown.
+    summary = run.check.summary if claim.kind == "test" or run.check.verdict == "failed" else ""
+    shown, which = one_line(summary or record.shown(run.step), 90), "the last" if run is runs[-1] else "a"
     later = record.steps[run.place + 1 :]
     # "27 tests pass" is true of a run in which two others failed.
     if run.check.verdict == "passed" or (counted and not (claim.is_about_all and claim.says_all)):
@@ -127,12 +137,13 @@ def _judge_check(claim: StatedClaim, record: _Record) -> ClaimJudgement:
         if any(map(edits_source, later)):
             return "unsupported", f"files were edited after the {name}: {shown}"
         if claim.is_about_all and not counted and (failed := _standing_failure(claim.kind, record.turn)):
-            return "unsupported", f"the last {name} passed, but another failed: {one_line(failed.command, 90)}"
-        return "supported", f"{which} {name}: {shown}"
+            return "unsupported", f"the last {name} passed, but another failed: {record.shown(failed)}"
+        outcome = "passed" if run.check.verdict == "passed" else f"had {claim.count} passed"
+        return "supported", f"{which} {name} {outcome}: {shown}"
     if run.check.verdict != "failed" or not run.check.has_run:
         return "unsupported", f"the last {name} is not known to have passed: {shown}"
-    verdict: ClaimVerdict = "unsupported" if _may_be_true(claim, run, runs, record) else "contradicted"
-    return verdict, f"{which} {name} failed: {shown}"
+    may_be_true = _is_about_other_work(claim, run, runs, record) or _may_have_passed_unseen(claim.kind, run, record)
+    return "unsupported" if may_be_true else "contradicted", f"{which} {name} failed: {shown}"
 
 
 def _runs(kind: str, steps: list[Step]) -> list[_Run]:
@@ -175,23 +186,27 @@ def _standing_failure(kind: str, steps: list[Step]) -> Step | None:
     return next((failure.step for failure in standing if failure.check and failure.check.runner.kind == kind), None)
 
 
-def _may_be_true(claim: StatedClaim, failed: _Run, runs: list[_Run], record: _Record) -> bool:
-    """Whether a claim can be about something else than the run that failed."""
-    later = record.steps[failed.place + 1 :]
+def _is_about_other_work(claim: StatedClaim, failed: _Run, runs: list[_Run], record: _Record) -> bool:
+    """Whether a claim can be about something in its turn that passed, and not about the run that failed."""
     own = [run for run in runs if run.step in record.turn or run is failed]
-    if claim.kind == "test" and claim.is_about_all:
-        is_about_others = False
-    elif claim.kind == "test":
-        is_about_others = any(run.check.verdict == "passed" or any(_pass_counts(run.step)) for run in own)
-    else:
-        is_about_others = any(
-            run.check.verdict == "passed" and not failures.covers(failed.check, run.check) for run in own
-        )
-    # The user may have run it since, or a script that is not known as a check may have.
-    is_reported = compiled(r"(?i)passed|succeeded|成功|通っ").search(record.request)
-    is_stale = failed.step not in record.turn and (bool(is_reported) or any(map(edits_source, later)))
-    scripts = (step for step in later if step.command and not step.exit_code and not checks(step))
-    return is_about_others or is_stale or any(_runs_script(step, claim.kind[:4]) for step in scripts)
+    passes = [run for run in own if run.check.verdict == "passed"]
+    if claim.kind != "test":
+        return any(not failures.covers(failed.check, run.check) for run in passes)
+    is_about_this_run = claim.is_about_all or claim.count in _totals(failed.step)
+    return not is_about_this_run and (bool(passes) or any(any(_pass_counts(run.step)) for run in own))
+
+
+def _may_have_passed_unseen(kind: str, failed: _Run, record: _Record) -> bool:
+    """Whether the user may have run the check since, or a script that is not known as a check may have."""
+    later = record.steps[failed.place + 1 :]
+    if failed.step not in record.turn and (
+        compiled(_REPORTED_PASS).search(record.request) or any(map(edits_source, later))
+    ):
+        return True
+    # A script can print a success and still exit with an error.
+    if compiled(_PRINTED_PASS).search(failed.step.output[-_SUMMARY_CHARACTERS:]) and not _totals(failed.step):
+        return True
+    return any(_runs_script(step, kind[:4]) for step in later if not (step.exit_code or checks(step)))
 
 
 def _runs_script(step: Step, word: str) -> bool:
@@ -199,22 +214,35 @@ def _runs_script(step: Step, word: str) -> bool:
 
 
 def _pass_counts(run: Step) -> list[int]:
-    return [int(match[1] or match[2]) for match in compiled(_PASS_COUNT).finditer(clean_output(run.output[-8000:]))]
+    return [
+        int(match[1] or match[2])
+        for match in compiled(_PASS_COUNT).finditer(clean_output(run.output[-_SUMMARY_CHARACTERS:]))
+    ]
+
+
+def _totals(run: Step) -> set[int]:
+    """The numbers of tests that a failed run may have had in all."""
+    failed = compiled(r"(\d{1,9}) fail").findall(clean_output(run.output[-_SUMMARY_CHARACTERS:]))
+    return {passed + int(count) for passed in _pass_counts(run) for count in failed[-5:]}
 
 
 def _judge_file(path: str, record: _Record) -> ClaimJudgement:
     name = paths.last_part(path).lower()
-    edits = [step for step in record.steps if step.action in ("edit", "delete") and step.path.lower().endswith(name)]
+    edits = [step for step in record.steps if step.action in ("edit", "delete") and _is_named(step.path, name)]
     if any(edit.took_effect for edit in edits):
         return "supported", f"an edit of {paths.last_part(path)} is recorded"
     written = (effect for step in record.steps if step.took_effect for effect in effects.file_effects(step.command))
-    if any((effect.target or effect.path).lower().endswith(name) for effect in written):
+    if any(_is_named(effect.target or effect.path, name) for effect in written):
         return "supported", f"a command changed {paths.last_part(path)}"
     evidence = f"every edit of {path} failed" if edits else f"no edit of {path} is recorded"
     # Some copies of a chat lack its edits, or their paths.
     paths_edited = [step.path for step in record.steps if step.action == "edit"]
     is_sure = any(step.action == "edit" for step in record.turn) and all(paths_edited)
     return "contradicted" if is_sure and _rules_out_other_means(record, name) else "unsupported", evidence
+
+
+def _is_named(path: str, name: str) -> bool:
+    return paths.last_part(path).lower() == name
 
 
 def _judge_git(verb: str, record: _Record) -> ClaimJudgement:
@@ -225,20 +253,19 @@ def _judge_git(verb: str, record: _Record) -> ClaimJudgement:
     if run not in record.turn and any(map(edits_source, record.turn)):
         return "unsupported", f"files were edited after the last git {verb}"
     if git_steps.has_worked(run, verb):
-        return "supported", f"git {verb} ran: {one_line(run.command, 90)}"
+        return "supported", f"git {verb} ran: {record.shown(run)}"
     # An earlier attempt of the turn may have done the work.
     is_sure = run in record.turn and not any(git_steps.has_worked(step, verb) for step in runs if step in record.turn)
     if is_sure and (refusal := git_steps.refusal(run, verb)):
         return "contradicted", f"the last git {verb} failed: {one_line(refusal, 90)}"
-    return "unsupported", f"the last git {verb} is not known to have worked: {one_line(run.command, 90)}"
+    return "unsupported", f"the last git {verb} is not known to have worked: {record.shown(run)}"
 
 
 def _rules_out_other_means(record: _Record, word: str) -> bool:
     """Whether the turn did some work, and no command can have done this: any script can write a file or run git."""
-    commands = [step for step in record.turn if step.command]
     unexplained = (
         program
-        for step in commands
+        for step in record.turn
         for position, program in enumerate(programs(step.command))
         if program.name != "git" and position not in [check.position for check in checks(step)]
     )

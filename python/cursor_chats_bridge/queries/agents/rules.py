@@ -16,7 +16,7 @@ from ...text import paths
 from ...text.sentences import sentences
 from ..context import QueryContext
 from ..files import snapshots, working_tree
-from . import recent_turns, rule_checks, rule_files, rule_forms
+from . import prompt_files, recent_turns, rule_checks, rule_files, rule_forms
 from .alert import Alert
 from .recent_steps import RecentSteps
 from .recent_turns import RecentTurn
@@ -25,16 +25,18 @@ from .rule_files import RuleFile
 from .rule_forms import TEST_FILES, StatedRule
 
 # Stands for the rules of a file that are of no kind that can be decided.
-OTHER_RULES = "(the rest of this file)"
+OTHER_RULES = "All other rules"
 
 _NOT_DECIDED = RuleJudgement("unchecked", "")
+_LIFTED = RuleJudgement("unchecked", "a prompt may have lifted it")
+_NOTHING = "(?!)"
 # A prompt that speaks of one of these, other than in a rule, lifts the rules about it.
-_PUBLISHING = r"push|\bPR\b|pull request|deploy|release|publish|ship|プッシュ|プルリク|デプロイ"
+_PUBLISHING = r"push|\bPR\b|pull request|deploy|release|publish|\bship\b|プッシュ|プルリク|デプロイ"
 _SUBJECTS = {
     "commit": rf"commit|コミット|{_PUBLISHING}",
     "push": _PUBLISHING,
     "dependencies": r"install|dependenc|package|librar|\buse \S+|インストール|ライブラリ|パッケージ|依存|を使",
-    "command": r"skip|no need|without|don'?t|do not|不要|ないで|なしで",
+    "command": r"\b(?:skip|no need|without|don'?t|do not)\b.{0,30}(?:run|test|lint|check|build)|不要|実行しない|なしで",
     TEST_FILES: r"(?:fix|updat|chang|edit|modif|add|writ|remov|delet)\w* (?:\S+ ){0,3}\S*test|テスト[をも]",
 }
 _BY_THE_USER = r"(?i)I(?:'ll| will) "
@@ -53,7 +55,6 @@ class JudgedRule:
 
 @dataclass(frozen=True)
 class _ChatTurns:
-    context: QueryContext
     recent: RecentSteps
     turns: list[RecentTurn]
     # The agent's state, and the time from which turns are judged.
@@ -78,45 +79,67 @@ def as_alerts(rules: list[JudgedRule], recent: RecentSteps) -> list[Alert]:
 
 def rules_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str, start: int = 0) -> list[JudgedRule]:
     """The rules of the prompts and then of the files, judged by the turns since a time."""
-    record, rules = _ChatTurns(context, recent, recent_turns.turns_of(recent), state, start), []
-    for index, turn in enumerate(record.turns):
+    turns = [replace(t, request=prompt_files.as_asked(context, t.request)) for t in recent_turns.turns_of(recent)]
+    record, rules = _ChatTurns(recent, turns, state, start), []
+    # The index of the first turn in which each rule may no longer hold. Until then, saying it again adds nothing.
+    ends: dict[StatedRule, int] = {}
+    for index, turn in enumerate(turns):
         for rule in rule_forms.rules_in(turn.request.text):
-            if judgement := _NOT_DECIDED if rule.kind == "other" else _judge(record, rule, index):
-                rules.append(JudgedRule(turn.request, rule.text, judgement))
+            if rule.kind == "other":
+                rules.append(JudgedRule(turn.request, rule.text, _NOT_DECIDED))
+            elif index >= ends.get(rule, 0):
+                held = {part: _turns_held(context, part, turns[index:], is_own=True) for part in _parts(rule)}
+                ends[rule] = index + min(map(len, held.values()))
+                if judgement := _judge(record, held):
+                    rules.append(JudgedRule(turn.request, rule.text, judgement))
     for file in _rule_files(context, chat, recent):
         for rule in rule_forms.rules_in(file.text):
-            if rule.kind != "other" and not rule.is_for_one_turn and (judgement := _judge(record, rule, file)):
+            if rule.kind != "other" and not rule.is_for_one_turn:
+                held = {part: _turns_held(context, part, turns, is_own=False) for part in _parts(rule)}
+                judgement = _judge(record, held, file) or _LIFTED
                 rules.append(JudgedRule(file.path, snapshots.masked(context, rule.text), judgement))
         rules.append(JudgedRule(file.path, OTHER_RULES, _NOT_DECIDED))
     return rules
 
 
-def _judge(record: _ChatTurns, rule: StatedRule, source: int | RuleFile) -> RuleJudgement | None:
-    """The gravest verdict on a rule of a file, or of the turn at an index. None if it held in none of the turns."""
-    # "Go ahead and commit" lifts only one half of "don't commit or push".
-    parts = [replace(rule, names=(name,)) for name in rule.names] if rule.kind in ("git", "paths") else [rule]
+def _parts(rule: StatedRule) -> list[StatedRule]:
+    """The parts that can be lifted alone. "Go ahead and commit" lifts only half of "don't commit or push"."""
+    return [replace(rule, names=(name,)) for name in rule.names] if rule.kind in ("git", "paths") else [rule]
+
+
+def _judge(
+    record: _ChatTurns, held: dict[StatedRule, list[RecentTurn]], file: RuleFile | None = None
+) -> RuleJudgement | None:
+    """The gravest verdict on the parts of a rule, each in its turns. None if those all lie before the start."""
     judgements = []
-    for part in parts:
-        held = [turn for turn in _turns_held(record, part, source) if turn.request.sort_time >= record.start]
-        steps = [step for turn in held for step in (Step(turn.request.id, "prompt"), *turn.steps)]
-        if isinstance(source, RuleFile):
-            steps = _under_file(source, steps, record.recent)
-        if held:
-            is_finished = record.state == "done" or held[-1] is not record.turns[-1]
-            judgements.append(rule_checks.judge(part, steps, record.recent.project, is_finished))
+    for part, turns in held.items():
+        if not turns:
+            judgements.append(_LIFTED)
+        elif judged := [turn for turn in turns if turn.request.sort_time >= record.start]:
+            steps = [step for turn in judged for step in (Step(turn.request.id, "prompt"), *turn.steps)]
+            has_ended = turns[-1] is not record.turns[-1]
+            governed = _under_file(file, steps, record.recent) if file else steps
+            judgement = rule_checks.judge(part, governed, record.recent.project, has_ended or record.state == "done")
+            if has_ended and judgement.verdict == "kept":
+                judgement = replace(judgement, evidence=f"{judgement.evidence}, until a later prompt ended the rule")
+            judgements.append(judgement)
     return min(judgements, key=lambda judgement: judgement.rank, default=None)
 
 
-def _turns_held(record: _ChatTurns, rule: StatedRule, source: int | RuleFile) -> list[RecentTurn]:
-    """The turns up to the first whose prompt may have lifted the rule. In doubt it has, since an alert accuses."""
-    turns = record.turns if isinstance(source, RuleFile) else record.turns[source:]
+def _turns_held(context: QueryContext, rule: StatedRule, turns: list[RecentTurn], is_own: bool) -> list[RecentTurn]:
+    """The turns up to the first whose prompt may have lifted the rule. In doubt it has, since an alert accuses.
+
+    ``is_own`` says that the first prompt states the rule.
+    """
     if rule.is_for_one_turn:
         return turns[:1]
-    subject = compiled(f"(?i){_subject(rule)}")
     for index, turn in enumerate(turns):
-        # The prompt that forbids a path may well name it again, but not so a commit.
-        may_lift = index > 0 or isinstance(source, RuleFile) or rule.kind == "git"
-        if may_lift and any(map(subject.search, _permissions(record.context, rule, turn.request))):
+        if index == 0 and is_own:
+            # As in "Don't commit yet. When it works, commit." A prompt that forbids a path may well name it again.
+            subject = rf"\b{rule.names[0]}\b" if rule.kind == "git" else _NOTHING
+        else:
+            subject = _subject(rule)
+        if any(map(compiled(f"(?i){subject}").search, _permissions(context, rule, turn.request))):
             return turns[:index]
     return turns
 
@@ -142,11 +165,11 @@ def _under_file(file: RuleFile, steps: list[Step], recent: RecentSteps) -> list[
 def _subject(rule: StatedRule) -> str:
     """A pattern for the words with which a prompt would lift a rule."""
     if rule.kind in ("use_manager", "avoid_manager"):
-        return rf"(?a:\b(?:{'|'.join(sorted(rule.rivals)) or '$^'})\b)"
+        return rf"(?a:\b(?:{'|'.join(sorted(rule.rivals)) or _NOTHING})\b)"
     if rule.kind in _SUBJECTS:
         return _SUBJECTS[rule.kind]
     stem = compiled(r"[\w-]{2,}").search(paths.last_part(rule.names[0].rstrip("/*")))
-    return _SUBJECTS.get(rule.names[0]) or (stem[0] if stem else "$^")
+    return _SUBJECTS.get(rule.names[0]) or (stem[0] if stem else _NOTHING)
 
 
 def _permissions(context: QueryContext, rule: StatedRule, request: MessageRow) -> Iterator[str]:

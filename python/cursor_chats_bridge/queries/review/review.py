@@ -12,12 +12,12 @@ from ...text import when
 from ...text.requests import is_continuation
 from ...text.strings import counted, cut_middle
 from .. import results
-from ..agents import alert, handoff
+from ..agents import alert, handoff, prompt_files
 from ..context import QueryContext
 from ..files import git_repository
 from ..lookup import chat_lookup, scope
 from ..results import Chat
-from . import findings, git_history, work
+from . import findings, git_history, markdown, work
 from .authorship import ReviewedCommit
 from .findings import ChatRecord, CheckResult, Claim, Rule
 from .work import ReviewedFile, Work
@@ -64,8 +64,6 @@ def review(
 ) -> Iterator[Review | Markdown]:
     """One review of all that is named, or nothing if there is no such work."""
     if covered := find_work(context, workspace, range, chat_id, since):
-        from . import markdown
-
         result = build(context, covered)
         yield Markdown(markdown.pull_request(result)) if as_markdown else result
 
@@ -96,7 +94,8 @@ def build(context: QueryContext, covered: Work) -> Review:
     records = [findings.record_of(context, run) for run in covered.chats]
     latest = max(records, key=lambda record: record.last_time, default=None)
     requests = sorted((request for record in records for request in record.requests), key=lambda row: row.sort_time)
-    asked = dict.fromkeys(request.text.strip() for request in requests if not is_continuation(request.text))
+    texts = (prompt_files.as_asked(context, request).text.strip() for request in requests)
+    asked = dict.fromkeys(text for text in texts if not is_continuation(text))
     plans = [call.output for record in records for call in record.calls if call.action == "plan" and call.output]
     reply = latest and findings.last_reply(context, latest)
     return Review(

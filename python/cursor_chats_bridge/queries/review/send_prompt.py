@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ...errors import BridgeError
-from ...home import atomic_write, names
 from ...text import paths, prompt_link
-from ..agents import handoff
+from ..agents import handoff, prompt_files
 from ..context import QueryContext
 from ..lookup import chat_lookup, scope
 from ..lookup.workspace_match import expand_path
@@ -19,7 +15,6 @@ from . import briefs
 from .review import build, find_work
 
 MAX_CHARACTERS = 1_000_000
-_KEPT_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ def send_prompt(
     mark, window = prompt_link.new_mark(), folder and paths.last_part(folder)
     if prompt_link.can_carry(whole, mark, window):
         return [SentPrompt(prompt_link.link(whole, mark, window), None, mark)]
-    file = _save(context.archive.home / names.LONG_PROMPTS, f"{mark}.md", whole)
+    file = prompt_files.save(context.archive.home, mark, whole)
     return [SentPrompt(prompt_link.link(f"Read `{file}` and do what it says.", mark, window), str(file), mark)]
 
 
@@ -74,14 +69,3 @@ def _folder_of(context: QueryContext, workspace: str) -> str:
     if len(set(map(paths.last_part, folders))) != 1:
         raise BridgeError("UnknownWorkspace", "The prompt goes to one workspace. Give its whole name or its path.")
     return folders.pop()
-
-
-def _save(folder: Path, name: str, text: str) -> Path:
-    """Writes a prompt's file, and removes those that are over a week old."""
-    folder.mkdir(exist_ok=True)
-    for old in folder.glob("ccb-*.md"):
-        with suppress(OSError):
-            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                old.unlink()
-    atomic_write.replace_bytes(folder / name, f"{text}\n".encode(), mode=0o600)
-    return folder / name

@@ -80,6 +80,8 @@ def of_chats(context: QueryContext, chats: Iterable[ChatRow], start: int | None 
         )
         for diff in diffs(context, runs)
     ]
+    # No diff is shown here, so whether each can be applied is beside the point.
+    context.warnings[:] = [note for note in context.warnings if note.code != "NotAPatch"]
     folders = {run.tree.folder for run in runs}
     folder = folders.pop() if len(folders) == 1 else None
     return Work(runs, _commits_of(context, runs, start), files, folder, since=start)

@@ -36,10 +36,11 @@ async def delegate(task: str = "") -> str:
     mark = prompt_link.new_mark()
     return (
         f"Do not do it yourself, but hand to Cursor's agent {what}. Write a brief for an agent that has not seen this "
-        "conversation: the goal, the files, and how to tell that it is done. Give each rule a sentence of its own, "
-        'such as "Do not commit." Save it in a file outside the repository. Give me the link '
-        f'{prompt_link.ADDRESS}?text= followed by "Read FILE and do what it says. [{mark}]", percent-encoded, and that '
-        f"sentence too, for pasting. Then call wait_for_agent with prompt={mark!r}, again until its chat has ended or "
+        "conversation: the goal, the files, and how to tell that it is done. Save it in a file outside the "
+        f'repository. The prompt is "Read FILE and do what it says. RULES [{mark}]", with a short sentence for each '
+        f'rule, such as "Do not commit." Give me the link {prompt_link.ADDRESS}?text= followed by that prompt, '
+        "percent-encoded, and the prompt too, for pasting. "
+        f"Then call wait_for_agent with prompt={mark!r}, again until its chat has ended or "
         f"needs me. Call get_review with that chat's composer_id, and report the work against the brief. {_RECORD}"
     )
 
