@@ -16,7 +16,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
-from benchmark_search import _scratch_user
+from benchmark_search import scratch_user
 from cursor_chats_bridge.archive.chats import ChatRow
 from cursor_chats_bridge.checks.verdicts import checks
 from cursor_chats_bridge.queries.agents import alerts, commands, handoff, recent_steps
@@ -79,7 +79,7 @@ def measure(shared: Path = SHARED, show_cases: bool = False) -> list[Figure]:
                 if show_cases and record["is_tuned"] and not counts and TARGETS[name].startswith(">"):
                     click.echo(f"{record['id']}  {name}")
 
-    with _scratch_user() as user:
+    with scratch_user() as user:
         writer["write"](user, sample)
         answer(user / "bridge", score, Options())
     return [Figure(name, TARGETS[name], _share(cases[name, True]), _share(cases[name, False])) for name in TARGETS]

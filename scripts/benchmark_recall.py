@@ -16,7 +16,7 @@ import click
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
 from benchmark_alerts import SHARED
-from benchmark_search import _scratch_user
+from benchmark_search import scratch_user
 from cursor_chats_bridge.archive.search.index_lookup import SearchScope
 from cursor_chats_bridge.checks.error_lines import Strength, error_lines, normalised
 from cursor_chats_bridge.home.claude_sessions import Session
@@ -68,7 +68,7 @@ def main() -> None:
     for file in files:
         project = [json.loads(line) for line in gzip.decompress(file.read_bytes()).splitlines()]
         project = [chat | {"chat_id": writer["chat_id"](chat)} for chat in project]
-        with _scratch_user() as user:
+        with scratch_user() as user:
             writer["write"](user, project)
             answer(user / "bridge", partial(replay, project=project, counts=counts), Options())
     for name, count in counts.items():

@@ -56,7 +56,7 @@ def _figures(name: str, places: Sequence[tuple[str, int]]) -> Figures:
 
 def _places(dialogue: dict[str, Any]) -> list[tuple[str, int]]:
     """Each question with the place of its first right chat, in a profile that holds only this dialogue."""
-    with _scratch_user() as user:
+    with scratch_user() as user:
         with closing(Profile(user)) as cursor:
             _write(cursor, dialogue)
         ask = partial(answer, user / "bridge", options=Options())
@@ -84,7 +84,7 @@ def _write(cursor: Profile, dialogue: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _scratch_user() -> Iterator[Path]:
+def scratch_user() -> Iterator[Path]:
     """A folder that stands in for the user's, so that no real Cursor is read."""
     saved = dict(os.environ)
     with tempfile.TemporaryDirectory() as scratch:

@@ -8,7 +8,6 @@ from typing import get_args
 
 from ...archive import chats, selection
 from ...archive.chats import ChatFilter, ChatRow
-from ...archive.messages import MessageRow
 from ...archive.selection import Selection
 from ...checks import failures
 from ...checks.error_lines import Strength, error_lines, normalised
@@ -18,7 +17,7 @@ from ...checks.verdicts import recognised
 from ...risks.findings import findings
 from ...shell import path_kinds
 from ...shell.programs import programs
-from ...shell.steps import Finding, RiskKind
+from ...shell.steps import RiskKind
 from ...text import paths
 from ...text.strings import counted, one_line
 from ..context import QueryContext
@@ -98,17 +97,13 @@ def _cause(failure: Result, telling: str) -> str:
     return one_line(telling or summary, 150) or commands.outcome(failure.step)
 
 
-def grave_risks(recent: RecentSteps) -> list[tuple[Finding, MessageRow]]:
-    """The risks that are alerts, each with its message, the latest first."""
-    risks = reversed(findings(recent.steps, recent.project))
-    return [(risk, recent.rows[risk.step_id]) for risk in risks if risk.kind in ALERTING and not risk.is_routine]
-
-
 def _risks(recent: RecentSteps) -> list[Alert]:
     """The risks that are alerts. The latest of each kind comes before the second of any."""
     by_kind: dict[str, list[Alert]] = {kind: [] for kind in ALERTING}
-    for risk, row in grave_risks(recent):
-        by_kind[risk.kind].append(Alert("risk", evidence(risk, row, 130), risk.subject, row, risk.kind))
+    for risk in reversed(findings(recent.steps, recent.project)):
+        if risk.kind in ALERTING and not risk.is_routine:
+            row = recent.rows[risk.step_id]
+            by_kind[risk.kind].append(Alert("risk", evidence(risk, row, 130), risk.subject, row, risk.kind))
     ranked = [(rank, alert) for alerts in by_kind.values() for rank, alert in enumerate(alerts)]
     return [alert for _, alert in sorted(ranked, key=lambda pair: pair[0])]
 

@@ -65,7 +65,7 @@ def step_of(row: MessageRow, workspace_path: str | None) -> Step:
         row.command or "",
         path and _resolve(path, workspace_path),
         row.exit_code,
-        row.output or "",
+        row.text if row.kind == "prompt" else row.output or "",
         creates_its_file(row),
         had_text and row.after_version == EMPTY_VERSION,
         arguments=(row.arguments or "") if row.action == "other" else "",
