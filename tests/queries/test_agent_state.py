@@ -16,9 +16,9 @@ def chat(cursor):
 
 
 def state(bridge, chat_id="c"):
-    (found,) = bridge.ask("handoff", chat_id=[chat_id])
-    assert found.evidence
-    return found.state
+    (handoff,) = bridge.ask("handoff", chat_id=[chat_id])
+    assert handoff.evidence
+    return handoff.state
 
 
 class Agent:
@@ -151,8 +151,8 @@ def test_turn_that_ends_past_an_unanswered_question_says_so(cursor, bridge, chat
     run.ask("Which database?")
     run.settle_question()
     run.finish("Tell me which, and I will go on.")
-    (found,) = bridge.ask("handoff")
-    assert found.state == "done" and "question left unanswered" in found.evidence
+    (handoff,) = bridge.ask("handoff")
+    assert handoff.state == "done" and "question left unanswered" in handoff.evidence
     Turn(cursor, "c", "Postgres").finish("Done.")
     assert "question" not in bridge.ask("handoff")[0].evidence
 

@@ -75,8 +75,8 @@ def between_looks(monkeypatch):
 
 
 def waited(bridge, **arguments):
-    found = bridge.ask("wait", timeout="3s", **arguments)
-    return {item.chat_id: item.state for item in found if hasattr(item, "state")}
+    items = bridge.ask("wait", timeout="3s", **arguments)
+    return {item.chat_id: item.state for item in items if hasattr(item, "state")}
 
 
 def followed(bridge, looks=4):

@@ -1,6 +1,6 @@
-"""Whether an agent's turn, or one of its messages, has finished. The journal and the queries all ask here.
+"""Whether an agent's turn, or one of its messages, has finished, for the journal and all queries.
 
-Cursor's own marks can be left over from a crash or from the turn before, so the messages are weighed too.
+Cursor's own marks can be left over from a crash or from the turn before, so the messages count too.
 """
 
 from __future__ import annotations
@@ -28,9 +28,9 @@ _SILENCE_IN_TOOL_CALL = 15 * MINUTE
 _PAUSE = MINUTE
 # The longest pause expected within a streaming reply.
 _PAUSE_IN_REPLY = 5 * SECOND
-# An agent that has waited this long for the user has been left behind.
+# After this long without activity, a chat leaves the board, even if its agent still waits.
 LEFT_BEHIND = 12 * HOUR
-# How many of a chat's last messages are weighed.
+# How many of a chat's last messages decide its state.
 _RECENT_MESSAGES = 20
 
 
@@ -113,14 +113,14 @@ def _own_state(archive: Archive, chat: ChatRow, now: int, helpers_last_sign: int
     updated = chat.run_started if chat.archived else chat.updated
     signs = (last.time, updated, chat.heartbeat, chat.changed if is_future else seen, helpers_last_sign)
     last_sign = max((time for time in signs if time and time <= now + CLOCK_TOLERANCE), default=0)
-    found = _ended(chat, recent, now, last_sign) or _running(chat, recent, now, last_sign)
-    if found.state == "done" and _leaves_a_question(recent):
-        return replace(found, reason=f"{found.reason}, with a question left unanswered")
-    if chat.deleted and found.is_busy:
+    turn = _ended(chat, recent, now, last_sign) or _running(chat, recent, now, last_sign)
+    if turn.state == "done" and _leaves_a_question(recent):
+        return replace(turn, reason=f"{turn.reason}, with a question left unanswered")
+    if chat.deleted and turn.is_busy:
         return TurnState("unknown", "the chat was deleted from Cursor before its turn was seen to end", last_sign)
-    if chat.store == chats.IMPORTED and found.is_busy and now - last_sign >= _SILENCE:
+    if chat.store == chats.IMPORTED and turn.is_busy and now - last_sign >= _SILENCE:
         return TurnState("unknown", "the chat was imported before its turn was seen to end", last_sign)
-    return found
+    return turn
 
 
 def _ended(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) -> TurnState | None:
@@ -193,9 +193,9 @@ def _running(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) 
     last, idle = recent[-1], now - last_sign
     call = next((call for call in reversed(_last_calls(recent)) if call.status == "running"), None)
     is_marked = chat.signal == "working"
-    found = TurnState("working", "", last_sign, call or last)
+    turn = TurnState("working", "", last_sign, call or last)
     if _is_question_without_outcome(last) and idle > _PAUSE:
-        return replace(found, state="unknown", reason=f"nothing records whether the user has answered: {last.text}")
+        return replace(turn, state="unknown", reason=f"nothing records whether the user has answered: {last.text}")
     if call:
         reason = f"a tool call has not finished: {call.text}"
     elif is_marked:
@@ -208,18 +208,18 @@ def _running(chat: ChatRow, recent: list[MessageRow], now: int, last_sign: int) 
         reason = "the last reply has not been completed"
     elif idle > _PAUSE:
         return replace(
-            found, state="unknown", reason="the chat ends with a reply, but nothing records that the turn ended"
+            turn, state="unknown", reason="the chat ends with a reply, but nothing records that the turn ended"
         )
     else:
         return replace(
-            found, reason="a reply has just arrived, and the turn has not been marked as ended", is_presumed=True
+            turn, reason="a reply has just arrived, and the turn has not been marked as ended", is_presumed=True
         )
     has_heartbeat = is_marked and chat.run_started is not None and (chat.heartbeat or 0) > chat.run_started
     # Outside the editor's database, nothing marks a call as running.
     is_in_call = call is not None or last.status == "unknown"
     if idle < (_SILENCE_IN_TOOL_CALL if is_in_call else _SILENCE_WITH_HEARTBEAT if has_heartbeat else _SILENCE):
-        return replace(found, reason=reason)
-    return replace(found, state="unknown", reason=f"{reason}, yet nothing is happening")
+        return replace(turn, reason=reason)
+    return replace(turn, state="unknown", reason=f"{reason}, yet nothing is happening")
 
 
 def _last_calls(recent: list[MessageRow]) -> list[MessageRow]:
