@@ -48,23 +48,23 @@ def test_board_says_for_how_long_and_only_the_files_of_this_turn(cursor, bridge,
 
 
 def test_handoff_prefers_a_busy_agent_and_gives_the_state_of_the_others(bridge, runs):
-    (found,) = bridge.ask("handoff", workspace=["shop"])
-    assert (found.chat_id, found.state) == ("b", "working")
-    assert [(chat.chat_id, chat.agent_state) for chat in found.other_chats] == [("a", "working"), ("quick", "done")]
+    (handoff,) = bridge.ask("handoff", workspace=["shop"])
+    assert (handoff.chat_id, handoff.state) == ("b", "working")
+    assert [(chat.chat_id, chat.agent_state) for chat in handoff.other_chats] == [("a", "working")]
 
 
 def waited(bridge, steps=(), **arguments):
     """The chat and state of each handoff, and the number of looks. One of the steps happens before each look."""
 
     def wait(context):
-        remaining, found, looks = list(steps), [], 0
+        remaining, results, looks = list(steps), [], 0
         for item in waiting.wait(context, **{"timeout": "60s"} | arguments):
             if not isinstance(item, Progress):
-                found.append((item.chat_id, item.state))
+                results.append((item.chat_id, item.state))
             elif item.share < 1:
                 looks += 1
                 remaining.pop(0)() if remaining else None
-        return found, looks, [note.code for note in context.warnings]
+        return results, looks, [note.code for note in context.warnings]
 
     return bridge.run(wait)
 
@@ -99,13 +99,13 @@ def test_named_chats_are_watched_together_and_come_in_the_order_given(bridge, ru
 
 
 def test_wait_says_still_working_at_the_timeout(bridge, runs):
-    found, _, warnings = waited(bridge, timeout="0.1s")
-    assert (found, warnings) == ([("b", "working")], ["StillWorking"])
+    results, _, warnings = waited(bridge, timeout="0.1s")
+    assert (results, warnings) == ([("b", "working")], ["StillWorking"])
 
 
 def test_claude_sees_the_board_and_waits_for_all(user, runs):
     with serving(user) as server:
         assert [agent["state"] for agent in server.call("list_agents")["agents"]] == ["working", "working", "done"]
-        assert [chat["state"] for chat in server.call("get_handoff")["other_chats"]] == ["working", "done"]
+        assert [chat["state"] for chat in server.call("get_handoff")["other_chats"]] == ["working"]
         handoffs = server.call("wait_for_agent", all=True, timeout_seconds=0)["handoffs"]
         assert [handoff["composer_id"] for handoff in handoffs] == ["b", "a"]

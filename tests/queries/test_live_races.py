@@ -9,6 +9,7 @@ import pytest
 
 from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.queries.context import QueryContext
+from cursor_chats_bridge.sync import monitor
 from cursor_chats_bridge.text.when import HOUR, MINUTE
 from cursor_chats_bridge.workers.pipe import protocol
 from support.editor_rows import APPROVAL, RUNNING, Editor
@@ -70,6 +71,8 @@ def between_looks(monkeypatch):
             steps.pop(0)()
         sleep(context, 0.02)
 
+    monkeypatch.setattr(monitor, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(monitor, "LONGEST_PAUSE_SECONDS", 0)
     monkeypatch.setattr(QueryContext, "sleep", take_step)
     return steps
 

@@ -22,8 +22,9 @@ _Key = tuple[int, str, str, str | None, int]
 
 def looks(context: QueryContext) -> Iterator[bool]:
     """Whether a sync is due, about once a second. The archive is open only while it is, and closed in each pause."""
-    for is_due in monitor.looks(context.archive.home):
-        if is_due or not context.archive.home.is_dir():
+    for number, is_due in enumerate(monitor.looks(context.archive.home)):
+        if number and (is_due or not context.archive.home.is_dir()):
+            # Opens the archive again, or says that its folder has been removed.
             context.sleep(0)
         yield is_due
         context.archive.close()
