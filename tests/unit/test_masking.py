@@ -277,6 +277,9 @@ Use «{P}» as the password.
 `«{P}»` is the password
 login("ops", x, "«{P}»")  # password
 <input value="«{P}»" name="password">
+|password|«{P}»|
+getByLabel('Password', { exact: true }).fill('«{P}»')
+pymysql.connect("db", "ops", "«{P}»", "shop")
 | Password | `«{P}»` |
 | API key | «{B}» | prod |
 | User | Password | Role |⏎|---|---|---|⏎| ops | «{P}» | admin2x |⏎| dev | **«Finch63cedar»** | none |
@@ -377,6 +380,7 @@ passwordField: 'input1field', tokenizer: gpt2large, keyboard = "qwerty123"
 http://localhost:3000/@vite/client and http://host:port/path@1 and http://[::1]:80/a@b
 fields = ("password", "username") or cy.get('#password').type(typed)
 密码：至少8位，密码是必填项
+passwordStrength: "level3of5", passwordless: "magic2link"
 SHOW_PASSWORD=false DB_PASSWORD=none
 """
 

@@ -164,7 +164,7 @@ def login_password(match: re.Match[str], text: str) -> Iterator[Span]:
 
 def before_name(match: re.Match[str], text: str) -> Iterator[Span]:
     """The word before a remark such as "is the password", a comparison, or the attribute that names it."""
-    sentence = r"""(?<![^\s"'`*])(?P<secret>[^\s"'`*]{6,100})["'`*]{0,2}\ (?:[ia]s\ (?:the\ |my\ )?|\()\Z"""
+    sentence = r"""(?<![^\s"'`*])(?P<secret>[^\s"'`*]{6,100})["'`*]{0,2}\ [ia(]\Z"""
     code = r"""["'](?P<secret>[^\s"']{6,100})["'](?:[,;)]{0,2}\ +(?:\#|//|[!=]==?)\ |\ name=["']|\.equals\()\Z"""
     for pattern in (sentence, code):
         if value := regex(pattern).search(match.string, max(match.start() - 130, 0), match.start()):

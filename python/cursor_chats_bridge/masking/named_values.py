@@ -47,7 +47,8 @@ _NOT_A_CREDENTIAL = r"""page|next|continuation|sync|cancellation|public|pub|publ
 # After the telling word in a variable's name, these say that it describes a secret and does not hold one.
 _DESCRIPTION = r"""ids?|name|type|kind|format|algo(?:rithm)?|alg|hash(?:ers?)?|cipher|encoding|encryption|method|mode
     |policy|version|prefix|header|field|path|file|dir|ur[il]|endpoint|arn|address|contract|mint|symbol|fingerprint
-    |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out|env|var"""
+    |thumbprint|sha|pair|alias|vault|ring|regex|pattern|chars|class|provider|program|in|out|env|var
+    |less|strength|level|rules?|input|reset|step|page|screen"""
 _SECRET_KEY = r"(?i:(?:private|account|signing|encryption|master|license|subscription|auth|client)[_-]?key)\Z"
 _SETTER = r"""(?i:define|env|variable|property|header|setdefault|put|set|add|append|environ\.get|env\.str|fetch|config)
               (?:\(\s*|(?<=\ set)\ )["'][\w.:]*\Z"""
@@ -205,7 +206,8 @@ def _is_qualified(name: str, qualifier: str, value: Value) -> bool:
     if any(map(regex(f"{_DESCRIPTION}|{_NOT_A_CREDENTIAL}").fullmatch, words_of(name[-len(qualifier) :]))):
         return False
     if "passw" in name.lower():
-        return is_mixed(value.text) and (value.is_quoted or not regex(r"\w+_\w+|.*\.[a-z]").match(value.text))
+        is_literal = value.is_quoted or not regex(r"\w+_\w+|.*\.[a-z]").match(value.text)
+        return is_literal and len(value.text) >= 8 and is_mixed(value.text)
     # Keys and tokens of other kinds abound, so these need a variable's name or a word such as "api".
     is_credential = name.isupper() or regex(r"(?i:(?:api|access|auth)_?(?:key|token)|secret)").search(name)
     is_varied = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d[A-Za-z!@\#])\S{10,}$").match(value.text)

@@ -112,7 +112,7 @@ def _secrets(text: str) -> Iterator[_Secret]:
         numbers += _hinted("a switch", lowered)
     if '"' in text or "'" in text:
         numbers += _hinted("a quote", lowered)
-    if "| " in lowered:
+    if "|" in lowered:
         numbers += _hinted("a table", lowered)
     if not text.isascii() and any(map(text.__contains__, _CJK_MARKS)):
         numbers += _hinted("CJK", text)

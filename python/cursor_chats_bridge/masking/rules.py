@@ -278,10 +278,11 @@ RULES: tuple[Rule, ...] = (
               f"bcrypt.hash('{_PW}', 10)", "bcrypt.hash(typed, 10)"),
     _argument("password", "login signin authenticate wifi.begin jwt.sign jwt.verify", 1, locate.chosen_group,
               f'WiFi.begin("home", "{_PW}")', 'signIn("github", "/home")'),
-    _argument("password", "andpassword create_user create_superuser", 2, locate.chosen_group,
+    _argument("password", "andpassword create_user create_superuser .connect", 2, locate.chosen_group,
               f"signInWithEmailAndPassword(auth, email, '{_PW}')", "create_user(name, email, 'staff')"),
     Rule("password", "a quote", ("fill(", "type(", "keys("),
-         r"""passw(?:or)?d[^\s,()]{0,20}?(?:\){1,2}\s{0,20}\.(?:fill|type|send_?keys)\(|["'],\ ?)
+         r"""passw(?:or)?d[^\s,()]{0,20}?
+             (?:(?:,\ ?\{[^{}]{0,40}\})?\){1,2}\s{0,20}\.(?:fill|type|send_?keys)\(|["'],\ ?)
              ["'](?P<secret>[^"'\n]{3,200})["']\)""", locate.typed_password,
          f"page.fill('#password', '{_PW}')", "page.fill('#password', typed)"),
     Rule("password", "a quote", ("auth",),
@@ -319,10 +320,10 @@ RULES: tuple[Rule, ...] = (
 
     # Values that stand before their name, or in a table
     _text("password", "passw",
-          r"""password(?:(?<=\ is\ the\ password)|(?<=\ is\ my\ password)|(?<=\ as\ the\ password)
-              |(?<=\ as\ password)|(?<=[\#(]\ password)|(?<=\(password)|(?<=//\ password)|(?<==\ password)
-              |(?<=\ name=["']password)|(?<=\.equals\(password))(?!\w)""", locate.before_name,
-          f"{_PW} is the password", "argon2id is the password hash"),
+          r"""password(?:(?<=[\#/=]\ password)|(?<=\(password)|(?<=\ name=["']password))(?!\w)""", locate.before_name,
+          f'if "{_PW}" == password:', '"argon2id"  # password hash'),
+    _text("password", "passw", r"s\ (?<=\ [ia]s\ )(?:(?:the|my|our)\ (?:\w{1,20}\ )?)?password(?!\w|\ [a-z]{4})",
+          locate.before_name, f"{_PW} is the admin password", "field2x is the password input"),
     Rule("password", "a table", ("passw", "secret", "token", "key", "pwd"), tables.TELLING_CELL, tables.secret_cells,
          f"| user | password |\n|---|---|\n| ops | {_PW} |", "| password | varchar(255) | required |"),
 
