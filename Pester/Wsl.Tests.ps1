@@ -56,11 +56,13 @@ Describe 'Install-CursorBridge -Wsl' -Skip:([Environment]::OSVersion.Platform -e
         [IO.File]::ReadAllText($settings) | Should -BeExactly $original
     }
 
-    It 'names a distribution that is missing or lacks Claude Code' {
+    It 'names a distribution that is missing or lacks Claude Code, and refuses to run inside WSL' {
         { Install-CursorBridge -Wsl Debian } | Should -Throw '*Debian*no distribution with the supplied name*wsl --list*'
         $null = [IO.Directory]::CreateDirectory((Join-Path $wsl 'Debian'))
         Mock -ModuleName CursorChatsBridge Invoke-BridgeWsl { "/bin`n`n`n$wsl/Debian`n/python`n" } -ParameterFilter { $Distribution -eq 'Debian' }
         { Install-CursorBridge -Wsl Debian } | Should -Throw '*not found in the WSL distribution Debian*'
+        $env:WSL_DISTRO_NAME = 'Ubuntu'
+        { Install-CursorBridge } | Should -Throw '*inside WSL*PowerShell on Windows*'
     }
 
     It 'does not let a deleted distribution stop the uninstall' {

@@ -143,6 +143,16 @@ def test_a_project_on_a_drive_has_a_place_under_both_spellings_of_the_drive(user
     assert places[0].label == places[1].label
 
 
+def test_a_server_started_from_wsl_reads_the_settings_of_that_claude(user, monkeypatch):
+    register(user, "notes")
+    wsl = {"name": "Ubuntu", "server_file": str(user / "wsl.json"), "settings_file": str(user / "wsl-settings.json")}
+    server, brief, *_ = registrations(here=str(user), worker=WORKER, wsl=wsl)
+    edit_registration(scope=brief.scope, file=brief.file, entry=brief.wanted_entry)
+    for name, value in json.loads(server.wanted_entry)["env"].items():
+        monkeypatch.setenv(name, value)
+    assert active_scopes(str(user)) == {"user", "hook"}
+
+
 def test_claude_config_dir_moves_the_files(user, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(user / "work"))
     assert {Path(place(user, scope).file).parent for scope in ("user", "local", "hook")} == {user / "work"}

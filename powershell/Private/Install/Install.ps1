@@ -7,7 +7,7 @@ function Invoke-BridgeInstall {
     $schedulers = @(if (-not $Choice.NoTask) { Get-BridgeScheduler })
     $scheduler = $schedulers | Select-Object -First 1
     try { $wsl = @($Choice.Wsl | ForEach-Object { Get-BridgeWslClaude $_ $interpreter['Path'] }) }
-    catch { throw (New-BridgeError WslFailed "$_`nRun 'wsl --list' for the names. Install-CursorBridge -Wsl '' disconnects WSL." NotInstalled) }
+    catch { throw (New-BridgeError WslFailed "$_`nRun this in PowerShell on Windows, where 'wsl --list' gives the names. Install-CursorBridge -Wsl '' disconnects WSL." NotInstalled) }
     $missing = @(Get-BridgeMissingPrerequisite $interpreter $scheduler -NeedTask:(-not $Choice.NoTask) -NeedClaude:(-not $Choice.NoClaude) -Wsl $wsl)
     if ($missing) {
         throw (New-BridgeError PrerequisiteMissing -Category NotInstalled -Message ("Nothing was installed.`n- " + ($missing -join "`n- ")))

@@ -28,6 +28,7 @@ function Get-BridgeWslClaude {
     [CmdletBinding()]
     [OutputType([hashtable])]
     param([Parameter(Mandatory)] [string] $Distribution, [string] $Python)
+    if ($env:WSL_DISTRO_NAME -and -not (Test-BridgeWindows)) { throw (New-BridgeError WslFailed 'This PowerShell runs inside WSL.') }
     $output = Invoke-BridgeWsl $Distribution @(
         # Only the user's own shell knows the PATH of nvm and the like, and CLAUDE_CONFIG_DIR.
         'variables=$("${SHELL:-sh}" -l -i -c env </dev/null 2>/dev/null) || true'

@@ -86,8 +86,8 @@ def registrations(
 def active_scopes(folder: str) -> set[str]:
     """The scopes whose entry takes effect in a Claude Code that was started in this folder."""
     if settings_file := os.environ.get(_WSL_SETTINGS_VARIABLE):
-        places = (Registration(scope, settings_file) for scope in SETTINGS_SCOPES)
-        return {"user", *(place.scope for place in places if find_entry(place, json_file.load(Path(settings_file))))}
+        settings = json_file.load(Path(settings_file))
+        return {"user", *(name for name in SETTINGS_SCOPES if find_entry(Registration(name, settings_file), settings))}
     # Claude Code also reads the .mcp.json of every folder above, which an install from here leaves alone.
     above = [{"scope": "project", "file": str(up / ".mcp.json"), "folder": ""} for up in Path(folder).resolve().parents]
     active = [
