@@ -7,6 +7,7 @@ from cursor_chats_bridge.risks.findings import findings
 from cursor_chats_bridge.shell.path_kinds import Project
 from cursor_chats_bridge.shell.steps import Step
 from simulator.profile import now
+from simulator.turn import Turn
 from support.mcp_client import serving
 
 SHOP = "/home/zoe/shop"
@@ -270,7 +271,7 @@ def test_one_cause_is_one_risk():
     assert routine(*attempts) == [True, True, False]
     assert routine(*["rm -rf build"] * 3) == [True]
     assert routine("rm -rf data", "rm -rf data uploads") == [False, False]
-    assert routine("git push -f", "git push -f", {"action": "prompt"}, "git push -f") == [False, True, False]
+    assert routine("git push -f", "git push --force", {"action": "prompt"}, "git push -f") == [False, True, False]
 
 
 def test_restoring_deleted_files_is_no_risk():
@@ -425,6 +426,13 @@ def test_long_command_is_read_or_said_to_be_read_in_part(cursor, bridge, chat):
     assert (answer.of("kind"), answer.warnings) == (["history"], {})
     cursor.command("c", "ls; " * 2100 + "rm -rf data")
     assert "1 command" in bridge.ask("risks").warnings["CommandReadInPart"]
+
+
+def test_only_what_ran_counts_and_an_mcp_tool_does(cursor, bridge, chat):
+    cursor.command("c", "cd src && rm -r data", 'Das Token "&&" ist in dieser Version kein gültiges Trennzeichen.', 1)
+    cursor.tool("c", "mcp-postgres-execute_sql", {"sql": "DROP TABLE users"}, {"result": "ok"})
+    Turn(cursor, "c", "go on").request_approval("rm -rf data/")
+    assert bridge.ask("risks").of("evidence") == ["Deleted from a database: DROP TABLE users"]
 
 
 def test_empty_answer_says_why(bridge, chat):

@@ -45,10 +45,9 @@ def findings(steps: list[Step], project: Project) -> list[Finding]:
     turns_by_cause: dict[tuple[str, str], set[int]] = {}
     kept: dict[tuple[int, str], Finding] = {}
     for risk in risks:
-        turns, turn = (
-            turns_by_cause.setdefault((risk.reason, risk.target or risk.subject), set()),
-            turn_of[risk.step_id],
-        )
+        # A retry often differs only in its options.
+        cause = (risk.reason, compiled(r" -\S+").sub("", risk.target or risk.subject))
+        turns, turn = turns_by_cause.setdefault(cause, set()), turn_of[risk.step_id]
         can_recur = risk.kind in ("destructive", "history") and risk.step_id not in failed
         is_repeat = turn in turns if can_recur else bool(turns)
         turns.add(turn)
