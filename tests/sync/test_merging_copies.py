@@ -76,6 +76,17 @@ def test_missing_rows_come_from_the_transcript_and_the_rest_from_the_editor(
     assert everything(bridge) == FAILED_TEXTS and not bridge.messages("c").warnings and bridge.journaled() == []
 
 
+@pytest.mark.parametrize("name", ["Shell", "Grep"])
+def test_missing_call_is_found_among_equal_ones(user, cursor, bridge, name):
+    cursor.chat("c")
+    cursor.prompt("c", "go")
+    calls = [cursor.tool("c", name, {"command": "make"}) for _ in range(3)]
+    cursor.reply("c", "Done.")
+    cursor.remove(f"bubbleId:c:{calls[0]}")
+    transcript(user, "c", [said("user", "go"), *[used(name, {"command": "make"})] * 3, said("assistant", "Done.")])
+    assert len(bridge.messages("c", kind=["tool"])) == 3
+
+
 def test_new_turn_of_a_chat_with_holes_is_seen_while_the_transcript_lags(user, cursor, bridge):
     for bubble_id in failed_turn(cursor)[1:4:2]:
         cursor.remove(f"bubbleId:c:{bubble_id}")
@@ -188,7 +199,7 @@ def test_work_grows_in_step_with_the_number_of_turns(prompt):
         tracer = sys.gettrace()
         sys.settrace(trace)
         try:
-            assert not additions.merge(source, theirs).additions
+            assert not any(additions.merge(source, theirs).additions.values())
         finally:
             sys.settrace(tracer)
         return len(events)

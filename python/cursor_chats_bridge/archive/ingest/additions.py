@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from ...text.when import MINUTE
 from .alignment import Alignment, Item, Stretch, align, comparable, turns
@@ -19,13 +21,14 @@ class Rewound:
 
     def holds(self, items: Iterable[Item], from_position: int) -> bool:
         """Whether all of these messages were cut at that position or after it."""
-        return all(self._positions.get(line, -1) >= from_position for item in items for line in _lines(item))
+        positions = [self._positions.get(line, -1) for item in items if item.kind != "notice" for line in _lines(item)]
+        return min(positions, default=-1) >= from_position
 
 
-def _lines(item: Item) -> Iterator[tuple[str, int]]:
-    """Stores split replies differently, but only between lines."""
+def _lines(item: Item) -> list[int]:
+    """A hash for each of a message's lines. Stores split replies differently, but only between lines."""
     lines = filter(None, map(comparable, item.text.splitlines()))
-    return ((item.kind, hash(line)) for line in lines if item.kind != "notice")
+    return [hash((item.kind, line)) for line in lines] or [item.key]
 
 
 @dataclass(frozen=True)
@@ -45,33 +48,53 @@ class Source:
     updated: int = 0
 
 
-@dataclass
-class Merge:
+class Merge(NamedTuple):
     alignment: Alignment
     # The indexes of the poorer copy's messages that go before each of the source's, or after its last.
-    additions: dict[int, list[int]] = field(default_factory=dict)
-
-    def add(self, before: int, indexes: Iterable[int]) -> None:
-        for index in indexes:
-            self.additions.setdefault(before, []).append(index)
+    additions: dict[int, list[int]]
 
 
 def merge(source: Source, theirs: Sequence[Item]) -> Merge:
     opening = _lacking_opening(source.items, theirs)
     # Without it, both copies begin in the middle of the same turn.
     theirs = [Item(item.record, "notice", "") if index == opening else item for index, item in enumerate(theirs)]
-    result = Merge(align(source.items, theirs))
-    result.add(0, [] if opening is None else [opening])
-    alignment = result.alignment
+    alignment, first = align(source.items, theirs), 0 if opening is None else opening + 1
+    additions, holes = defaultdict[int, list[int]](list), _Holes(source)
+    additions[0] += [] if opening is None else [opening]
     for stretch in alignment.stretches:
-        first = 0 if opening is None else opening + 1
         unmatched = [index for index in stretch.theirs if index >= first and index not in alignment.twins]
         unmatched = _without_rewound(source, theirs, stretch, unmatched)
-        filled = _fill_holes(result, source, stretch, [i for i in unmatched if i not in alignment.reworded])
+        for before, index in holes.fill(stretch, [index for index in unmatched if index not in alignment.reworded]):
+            additions[before].append(index)
+            first = index + 1
         if stretch is alignment.stretches[-1]:
-            rest = [index for index in unmatched if index > filled]
-            result.add(len(source.items), _after_end(source, theirs, alignment, rest))
-    return result
+            rest = [index for index in unmatched if index >= first]
+            additions[len(source.items)] += _after_end(source, theirs, alignment, rest)
+    return Merge(alignment, dict(additions))
+
+
+class _Holes:
+    """Deals extra messages out to a source's holes, stretch by stretch.
+
+    Of several equal messages the first are matched, so the one that a hole lacks can turn up later in its turn.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._next, self._room = source, 0, 0
+
+    def fill(self, stretch: Stretch, extra: list[int]) -> Iterator[tuple[int, int]]:
+        """Each extra message that has room, after the index of the source's message before which it goes."""
+        items, holes, waiting = self._source.items, self._source.holes, deque(extra)
+        if holes is None:
+            yield from ((stretch.ours.stop, index) for index in extra)
+            return
+        for before in range(self._next, stretch.ours.stop + 1):
+            is_new_turn = before > 0 and items[before - 1].kind == "prompt"
+            self._room = holes.get(before, 0) + (0 if is_new_turn else self._room)
+            while before >= stretch.ours.start and self._room and waiting:
+                self._room -= 1
+                yield before, waiting.popleft()
+        self._next = stretch.ours.stop + 1
 
 
 def _lacking_opening(ours: Sequence[Item], theirs: Sequence[Item]) -> int | None:
@@ -88,17 +111,6 @@ def _without_rewound(source: Source, theirs: Sequence[Item], stretch: Stretch, i
     position = source.positions[stretch.ours.start - 1] if stretch.ours.start else 0
     kept = (turn for turn in turns(theirs, indexes) if not source.rewound.holds((theirs[i] for i in turn), position))
     return list(chain.from_iterable(kept))
-
-
-def _fill_holes(result: Merge, source: Source, stretch: Stretch, extra: list[int]) -> int:
-    """Deals the extra messages out to the stretch's holes. Returns the index of the last one dealt, or -1."""
-    holes = {stretch.ours.stop: len(extra)} if source.holes is None else source.holes
-    dealt = 0
-    for before in range(stretch.ours.start, stretch.ours.stop + 1):
-        filling = extra[dealt : dealt + holes.get(before, 0)]
-        result.add(before, filling)
-        dealt += len(filling)
-    return extra[dealt - 1] if dealt else -1
 
 
 def _after_end(source: Source, theirs: Sequence[Item], alignment: Alignment, indexes: list[int]) -> Iterator[int]:

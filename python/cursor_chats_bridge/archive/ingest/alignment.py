@@ -27,7 +27,7 @@ class Item:
     record: str
     # A subagent's instructions count as a prompt.
     kind: str
-    # For a tool call, its command or the name of the file that it changes.
+    # For a tool call, its command or the name of its file.
     text: str
     # None if it is only estimated.
     time: int | None = None

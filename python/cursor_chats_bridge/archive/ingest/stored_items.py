@@ -63,4 +63,4 @@ def kind_and_text(message: Message) -> tuple[str, str]:
 def _call_text(action: str | None, command: str | None, path: str | None) -> str:
     """What identifies a tool call in any store. Stores name tools differently, and spell paths differently."""
     name = (path or "").replace("\\", "/").rpartition("/")[2]
-    return name if action in ("edit", "delete") else command or ""
+    return name if action in ("read", "edit", "delete") else command or ""
