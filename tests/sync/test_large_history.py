@@ -35,14 +35,18 @@ def add_chats(cursor, first, count):
             exchange(cursor, f"c{number:04}", f"q{number}", lastUpdatedAt=JUNE_1 + number * HOUR)
 
 
-def add_long_chat(cursor, chat_id, length, paged=True):
+def add_long_chat(cursor, chat_id, length, paged=True, turn_length=50):
     cursor.chat(chat_id, paged=paged, at=now() - DAY)
     with cursor.together():
         for number in range(length):
-            bubble = {"type": 1 if number % 50 == 0 else 2, "text": str(number), "createdAt": iso(now() - DAY + number)}
+            bubble = {
+                "type": 1 if number % turn_length == 0 else 2,
+                "text": str(number),
+                "createdAt": iso(now() - DAY + number),
+            }
             cursor.put(
                 f"bubbleId:{chat_id}:{number}",
-                bubble | {"modelInfo": {"modelName": "m"}} if number % 50 == 0 else bubble,
+                bubble | {"modelInfo": {"modelName": "m"}} if number % turn_length == 0 else bubble,
             )
         cursor.set_order(chat_id, [{"bubbleId": str(number)} for number in range(length)], status="completed")
 
@@ -110,7 +114,8 @@ def test_a_handoff_reads_no_more_of_the_archive_in_a_longer_history(cursor, brid
     costs = []
     for length, first, more_chats in ((600, 1000, 0), (6000, 2000, 1500)):
         add_chats(cursor, first, more_chats)
-        add_long_chat(cursor, f"long{length}", length)
+        # Even the shorter chat has more turns and calls than a handoff looks at.
+        add_long_chat(cursor, f"long{length}", length, turn_length=2)
         for _ in range(recent_steps.MAX_CALLS + 10):
             cursor.command(f"long{length}", "ls")
         bridge.sync()
