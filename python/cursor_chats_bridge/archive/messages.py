@@ -102,10 +102,6 @@ def find(archive: Archive, chat: int, message_id: str) -> MessageRow | None:
     )
 
 
-def has_record(archive: Archive, chat: int, record: str) -> bool:
-    return bool(archive.value("SELECT 1 FROM messages WHERE chat = ? AND record = ?", chat, record))
-
-
 def digests(archive: Archive, chat: int) -> dict[str, int]:
     """The digest of each stored record of a chat, by its id."""
     return dict(archive.rows("SELECT record, digest FROM messages WHERE chat = ?", chat))
@@ -152,5 +148,6 @@ def searchable(text: str) -> str:
 def _save_folded(archive: Archive, row_id: int, content: Content) -> None:
     """Stores a message's searchable text, if it differs from its own by more than ASCII letter case."""
     text = "\n".join(filter(None, _searched_values(content)))
-    if (folded := searchable(text)).encode() != text.encode().lower():
+    is_plain = text.isascii() and "\0" not in text
+    if not is_plain and (folded := searchable(text)).encode() != text.encode().lower():
         archive.run("INSERT INTO folded VALUES (?, ?)", row_id, folded)

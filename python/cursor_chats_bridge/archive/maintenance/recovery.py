@@ -14,8 +14,7 @@ from ...model import Note
 from ...text import when
 from ...text.strings import counted
 from .. import chat_counts, messages, migrations, second_copy
-from ..connection import Archive, ArchiveReplaced, placeholders, writer_lock
-from ..connection import is_damage as is_damage
+from ..connection import Archive, ArchiveReplaced, is_damage, placeholders, writer_lock
 from ..search import search_index
 
 # A row with its table's name. None stands for rows that damage hides.
