@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ...archive import messages, selection
@@ -178,16 +178,28 @@ def _commits_of(context: QueryContext, runs: list[ChatWork], start: int | None) 
     """The commits that the chats made or that hold their edits. For a period, all of its commits."""
     reported = {commit.hash: commit for run in runs for commit in _reported_commits(context, run)}
     chat_ids, commits = {run.chat.chat_id for run in runs}, []
-    folders = {folder for run in runs for folder in run.tree.local_roots} if git_repository.find_program() else ()
-    times = [call.row.time for run in runs for call in run.calls]
-    for root in sorted(set(filter(None, map(git_history.repository_root, folders)))) if times else ():
-        end = context.now if start else max(times) + _COMMITTED_WITHIN
-        logged = git_history.commits_between(root, start or min(times), end)
-        authorship = Authorship(context, root, logged, start or min(times))
-        for commit in map(authorship.described, logged):
-            printed = [reported.pop(short) for short in list(reported) if commit.hash.startswith(short)]
-            commits += [commit] if start or printed or chat_ids.intersection(commit.chat_ids) else []
+    try:
+        logged = list(_logged_commits(context, runs, start))
+    except BridgeError as error:
+        context.warn("GitFailed", f"Only the commits that the agent reported are listed. {error}")
+        logged = []
+    for commit in logged:
+        printed = [reported.pop(short) for short in list(reported) if commit.hash.startswith(short)]
+        if start or printed or chat_ids.intersection(commit.chat_ids):
+            commits.append(commit)
     return sorted([*commits, *reported.values()], key=lambda commit: commit.time)
+
+
+def _logged_commits(context: QueryContext, runs: list[ChatWork], start: int | None) -> Iterator[ReviewedCommit]:
+    """The commits of the chats' repositories, from the time of their work."""
+    times = [call.row.time for run in runs for call in run.calls]
+    if not times or not git_repository.find_program():
+        return
+    first, last = (start, context.now) if start else (min(times), max(times) + _COMMITTED_WITHIN)
+    folders = {folder for run in runs for folder in run.tree.local_roots}
+    for root in sorted(set(filter(None, map(git_history.repository_root, folders)))):
+        logged = git_history.commits_between(root, first, last)
+        yield from map(Authorship(context, root, logged, first).described, logged)
 
 
 def _reported_commits(context: QueryContext, run: ChatWork) -> list[ReviewedCommit]:
