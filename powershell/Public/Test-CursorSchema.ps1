@@ -8,6 +8,8 @@ function Test-CursorSchema {
 
     Unknown lists the tool names, status values and line types that no reader knows, with how often each occurs. They do
     not fail the check, but they show what Cursor has changed.
+
+    CloudAgents counts the cloud agents that Cursor lists. Their messages are not on this machine.
     .PARAMETER Quiet
     Gives only $true or $false.
     .EXAMPLE

@@ -128,7 +128,8 @@ def test_workspace_renamed_out_of_its_exclusion_brings_its_chat_back_whole(user,
     bridge.sync()
     cursor.workspace("w", {"workspace": folder_uri("c:/ws/open.code-workspace")})
     found = bridge.messages("x")
-    assert (found.texts, list(found.warnings)) == (["before", "while excluded"], ["UnmatchedExclusion"])
+    assert found.texts == ["before", "while excluded"]
+    assert list(found.warnings) == ["UnmatchedExclusion", "UnreadableWorkspace"]
 
 
 def test_chat_that_cannot_be_taken_in_does_not_stop_the_others(cursor, bridge, monkeypatch):
