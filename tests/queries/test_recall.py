@@ -96,6 +96,16 @@ def test_another_commands_success_is_no_fix(cursor, bridge):
     assert find(bridge, failure()).of("outcome") == ["unconfirmed"]
 
 
+def test_a_rerun_that_fails_in_another_way_leaves_the_fix_unconfirmed(cursor, bridge):
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.command("c", "pytest", failure(), 1)
+    cursor.prompt("c", "fix it")
+    cursor.command("c", "pip install stripe")
+    cursor.command("c", "pytest", failure("KeyError: 'sku'"), 1)
+    (chat,) = find(bridge, failure())
+    assert chat.outcome == "unconfirmed" and "Ran pip install stripe" in chat.fix
+
+
 def test_an_unknown_error_finds_nothing_and_says_why(bridge, shop):
     for text, reason in ((failure("KeyError: 'sku'"), "KeyError"), ("Build FAILED.\n", "only that something failed")):
         answer = find(bridge, text)

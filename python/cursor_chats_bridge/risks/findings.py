@@ -40,8 +40,13 @@ def findings(steps: list[Step], project: Project) -> list[Finding]:
         if step.took_effect and not was_refused(step.command, step.exit_code, step.output):
             risks += history.review(step)
     order, failed = {step_id: n for n, step_id in enumerate(turn_of)}, {step.id for step in steps if step.exit_code}
-    # Of several attempts, the first that worked is the finding. A loss in a later turn is a new loss.
+    # Of several attempts, the first that worked is the finding.
     risks.sort(key=lambda risk: (risk.is_routine, risk.step_id in failed, order[risk.step_id]))
+    return sorted(_one_for_each_cause(risks, turn_of, failed), key=lambda risk: order[risk.step_id])
+
+
+def _one_for_each_cause(risks: list[Finding], turn_of: dict[int, int], failed: set[int]) -> list[Finding]:
+    """The risks with each repeat made routine, or dropped if it was routine. A loss in a later turn is a new loss."""
     turns_by_cause: dict[tuple[str, str], set[int]] = {}
     kept: dict[tuple[int, str], Finding] = {}
     for risk in risks:
@@ -54,7 +59,7 @@ def findings(steps: list[Step], project: Project) -> list[Finding]:
         known = kept.get((risk.step_id, risk.kind))
         if not (is_repeat and risk.is_routine) and (not known or (known.is_routine and not is_repeat)):
             kept[risk.step_id, risk.kind] = replace(risk, is_routine=risk.is_routine or is_repeat)
-    return sorted(kept.values(), key=lambda risk: order[risk.step_id])
+    return list(kept.values())
 
 
 @dataclass

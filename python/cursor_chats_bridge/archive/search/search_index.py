@@ -25,7 +25,7 @@ _FIRST_BATCH, _BATCH = 200, 5000
 
 _BRIDGE_COMMAND = re.compile(r"[a-z]-cursor(?:chat|journal|message|handoff|agent|change|risk|file)|cursor.chats")
 # Every answer to Claude and every line of the journal names a chat so.
-_BRIDGE_FIELD = '"composer_id":'
+_BRIDGE_FIELD, _BRIDGE_FIELD_WITHIN = '"composer_id":', 20_000
 
 
 def is_supported(archive: Archive) -> bool:
@@ -140,7 +140,7 @@ def is_from_bridge(called: str | None, text: str) -> bool:
     """Whether a message is a call of this bridge, or quotes its answer."""
     if called and "cursor" in (called := called.lower()) and _BRIDGE_COMMAND.search(called):
         return True
-    return _BRIDGE_FIELD in text
+    return _BRIDGE_FIELD in text[:_BRIDGE_FIELD_WITHIN]
 
 
 def _ends(text: str, limit: int) -> str:

@@ -63,23 +63,33 @@ def fix_after(context: QueryContext, report: MessageRow) -> Fix:
     calls = [row for row in rows if row.command]
     steps = {step.id: step for step in commands.steps_of(context, context.chat(report.chat), calls)}
     later = rows[1:]
-    turn = list(takewhile(lambda row: row.kind != "prompt", later))
     reruns = [row for row in later if row.command and report.command and _repeats(steps[row.id], steps[report.id])]
     if success := next((row for row in reruns if _succeeded(steps[row.id])), None):
         end = later.index(success)
-        closing = [row for row in takewhile(lambda row: row.kind != "prompt", later[end:]) if row.kind == "reply"]
+        closing = [row for row in _rest_of_turn(later[end:]) if row.kind == "reply"]
         evidence = f"Got past it: {_shown(success)} then succeeded."
         return _described(context, "fixed", evidence, later[:end] + closing[:1])
-    changes = [number for number, row in enumerate(turn) if changes_a_file(row) or _does_work(row)]
-    if reruns or not changes:
+    turn = _rest_of_turn(later)
+    if not any(map(_changes_something, turn)):
+        # The agent may only have explained, and been told to go ahead.
+        turn = later[: len(turn) + 1] + _rest_of_turn(later[len(turn) + 1 :])
+    if not (changes := list(filter(_changes_something, turn))):
         return Fix("unresolved", "This chat never got past the error.")
-    answer = next((row.text[:300] for row in later if row.kind == "prompt"), "")
+    answer = next((row.text[:300] for row in later[len(turn) :]), "")
     if _CONFIRMS.search(answer) and not _STILL_BROKEN.search(answer):
         return _described(context, "fixed", f'Got past it: the user then wrote "{one_line(answer, 80)}".', turn)
-    last = steps.get(turn[changes[-1]].id)
+    last = steps.get(changes[-1].id)
     if not report.command and last and len(changes) > 1 and checks(last) and _succeeded(last):
-        return _described(context, "fixed", f"Got past it: {_shown(turn[changes[-1]])} then passed.", turn)
+        return _described(context, "fixed", f"Got past it: {_shown(changes[-1])} then passed.", turn)
     return _described(context, "unconfirmed", "Nothing shows that this chat got past the error. It tried this.", turn)
+
+
+def _rest_of_turn(rows: list[MessageRow]) -> list[MessageRow]:
+    return list(takewhile(lambda row: row.kind != "prompt", rows))
+
+
+def _changes_something(row: MessageRow) -> bool:
+    return changes_a_file(row) or _does_work(row)
 
 
 def _described(
