@@ -96,7 +96,7 @@ def _plan(context: QueryContext, chosen: UndoScope, direction: Direction) -> lis
         text = f"The chat's workspace ({folder}) is not a folder on this machine, so its files cannot be changed."
         raise BridgeError("WorkspaceNotHere", text, "ObjectNotFound")
     _refuse_busy_agents(context, chosen)
-    return Planner(context, chosen.chat, chosen.tree, direction, chosen.later_moves).plan(chosen.files)
+    return Planner(context, chosen.chat, chosen.tree, direction, chosen.later_calls).plan(chosen.files)
 
 
 def _warn_of_limits(context: QueryContext, chosen: UndoScope, direction: Direction) -> None:

@@ -19,11 +19,12 @@ from ...errors import reason
 from ...text import paths
 from ...text.strings import one_line
 from ..context import QueryContext
-from . import file_lookup, file_versions, file_writer, git_repository, snapshots, text_format, turn_calls
+from . import file_lookup, file_versions, file_writer, git_repository, shell_changes, snapshots, text_format
 from .file_lookup import FileIndex
 from .file_writer import Write
 from .shell_changes import ShellChange
-from .turn_files import ABSENT, TurnFile, Version
+from .turn_calls import TurnCall
+from .turn_files import ABSENT, TurnFile, Version, is_edit
 from .working_tree import MAX_FILE_BYTES, WorkingTree
 
 Direction = Literal["undo", "redo"]
@@ -62,8 +63,8 @@ class Planner:
     chat: ChatRow
     tree: WorkingTree
     direction: Direction
-    # The moves that the chat's commands made after the turns.
-    later_moves: Sequence[ShellChange]
+    # The chat's calls after the turns.
+    later_calls: Sequence[TurnCall]
     # Where the text of each file that was deleted without a snapshot comes from.
     _origins: dict[str, str] = field(default_factory=dict)
 
@@ -124,16 +125,12 @@ class Planner:
         return "merge" if is_merged else "revert" if self.direction == "undo" else "reapply", "".join(reasons)
 
     def _later_work(self, file: TurnFile, content: bytes) -> str:
-        """Whose changes a merge keeps: those of later edits, and others wherever the snapshots do not join up."""
-        edits = [row for row in self._project_files.rows(file.keys) if row.action == "edit" and row.after_version]
-        later = [row for row in edits if row.sort_time > file.edits[-1].sort_time and row.state == "current"]
-        sources = [
-            f"turn {self._turn_numbers[row.id]}" if row.id in self._turn_numbers else "another chat's edit"
-            for row in later
-        ]
-        chain = [*file.edits, *later]
+        """Whose changes a merge keeps: those of later turns, and others wherever the snapshots do not join up."""
+        edits = (call for call in self.later_calls if is_edit(call.row))
+        later = [call for call in edits if paths.resolve(call.row.path or "", self.tree.folder) in file.keys]
+        sources, chain = [f"turn {call.turn.number}" for call in later], [*file.edits, *(call.row for call in later)]
         has_gaps = any(edit.after_version != following.before_version for edit, following in pairwise(chain))
-        if has_gaps or not later or later[-1].after_version not in text_format.versions_of(content):
+        if has_gaps or not later or chain[-1].after_version not in text_format.versions_of(content):
             sources.append("other edits")
         *others, last = dict.fromkeys(sources)
         return f"{', '.join(others)} and {last}" if others else last
@@ -141,7 +138,7 @@ class Planner:
     def _paths(self, file: TurnFile, steps: list[_Step]) -> tuple[str, str]:
         """Where the file is, and where it must go."""
         path = file.path
-        for move in self.later_moves:
+        for move in self._later_moves:
             path = next((place for place in move.destinations(path) if self.tree.exists(place)), path)
         if path == file.path:
             return (path, file.old_path) if self.direction == "undo" else (file.old_path, path)
@@ -204,8 +201,9 @@ class Planner:
         return file_lookup.of_project(self.context, self.chat)
 
     @cached_property
-    def _turn_numbers(self) -> dict[int, int]:
-        return {call.row.id: call.turn.number for call in turn_calls.calls_of_chat(self.context, self.chat)}
+    def _later_moves(self) -> list[ShellChange]:
+        changes = (change for call in self.later_calls for change in shell_changes.of_command(call.row, self.tree))
+        return [change for change in changes if change.kind == "move" and change.is_certain]
 
 
 def _apply(step: _Step, content: bytes | None) -> tuple[bytes | None, bool]:

@@ -15,7 +15,6 @@ from ...text.strings import one_line
 from ..context import QueryContext
 from ..lookup import chat_lookup, checkouts, scope
 from . import file_lookup, shell_changes, turn_calls, working_tree
-from .shell_changes import ShellChange
 from .turn_calls import ALL, TurnCall
 from .turn_files import TurnFile, turn_files
 from .working_tree import WorkingTree
@@ -47,8 +46,7 @@ class UndoScope:
     # The calls of the chosen turns, and the files that are wanted of those that they changed.
     calls: list[TurnCall]
     files: list[TurnFile]
-    # The moves that the chat's commands made afterwards.
-    later_moves: list[ShellChange]
+    later_calls: list[TurnCall]
 
 
 class _ChatCalls:
@@ -77,13 +75,12 @@ class _ChatCalls:
 
     def scope(self, turns: set[int], files: list[TurnFile], keys: set[str] | None) -> UndoScope:
         last = max(turns, default=0)
-        later = (shell_changes.of_command(call.row, self.tree) for call in self.calls if call.turn.number > last)
         return UndoScope(
             self.chat,
             self.tree,
             [call for call in self.calls if call.turn.number in turns],
             [file for file in files if keys is None or keys & file.keys],
-            [change for changes in later for change in changes if change.kind == "move" and change.is_certain],
+            [call for call in self.calls if call.turn.number > last],
         )
 
 
@@ -127,15 +124,19 @@ def _latest(context: QueryContext, chats: ChatFilter, wanted: list[str]) -> list
     """The chat that last changed one of the wanted files, or any file, if there is one."""
     calls = Selection(chats, states=("current",), actions=("edit", "delete", "command"), with_inherited=False)
     ids = selection.ids(context.archive, calls, "time", _LATEST_CALLS)
-    rows = messages.load(context.archive, ids[::-1], with_output=False)
-    writers = (row.chat for row in rows if not row.command or shell_changes.may_write(row.command))
-    latest, latest_time = [], 0
-    for chat in dict.fromkeys(turn_calls.main_chat(context, number) for number in dict.fromkeys(writers)):
-        candidate = _ChatCalls(context, chat) if chat.last_time >= latest_time else None
-        if candidate and (chosen := _of_latest_turn(candidate, candidate.wanted_keys(wanted))):
-            time = max(call.row.sort_time for file in chosen.files for call in file.calls)
-            if time > latest_time:
-                latest, latest_time = [chat], time
+    latest, latest_time, seen = [], 0, set[int]()
+    for row in messages.load(context.archive, ids[::-1], with_output=False):
+        if row.sort_time <= latest_time:
+            break
+        chat = turn_calls.main_chat(context, row.chat)
+        if chat.number in seen:
+            continue
+        seen.add(chat.number)
+        candidate = _ChatCalls(context, chat)
+        chosen = _of_latest_turn(candidate, candidate.wanted_keys(wanted))
+        time = max(call.row.sort_time for file in chosen.files for call in file.calls) if chosen else 0
+        if time > latest_time:
+            latest, latest_time = [chat], time
     return latest
 
 
