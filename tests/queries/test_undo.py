@@ -243,6 +243,7 @@ def test_piped_message_is_its_turn_and_a_piped_change_its_file(project, bridge):
     assert plan({"message_id": first, "path": "a.py", "onward": True}) == {"a.py": "delete"}
     both = {"message_id": first, "path": "b.py"}, {"message_id": second, "path": "a.py"}
     assert plan(*both) == {"b.py": "delete", "a.py": "revert"}
+    assert bridge.ask("undo", chat_id=["c"], turn=1, items=[both[0]]).of("path") == ["b.py"]
     project.cursor.rewind("c", 3)
     project.ask()
     assert "Rewound" in refusal(project, bridge, chat_id=["c"], items=[{"message_id": second}])
@@ -308,10 +309,12 @@ def test_rename_is_moved_back_and_a_later_one_is_followed(project, bridge):
     project.write("a.py", "mine\n")
     assert "a.py is in the way" in refusal(project, bridge, turn=1)
     (project.folder / "a.py").unlink()
-    assert actions(carry_out(bridge, turn=1)) == {"d.py": "revert", "a.py": "rename", "logo.png": "rename"}
+    undone = carry_out(bridge, turn=1)
+    assert actions(undone) == {"d.py": "revert", "a.py": "rename", "logo.png": "rename"}
     assert files_in(project.folder) == {"a.py": b"one\n", "d.py": b"one\n", "logo.png": b"\0"}
     assert set(bridge.ask("undo", turn=1).of("action")) == {"unchanged"}
-    carry_out(bridge, "redo", turn=1)
+    items = [{"message_id": file.message_id, "path": file.path} for file in undone]
+    carry_out(bridge, "redo", chat_id=["c"], items=items)
     assert files_in(project.folder) == before
 
 

@@ -114,7 +114,10 @@ def choose(
     if number is None:
         return _of_items(chat, items, keys) if items else _of_latest_turn(chat, keys)
     turns = chat.turns if number == ALL else {int(number)}
-    chosen = chat.scope(turns, chat.files(turns), keys)
+    files = chat.files(turns)
+    if items:
+        files = [file for file in files if any(_stands_for(item, file, chat) for item in items)]
+    chosen = chat.scope(turns, files, keys)
     if not chosen.files and number != ALL:
         turn_calls.explain_turn(context, chat.chat, int(number), chat.calls)
     return chosen
@@ -146,20 +149,28 @@ def _of_latest_turn(chat: _ChatCalls, keys: set[str] | None) -> UndoScope | None
 
 
 def _of_items(chat: _ChatCalls, items: list[PipedItem], keys: set[str] | None) -> UndoScope:
-    turns_by_path: dict[str, set[int]] = {}
+    """The turns of the piped items. Each file that they name is taken only in its own turns."""
+    groups: dict[str, tuple[PipedItem, set[int]]] = {}
     item_turns = turn_calls.turns_of_messages(chat.context, chat.chat, [item["message_id"] for item in items])
     for item, turn in zip(items, item_turns, strict=True):
         if turn.is_rewound:
             text = f"Message {one_line(item['message_id'], 50)} was rewound. Use Restore-CursorFile for its files."
             raise BridgeError("Rewound", text)
         turns = {number for number in chat.turns if number >= turn.number} if item.get("onward") else {turn.number}
-        key = paths.resolve(item["path"], chat.tree.folder) if item.get("path") else ""
-        turns_by_path.setdefault(key, set()).update(turns)
-    files_of = cache(lambda turns: chat.files(set(turns)))
-    files = [
-        file
-        for key, turns in turns_by_path.items()
-        for file in files_of(frozenset(turns))
-        if not key or key in file.keys
-    ]
-    return chat.scope(set().union(*turns_by_path.values()), files, keys)
+        groups.setdefault(_key_of(item, chat), (item, set()))[1].update(turns)
+    files_of, files = cache(lambda turns: chat.files(set(turns))), []
+    for item, turns in groups.values():
+        candidates = files_of(frozenset(turns))
+        # The result of an undo names a file by the path that a later turn gave it.
+        files += [file for file in candidates if _stands_for(item, file, chat)] or [
+            file for file in candidates if file.calls[0].row.message_id == item["message_id"]
+        ]
+    return chat.scope({number for _, turns in groups.values() for number in turns}, files, keys)
+
+
+def _key_of(item: PipedItem, chat: _ChatCalls) -> str:
+    return paths.resolve(item["path"], chat.tree.folder) if item.get("path") else ""
+
+
+def _stands_for(item: PipedItem, file: TurnFile, chat: _ChatCalls) -> bool:
+    return not item.get("path") or _key_of(item, chat) in file.keys
