@@ -74,7 +74,7 @@ class ChatMerge:
             reading = ReadContext(now=when.now(), revision=0, redact=True, history_until=ALL_HISTORY)
             write.merge_copy(archive, attribution, IMPORTED, self._as_copy(), reading)
             self._keep_the_rest()
-        self._take_what_only_an_archive_knows()
+        self._take_observed_columns()
         after = entries(archive, self._number)
         if after != before:
             chat_counts.recount(archive, self._number)
@@ -82,7 +82,8 @@ class ChatMerge:
         self.added = max(_count_shown(after) - _count_shown(before), 0)
 
     def _copy_whole_chat(self) -> None:
-        self._archive.put("chats", replace(self._their_chat, number=self._number, store=IMPORTED))
+        # Their name may be unmasked. Ours is made from the mentions and the messages.
+        self._archive.put("chats", replace(self._their_chat, store=IMPORTED, name="", opening_line=""))
         for row in self._load([entry.id for entry in self._theirs]):
             self._insert(row)
 
@@ -133,7 +134,8 @@ class ChatMerge:
         if not any(rewrites.is_same_version(row, version) for version in held):
             self._insert(replace(row, record=rewrites.version_id(self._archive, record), state="unlisted"))
 
-    def _take_what_only_an_archive_knows(self) -> None:
+    def _take_observed_columns(self) -> None:
+        """Takes their record of deletion and of gaps, if their copy is now the source."""
         ours, theirs, merged = self._our_chat, self._their_chat, chats.by_number(self._archive, self._number)
         if merged and merged.store == IMPORTED and (not ours or ours.last_time <= theirs.last_time):
             is_in_cursor = ours and ours.store != IMPORTED and not ours.deleted and ours.rank > Rank.JOURNAL
