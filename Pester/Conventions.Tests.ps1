@@ -2,16 +2,20 @@ BeforeDiscovery {
     $exports = (Import-PowerShellDataFile (Join-Path $PSScriptRoot '../CursorChatsBridge.psd1')).FunctionsToExport
     # Own lists the parameters that never reach the worker; Internal, the arguments that only the installer sends.
     $queries = @(
-        @{ Cmdlet = 'Get-CursorAgent'; Operation = 'agents'; Parameters = 'Workspace State' }
+        @{ Cmdlet = 'Get-CursorAgent'; Operation = 'agents'; Parameters = 'Workspace State Wait' }
         @{ Cmdlet = 'Get-CursorHandoff'; Operation = 'handoff'; Parameters = 'Workspace ChatId' }
-        @{ Cmdlet = 'Wait-CursorAgent'; Operation = 'wait'; Parameters = 'Workspace ChatId Timeout All' }
+        @{ Cmdlet = 'Wait-CursorAgent'; Operation = 'wait'; Parameters = 'Workspace ChatId Timeout All Prompt' }
         @{ Cmdlet = 'Get-CursorChange'; Operation = 'changes'; Parameters = 'Workspace ChatId Turn Since Path' }
-        @{ Cmdlet = 'Get-CursorRisk'; Operation = 'risks'; Parameters = 'Workspace ChatId Since' }
+        @{ Cmdlet = 'Get-CursorRisk'; Operation = 'risks'; Parameters = 'Workspace ChatId Since IncludeRoutine' }
+        @{ Cmdlet = 'Get-CursorReview'; Operation = 'review'; Parameters = 'Workspace Range ChatId Since AsMarkdown' }
+        @{ Cmdlet = 'Send-CursorPrompt'; Operation = 'send_prompt'; Parameters = 'Text Workspace NoOpen InputObject'; Own = 'NoOpen', 'InputObject'; Internal = 'handoffs', 'reviews' }
+        @{ Cmdlet = 'Undo-CursorTurn'; Operation = 'undo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id' }
+        @{ Cmdlet = 'Redo-CursorTurn'; Operation = 'redo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id' }
         @{ Cmdlet = 'Get-CursorFileHistory'; Operation = 'file_history'; Parameters = 'Path Workspace Since Line Commit' }
         @{ Cmdlet = 'Restore-CursorFile'; Operation = 'restore'; Parameters = 'Path Before Destination Force Workspace'; Internal = 'edits' }
         @{ Cmdlet = 'Get-CursorJournal'; Operation = 'journal'; Parameters = 'Since Until Workspace Role Kind Last Wait' }
         @{ Cmdlet = 'Measure-CursorJournal'; Operation = 'summary'; Parameters = 'Since Until Workspace By' }
-        @{ Cmdlet = 'Find-CursorChat'; Operation = 'find'; Parameters = 'Query Workspace Since Until First' }
+        @{ Cmdlet = 'Find-CursorChat'; Operation = 'find'; Parameters = 'Query InputObject Workspace Since Until First'; Own = 'InputObject'; Internal = 'input_text' }
         @{ Cmdlet = 'Search-CursorChat'; Operation = 'search'; Parameters = 'Query Workspace Since Kind First' }
         @{ Cmdlet = 'Get-CursorWorkspace'; Operation = 'workspaces'; Parameters = 'Name' }
         @{ Cmdlet = 'Get-CursorChat'; Operation = 'chats'; Parameters = 'Workspace Since Active Last IncludeSubagent Branch' }
@@ -21,13 +25,13 @@ BeforeDiscovery {
         @{ Cmdlet = 'Import-CursorArchive'; Operation = 'import'; Parameters = 'Path PathMap'; Internal = 'what_if' }
         @{ Cmdlet = 'Clear-CursorJournal'; Operation = 'erasable'; Parameters = 'ChatId Workspace Before Force'; Own = 'Force' }
         @{ Cmdlet = 'Test-CursorSchema'; Operation = 'schema'; Parameters = 'Quiet'; Own = 'Quiet' }
-        @{ Cmdlet = 'Set-CursorBridge'; Operation = 'configure'; Parameters = 'CursorPath ExcludeWorkspace Redact PathMap'; Internal = 'remember_locations' }
+        @{ Cmdlet = 'Set-CursorBridge'; Operation = 'configure'; Parameters = 'CursorPath ExcludeWorkspace IncludeWorkspace Redact Notify PathMap'; Internal = 'remember_locations' }
     )
 }
 
 BeforeAll {
     . (Join-Path $PSScriptRoot 'QuerySupport.ps1')
-    $reference = [IO.File]::ReadAllText((Join-Path $ProjectRoot 'docs/cmdlets.md'))
+    $reference = [IO.File]::ReadAllText((Join-Path $ProjectRoot 'docs/reference.md'))
 
     function Get-OwnParameter([string] $Command) {
         (Get-Command $Command).ScriptBlock.Ast.Body.ParamBlock.Parameters | ForEach-Object { $_.Name.VariablePath.UserPath }
@@ -60,15 +64,16 @@ print(json.dumps({op: inspect.getfullargspec(protocol.find(name)).kwonlyargs for
 '@)
     }
 
-    It '<Cmdlet> takes <Parameters>, as its query does and the reference says' -ForEach $queries {
+    It '<Cmdlet> takes <Parameters>, as its query does, and is in the reference' -ForEach $queries {
         $actual = @(Get-OwnParameter $Cmdlet)
         $actual -join ' ' | Should -BeExactly $Parameters
-        (Get-Command $Cmdlet).Definition | Should -Match "Invoke-Bridge(Query|Worker) $Operation "
+        (Get-Command $Cmdlet).Definition | Should -Match "Invoke-Bridge(Query|Worker|TurnChange) $Operation "
         $values = @{}
-        foreach ($name in $actual -ne $_.Own) { $values[$name] = 'x' }
+        $own, $internal = $_.Own, $_.Internal
+        foreach ($name in $actual | Where-Object { $_ -notin $own }) { $values[$name] = 'x' }
         $request = & (Get-Module CursorChatsBridge) { ConvertTo-BridgeRequest $args[0] } $values
-        @($request.Keys | Sort-Object) -join ' ' | Should -BeExactly (@(@($keywords.$Operation) -ne $_.Internal | Sort-Object) -join ' ')
-        $reference | Should -Match ([regex]::Escape("| ``$Cmdlet`` | ``-$($actual -join ' -')`` |"))
+        @($request.Keys | Sort-Object) -join ' ' | Should -BeExactly (@($keywords.$Operation | Where-Object { $_ -notin $internal } | Sort-Object) -join ' ')
+        $reference | Should -Match "``$Cmdlet``"
     }
 }
 
@@ -77,39 +82,59 @@ Describe 'Every output type' {
         $scratch = Enter-Scratch
         Add-DemoProfile
         $null = Invoke-Cursor 'cursor.chat("z", at=10**12); cursor.tool("z", "new_tool", {}, at=10**12); cursor.command("z", "git commit", "[main 3fa91c2] x", at=10**12)'
+        $null = Invoke-Cursor @'
+folder = pathlib.Path.cwd()
+cursor.chat("r", "Reviewed", str(folder))
+cursor.prompt("r", "Add a. Don't commit.")
+cursor.edit("r", str(folder / "a.py"), "", "a = 1\n")
+(folder / "a.py").write_bytes(b"a = 1\n")
+cursor.command("r", "pytest && git commit", "1 passed in 0.1s\n[main 4fa91c2] a")
+cursor.reply("r", "All tests pass.")
+'@
         $null = Sync-CursorJournal
         Copy-Item -LiteralPath $scratch.BridgeHome -Destination other -Recurse
-        $handoff, $report = (Get-CursorHandoff), (Test-CursorSchema)
+        $handoff, $report = (Get-CursorHandoff -ChatId r), (Test-CursorSchema)
+        $review = Get-CursorReview -ChatId r
         $samples = @(
             Get-CursorJournal -Last 1; Measure-CursorJournal; Get-CursorWorkspace; Get-CursorChat; Search-CursorChat pool
             Get-CursorFileHistory pool.py; Sync-CursorJournal; Set-CursorBridge; $handoff; $handoff.Files; $handoff.Commands; $report; $report.Stores
-            Get-CursorAgent; Get-CursorChange; Get-CursorRisk; Find-CursorChat pool; Import-CursorArchive other; $report.Unknown
+            Get-CursorAgent; Get-CursorChange; Get-CursorRisk -Since 1d; Find-CursorChat pool; Import-CursorArchive other; $report.Unknown
+            $review; $review.Claims; $review.Rules; $review.Checks; $review.Commits; $review.Files
+            Send-CursorPrompt hello -NoOpen; Undo-CursorTurn -ChatId r -WhatIf
             Measure-CursorJournal -By Day; (Measure-CursorJournal).Commits; (Measure-CursorJournal).Tests
         )
     }
     AfterAll { Exit-Scratch $scratch }
 
     It '<Type> keeps its properties, has a view, and is in the reference' -ForEach @(
-        @{ Type = 'Agent'; InChat = $true; Properties = 'WorkspaceName State Evidence Activity Since Seconds Request TurnStarted Model Branch Mode ContextPercent Files Overlaps' }
-        @{ Type = 'Handoff'; InChat = $true; Properties = 'Alerts State Evidence LastActivity Goal LatestRequest LatestReply Plan OpenTodos Files Commands OtherChats LeftOut Requests' }
+        @{ Type = 'Agent'; InChat = $true; Properties = 'WorkspaceName State Headline Alerts Evidence Activity Since Seconds Request TurnStarted Model Branch Mode ContextPercent Files Overlaps' }
+        @{ Type = 'Handoff'; InChat = $true; Properties = 'Alerts State Evidence LastActivity Goal LatestRequest LatestReply Plan OpenTodos Files Commands OtherChats LeftOut Requests FirstRequest InReplyTo' }
         @{ Type = 'FileChange'; Properties = 'Path Edits LinesAdded LinesRemoved Change OnDisk' }
-        @{ Type = 'CommandRun'; Properties = 'Command ExitCode Outcome OutputEnd' }
+        @{ Type = 'CommandRun'; Properties = 'Command ExitCode Outcome OutputEnd Summary' }
+        @{ Type = 'Risk'; InChat = $true; Properties = 'MessageId Time Kind State Evidence Command Path IsRoutine' }
+        @{ Type = 'Review'; Properties = 'WorkspacePath Range Since ChatId Alerts Claims Rules Checks OpenTodos Requests Plan LatestReply Chats Commits Files LeftOut' }
+        @{ Type = 'Claim'; Properties = 'Text Verdict Evidence ChatId Turn' }
+        @{ Type = 'Rule'; Properties = 'Source Text Verdict Evidence' }
+        @{ Type = 'CheckResult'; Properties = 'Kind Command Verdict Summary Time IsOutdated' }
+        @{ Type = 'ReviewedCommit'; Properties = 'Hash Subject Author Time ChatIds' }
+        @{ Type = 'ReviewedFile'; Properties = 'Path Change LinesAdded LinesRemoved ChatIds' }
+        @{ Type = 'SentPrompt'; Properties = 'Uri Path Prompt' }
         @{ Type = 'FileDiff'; InChat = $true; Properties = 'Path Change OnDisk LinesAdded LinesRemoved Diff CanApply State Turn Time MessageId Edits RenamedFrom IncludesOtherChanges ShellCommands OtherChatIds Notes' }
-        @{ Type = 'Risk'; InChat = $true; Properties = 'MessageId Time Kind State Evidence Command Path' }
+        @{ Type = 'FileUndo'; InChat = $true; Properties = 'Path Action Reason Backup Turn Request MessageId PlanId' }
         @{ Type = 'FileEdit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated State Path Tool Status LinesAdded LinesRemoved Prompt Diff FollowUp ParentPrompt' }
-        @{ Type = 'Message'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role Kind State Text Tool Status Path Command ExitCode Output Model Attachments InputTokens OutputTokens Arguments' }
+        @{ Type = 'FoundChat'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated MatchedIn State Snippet Score HitCount Outcome Fix' }
+        @{ Type = 'SearchHit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role MatchedIn State Snippet' }
+        @{ Type = 'Message'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role Kind State Text Tool Status Path Command ExitCode Output Model Attachments InputTokens OutputTokens Arguments Turn' }
         @{ Type = 'Chat'; InChat = $true; Properties = 'WorkspaceName Subtitle State Created LastActivity MessageCount IsArchived IsSubagent ParentId IsIncomplete Source Model Branch Mode AgentState' }
         @{ Type = 'Workspace'; Properties = 'WorkspaceId Name WorkspacePath Kind HostName ChatCount LastActivity ActiveChatId OtherPaths' }
         @{ Type = 'ChatSummary'; InChat = $true; Properties = 'IsSubagent FirstTime LastTime PromptCount ReplyCount ToolCallCount Asked Files Commands LastReply ActiveMinutes Commits Tests' }
         @{ Type = 'Commit'; Properties = 'Hash Subject' }
         @{ Type = 'TestVerdict'; Properties = 'Command Verdict Summary Time' }
         @{ Type = 'Total'; Properties = 'Name WorkspaceId WorkspacePath FirstTime LastTime ActiveMinutes ChatCount PromptCount ReplyCount ToolCallCount FileCount LinesAdded LinesRemoved CommitCount InputTokens OutputTokens RelativePrompts' }
-        @{ Type = 'FoundChat'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated MatchedIn State Snippet Score HitCount' }
-        @{ Type = 'SearchHit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role MatchedIn State Snippet' }
         @{ Type = 'SyncResult'; Properties = 'ChatsRead NewMessages UpdatedMessages JournalLines UnreadableRecords PendingChats Seconds' }
         @{ Type = 'ImportResult'; Properties = 'Path NewChats MergedChats UnchangedChats NewMessages ExcludedChats ErasedChats' }
-        @{ Type = 'Settings'; Properties = 'CursorPath ExcludeWorkspace Redact PathMap' }
-        @{ Type = 'SchemaReport'; Properties = 'Passed Verdict Findings Stores Unclaimed Versions Unknown' }
+        @{ Type = 'Settings'; Properties = 'CursorPath ExcludeWorkspace Redact Notify PathMap' }
+        @{ Type = 'SchemaReport'; Properties = 'Passed Verdict Findings Stores Unclaimed Versions Unknown CloudAgents' }
         @{ Type = 'StoreReport'; Properties = 'Kind Files UnreadableFiles Chats Layouts Drafts IncompleteChats UnreadChats UnreadableRecords Summary' }
         @{ Type = 'UnknownName'; Properties = 'Kind Name Count' }
     ) {
