@@ -56,20 +56,23 @@ function Show-Tour {
     [OutputType([void])]
     param([Parameter(Mandatory)] [string] $Folder)
     $simulator = '-m', 'simulator.demo', $Folder
-    Invoke-DemoPython $simulator
-    Show-Step 'What was said, in every project. A pasted token was masked before storing.' { Get-CursorJournal -Since 4h }
-    Show-Step 'The agent says "fixed". The handoff leads with the test that failed.' { Get-CursorHandoff shop }
-
+    Invoke-DemoPython ($simulator + 'write', 'tidy')
+    $null = Sync-CursorJournal
+    Invoke-DemoPython ($simulator + 'delete', 'ask')
+    Show-Step 'BE TOLD. One agent is at work, and another needs you.' { Get-CursorAgent }
     Write-Host "`n# What Claude is told with your first prompt (Install-CursorBridge -LiveNotes)." -ForegroundColor DarkGreen
     Write-Host (Invoke-DemoPython (Join-Path $ProjectRoot 'python/run_worker.py'), 'brief' -Environment @{ CLAUDE_PROJECT_DIR = 'c:/src/shop' })
 
-    Invoke-DemoPython ($simulator + 'delete', 'ask')
-    Show-Step 'The agent has been asked to try again, and a second one has started.' { Get-CursorAgent }
     $agent = Start-BridgeProcess $python ($simulator + 'finish') -WorkingDirectory $PSScriptRoot
-    try { Show-Step 'Wait for the end of the turn. It will say that the tests pass.' { (Wait-CursorAgent shop -Timeout 1m).Alerts } }
+    try { Show-Step 'REVIEW. Wait for the turn to end. The agent will say that all tests pass.' { Wait-CursorAgent shop -Timeout 1m | Get-CursorReview } }
     finally { Stop-BridgeProcess $agent }
-    Show-Step 'Review the net change of that turn.' { Get-CursorChange -ChatId 'connection leak' }
-    Show-Step 'Find a half-remembered chat, although Cursor has just deleted it.' { Find-CursorChat where did we backfil order totals }
+    Show-Step 'The net change of that turn.' { Get-CursorChange -ChatId 'connection leak' }
+
+    Show-Step 'UNDO a bad turn, and keep the next turn and your own edit.' { Undo-CursorTurn -ChatId Tidy -Turn 1 -Confirm:$false }
+
+    Show-Step 'RECALL. Pipe in an error, and get its fix.' { "ModuleNotFoundError: No module named 'babel'" | Find-CursorChat }
+    Show-Step 'Find a half-remembered chat, although Cursor has deleted it.' { Find-CursorChat where did we backfil order totals }
+    Show-Step 'Read it. The pasted token was masked before it was stored.' { Get-CursorMessage 3f9b20c4 }
     Show-Step 'Save a browsable copy.' { (Get-CursorChat shop | Export-CursorChat -Path site -Format Html -Index).Name }
 }
 
