@@ -141,7 +141,9 @@ def test_middle_turn_is_undone_and_later_work_stays(project, bridge):
     project.edit("amounts.py", "cents = 100\n")
     project.read("legacy.py")
     project.delete("legacy.py")
-    for line in ("sed -i s/a/b/ fx.py", "pip install money", "pytest -q | tail", "git status", "rm -rf build"):
+    project.command("cd /src/shop && pip install money")
+    project.command("echo x >> ~/.zshrc")
+    for line in ("sed -i s/a/b/ fx.py", "pytest -q | tail", "git status", "rm -rf build"):
         project.command(line)
     project.ask()
     project.edit("report.py", project.text("report.py").replace("line 5", "later"))
@@ -156,7 +158,7 @@ def test_middle_turn_is_undone_and_later_work_stays(project, bridge):
     ]
     assert (plan[0].request, plan[1].reason) == ("tidy up the money handling a bit", "keeps turn 3 and other edits")
     assert "as the agent read it" in plan[3].reason
-    assert plan.warnings["LastingCommands"].endswith("back: `pip install money` `rm -rf build`")
+    assert plan.warnings["LastingCommands"].endswith("back: `pip install money` `echo x >> ~/.zshrc` `rm -rf build`")
     assert "fx.py: changed by: sed -i" in refusal(project, bridge, turn=2)
     assert not (bridge.home / "undo-backups").exists()
     before = files_in(project.folder)

@@ -23,6 +23,7 @@ MOVE_WORDS = ("mv", "move", "move-item", "mi", "ren", "rename", "rename-item", "
 _MOVES = re.compile(rf"(?i)\b(?:{'|'.join(MOVE_WORDS)})(?:\.exe)?\s")
 _DELETES = re.compile(rf"(?i)\b(?:{'|'.join(effects.DELETERS)})\b")
 _COMPLAINT = re.compile(r"(?im)^(?:mv|rm|fatal|(?:move|rename|remove)-item) ?:|^The system cannot find")
+_FIRST_CD = re.compile(r"""^cd ["']?(?:/|[A-Za-z]:)[^&;\n]*(?:&&|;)""")
 _EXPANDS = re.compile(r"[$%`]|^~")
 
 
@@ -96,7 +97,12 @@ def has_run(row: MessageRow) -> bool:
 
 def shortened(rows: Iterable[MessageRow]) -> list[str]:
     """The commands of these calls, each once and on one line."""
-    return list(dict.fromkeys(one_line(row.command or "", _COMMAND_LENGTH) for row in rows))
+    return list(dict.fromkeys(map(short_command, rows)))
+
+
+def short_command(row: MessageRow) -> str:
+    """A command on one line, without a first ``cd`` to a full path, which would fill that line."""
+    return one_line(_FIRST_CD.sub("", row.command or ""), _COMMAND_LENGTH)
 
 
 def listed(rows: Iterable[MessageRow], limit: int = COMMANDS_NAMED) -> str:

@@ -121,7 +121,9 @@ def is_edit(row: MessageRow) -> bool:
 def is_project_file(path: str, tree: WorkingTree) -> bool:
     """Whether a path in a command lies in the workspace, and is no build output, cache, log or scratch file."""
     project = Project(tuple(map(paths.key, tree.roots)))
-    return bool(path and tree.relative(path)) and not project.is_disposable(paths.key(path))
+    inner = tree.relative(path) if path else None
+    # A command's "~" is the user's folder, and no folder of that name.
+    return inner is not None and "~" not in inner.split("/") and not project.is_disposable(paths.key(path))
 
 
 def lasting_commands(calls: Iterable[TurnCall], tree: WorkingTree) -> list[MessageRow]:

@@ -17,12 +17,11 @@ from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...errors import reason
 from ...text import paths
-from ...text.strings import one_line
 from ..context import QueryContext
 from . import file_lookup, file_versions, file_writer, git_repository, shell_changes, snapshots, text_format
 from .file_lookup import FileIndex
 from .file_writer import Write
-from .shell_changes import ShellChange
+from .shell_changes import ShellChange, short_command
 from .turn_calls import TurnCall
 from .turn_files import ABSENT, TurnFile, Version, is_edit
 from .working_tree import MAX_FILE_BYTES, WorkingTree
@@ -83,7 +82,7 @@ class Planner:
 
     def _plan_file(self, file: TurnFile, earlier_writes: list[Write]) -> PlannedFile | None:
         if file.changed_by:
-            raise _Obstacle("unknown", f"changed by: {one_line(file.changed_by.command or '', 100)}")
+            raise _Obstacle("unknown", f"changed by: {short_command(file.changed_by)}")
         label = self._label(file, self.direction)
         steps, mode = self._steps_of_earlier_run(file, earlier_writes) or (self._steps_of_snapshots(file), None)
         if not steps and file.path == file.old_path:
@@ -191,7 +190,7 @@ class Planner:
             if deletion.before_version
             else version.is_whole and not version.missed_changes
         ):
-            how = f"deleted by: {one_line(deletion.command, 100)}" if deletion.command else "Cursor kept no text of it"
+            how = f"deleted by: {short_command(deletion)}" if deletion.command else "Cursor kept no text of it"
             raise _Obstacle("unknown", how)
         self._origins[file.path] = f"no snapshot; from the file {version.origin}"
         return version.text
