@@ -16,7 +16,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
-from benchmark_search import scratch_user
+from benchmark_harness import SHARED, scratch_user
 from cursor_chats_bridge.archive.chats import ChatRow
 from cursor_chats_bridge.checks.verdicts import checks
 from cursor_chats_bridge.queries.agents import alerts, commands, handoff, recent_steps
@@ -26,8 +26,6 @@ from cursor_chats_bridge.queries.lookup import chat_lookup
 from cursor_chats_bridge.shell.steps import Step
 from cursor_chats_bridge.sync.run import Options
 
-# It holds samples/real-chats, and tools/real_chats.py, which writes them as a Cursor profile.
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 ABSENT = "The sample of real chats is absent, so verdicts and alerts were not scored."
 # The rules were tuned on these projects. The others are by other authors.
 TUNED_ON = ("Afterburn", "chef-chopsky", "esure", "ytdlpSpout")

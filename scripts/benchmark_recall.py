@@ -15,8 +15,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
-from benchmark_alerts import SHARED
-from benchmark_search import scratch_user
+from benchmark_harness import SHARED, scratch_user
 from cursor_chats_bridge.archive.search.index_lookup import SearchScope
 from cursor_chats_bridge.checks.error_lines import Strength, error_lines, normalised
 from cursor_chats_bridge.home.claude_sessions import Session

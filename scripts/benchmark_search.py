@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 
+from benchmark_harness import scratch_user
 from cursor_chats_bridge.queries.context import QueryContext, answer
 from cursor_chats_bridge.queries.search.ranked import find
 from cursor_chats_bridge.sync.run import Options
@@ -81,21 +80,6 @@ def _write(cursor: Profile, dialogue: dict[str, Any]) -> None:
                     cursor.command(chat_id, message["text"], message["output"], at=at)
                 else:
                     speakers[message["role"]](chat_id, message["text"], at=at)
-
-
-@contextmanager
-def scratch_user() -> Iterator[Path]:
-    """A folder that stands in for the user's, so that no real Cursor is read."""
-    saved = dict(os.environ)
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in [name for name in os.environ if name.startswith(("CURSOR_", "XDG_"))]:
-            del os.environ[name]
-        os.environ.update(HOME=scratch, USERPROFILE=scratch, APPDATA=str(Path(scratch, "AppData", "Roaming")))
-        try:
-            yield Path(scratch)
-        finally:
-            os.environ.clear()
-            os.environ.update(saved)
 
 
 @click.command(help=__doc__)

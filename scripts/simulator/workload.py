@@ -8,20 +8,28 @@ import random
 import uuid
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from .profile import Fields, Profile, iso, now
 
 WORKSPACES, DAYS = 20, 180
-# The share of bubbles in percent, and the median number of characters.
+
+
+class Kind(NamedTuple):
+    percent_of_bubbles: int
+    median_characters: int
+    # Of the logarithm of the length. In real chats most texts are short, and a few outputs are very long.
+    deviation: float
+
+
 KINDS = {
-    "prompt": (5, 150),
-    "reply": (21, 350),
-    "thought": (19, 400),
-    "read": (31, 9000),
-    "command": (12, 1200),
-    "edit": (11, 600),
+    "prompt": Kind(5, 125, 1.7),
+    "reply": Kind(25, 160, 1.4),
+    "thought": Kind(15, 400, 0.8),
+    "read": Kind(22, 9000, 0.8),
+    "command": Kind(18, 600, 1.8),
+    "edit": Kind(15, 600, 0.8),
 }
-_SPREAD = 0.8
 _EMPTY_LISTS = {f"attachedList{number:02}": list[str]() for number in range(64)}
 _CODE_WORDS = "def return self import if else = == () {} -> : token key password https://example.com/a 42 検索 設定"
 
@@ -60,10 +68,14 @@ class Workload:
     def _chat(self, folder: str, start: int, bubbles: int) -> str:
         cursor, rng, chat_id = self._cursor, self._rng, self._uuid()
         cursor.chat(chat_id, self._text(30), folder, at=start, originalFileStates={"a.py": self._text(29_000)})
-        kinds = ["prompt", *rng.choices(list(KINDS), [share for share, _ in KINDS.values()], k=bubbles - 1)]
+        kinds = [
+            "prompt",
+            *rng.choices(list(KINDS), [kind.percent_of_bubbles for kind in KINDS.values()], k=bubbles - 1),
+        ]
         entries = []
         for number, kind in enumerate(kinds):
-            bubble = self._bubble(kind, self._text(round(rng.lognormvariate(math.log(KINDS[kind][1]), _SPREAD))))
+            length = rng.lognormvariate(math.log(KINDS[kind].median_characters), KINDS[kind].deviation)
+            bubble = self._bubble(kind, self._text(math.ceil(length)))
             entry = {"bubbleId": f"{self._uuid()}/s:{number}", "type": bubble["type"]}
             entries.append(entry | {"createdAt": iso(start + number * 5000)})
             cursor.put(f"bubbleId:{chat_id}:{entry['bubbleId']}", {"_v": 3, **_EMPTY_LISTS, **entries[-1], **bubble})
