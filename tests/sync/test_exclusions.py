@@ -107,6 +107,15 @@ def from_another_project(user, cursor):
     confide(cursor, "helper", at=now() + 1000, subagentInfo={"parentComposerId": "x"})
 
 
+def by_a_command(command, folder="", **arguments):
+    def write_chat(user, cursor):
+        confide(cursor, folder=folder, at=now() - HOUR)
+        arguments["command"] = command
+        cursor.tool("x", "run_terminal_command_v2", arguments, {"output": "confidential"}, now() - HOUR)
+
+    return write_chat
+
+
 def by_a_less_trusted_link(user, cursor):
     confide(cursor, folder="/code/tools", trackedGitRepos=[{"repoPath": "/src/payroll"}])
 
@@ -124,6 +133,12 @@ def by_a_less_trusted_link(user, cursor):
         ("/src/payroll", by_its_files),
         ("payroll", by_its_files),
         ("payroll", from_another_project),
+        ("/src/payroll", by_a_command("ls", cwd="/src/payroll")),
+        ("/src/payroll", by_a_command("cd payroll && ls", cwd="/src")),
+        ("payroll", by_a_command("sh -c 'cat /src/payroll/confidential'")),
+        ("/src/payroll", by_a_command("git -C ../payroll log", "/src/tools")),
+        ("C:\\My Clients", by_a_command('Get-Content "c:\\my clients\\a.txt"', "/src/tools")),
+        ("C:\\My Clients", by_a_command("cat /c/My\\ Clients/a.txt")),
         ("/src/payroll", by_a_less_trusted_link),
     ],
 )
@@ -146,6 +161,7 @@ def test_similar_folders_are_not_excluded(user, cursor, bridge):
     bridge.ask("configure", exclude_workspace=["payroll"])
     cursor.chat("own module", folder="/src/shop")
     cursor.edit("own module", "/src/shop/payroll/rates.py", "", "x")
+    cursor.command("own module", "grep payroll payroll/rates.py /src/payroll-v2/a; curl https://a.invalid/src/payroll")
     transcript(user, "sibling", turn("hello", "hi"), "src-payroll-v2")
     assert bridge.chats().of("chat_id") == ["own module"]
     cursor.workspace("w", {"folder": folder_uri("/src/payroll-v2")})
@@ -246,6 +262,7 @@ def test_only_a_folder_that_is_excluded_erases_the_workspaces_under_it(cursor, b
         "[]",
         '{"redact": "false"}',
         '{"excluded_workspaces": ["shop"]}',
+        '{"exclude_workspaces": ["shop"], "exclude_workspaces": ["hr"]}',
         '{"ExcludeWorkspace": "shop", "exclude_workspaces": []}',
     ],
 )

@@ -157,12 +157,41 @@ def test_lost_damaged_or_older_second_copy_is_written_anew(cursor, bridge, histo
     assert not before.warnings and everything(bridge) == before
 
 
-def test_full_sync_finds_damage_inside_the_second_copy(bridge, history, archive, copy):
+def spoil_a_part(copy, key):
     with closing(sqlite3.connect(copy)) as db, db:
-        db.execute("UPDATE parts SET data = substr(data, 1, 40) WHERE name = 'messages' AND key = 1")
-    bridge.sync(full=True)
+        db.execute("UPDATE parts SET data = substr(data, 1, 40) WHERE name = 'messages' AND key = ?", (key,))
+
+
+@pytest.mark.parametrize("option", ["full", "is_poll"])
+def test_full_sync_and_the_background_job_find_damage_inside_the_second_copy(bridge, history, archive, copy, option):
+    spoil_a_part(copy, 1)
+    bridge.run(lambda context: context.sync(**{option: True}))
     archive.unlink()
     assert list(everything(bridge)) == history
+
+
+def test_two_damaged_files_make_up_for_each_other(bridge, history, archive, copy):
+    spoil_a_part(copy, 2)
+    scramble_a_page(archive)
+    assert list(everything(bridge)) == history
+
+
+def test_without_a_second_copy_only_the_bad_page_is_lost(bridge, history, archive, copy):
+    copy.unlink()
+    overwrite(archive, archive.read_bytes().index(b"output 25") // PAGE * PAGE, bytes(PAGE))
+    assert len(history) - 12 <= len(everything(bridge)) < len(history)
+
+
+def test_messages_find_their_lost_chats_again(bridge, history, archive, copy):
+    copy.unlink()
+    zero_root_page(archive, "chats")
+    assert list(everything(bridge)) == history
+
+
+def test_erasing_reaches_the_draft_of_a_recovery_that_was_killed(bridge, history, archive):
+    shutil.copy(archive, f"{archive}.123.tmp")
+    bridge.ask("erase", chat_id=["old7"])
+    assert b"only copy 7 " not in bridge.stored_bytes()
 
 
 def test_with_both_files_lost_the_journal_is_not_repeated(cursor, bridge, history, archive, copy):

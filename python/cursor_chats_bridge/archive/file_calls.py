@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 
+from . import named_paths
 from .connection import Archive, number_list
 from .selection import EditedPath, Selection
 
@@ -18,10 +18,7 @@ def read_paths(archive: Archive, selection: Selection) -> list[EditedPath]:
 
 
 def paths_of_chat(archive: Archive, chat: int) -> list[str]:
-    """The files that a chat's tool calls named, and those attached to its prompts, as Cursor recorded them."""
-    sql = "SELECT DISTINCT ifnull(recorded_path, path), attachments FROM messages WHERE chat = ?"
-    rows = archive.rows(sql, chat)
-    return [path for named, attached in rows for path in (named, *json.loads(attached or "[]")) if path]
+    return named_paths.of_chat(archive, chat)
 
 
 def commands_containing(archive: Archive, selection: Selection, words: Sequence[str]) -> list[tuple[int, str]]:

@@ -58,6 +58,8 @@ class Meta:
     # The generation of the last update of the second copy that was begun, and of the last that was completed.
     copy_started = _Value[int]("copy_started", 0)
     copy_finished = _Value[int]("copy_finished", 0)
+    # When the archive and the second copy were last read whole.
+    last_check = _Value[int]("last_check", 0)
     # The warning about the last recovery, its time, and the name of the file that it set aside.
     recovery_report = _Value[str]("recovery_report", "")
     recovery_time = _Value[int]("recovery_time", 0)

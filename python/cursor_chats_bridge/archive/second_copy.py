@@ -87,10 +87,12 @@ def rebuild(archive: Archive) -> None:
     _write_or_start_over(archive, None)
 
 
-def repair(archive: Archive) -> None:
-    """Reads all of the second copy, and writes it anew if any of it is damaged."""
-    if None in read_rows(archive.home):
+def repair(archive: Archive, now: int) -> None:
+    """Reads both files whole. Damage to the archive is raised, and a damaged copy is written anew."""
+    archive.verify()
+    if read_header(archive.home) and None in read_rows(archive.home):
         rebuild(archive)
+    archive.meta.last_check = now
 
 
 def read_rows(home: Path) -> Iterator[tuple[str, list[Any]] | None]:

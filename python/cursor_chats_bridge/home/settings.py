@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -78,8 +79,13 @@ def save(home: Path, **changes: object) -> Settings:
 
 
 def _read(home: Path) -> dict[str, Any]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if repeated := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
+            raise _bad(home, f"it gives {json.dumps(repeated[0])} twice")
+        return dict(pairs)
+
     try:
-        stored = json.loads((home / names.SETTINGS).read_bytes())
+        stored = json.loads((home / names.SETTINGS).read_bytes(), object_pairs_hook=without_repeats)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except UnicodeDecodeError as error:

@@ -84,9 +84,10 @@ class _Sync:
     def run(self) -> Outcome:
         archive, attribution, outcome = self._archive, self._attribution, self._outcome
         second_copy.check_archive_is_latest(archive)
-        if self._options.full:
-            archive.verify()
-            second_copy.repair(archive)
+        # Damage to one file must be found before the other has some too.
+        is_check_due = self._options.is_poll and abs(self._now - archive.meta.last_check) > when.DAY
+        if self._options.full or is_check_due:
+            second_copy.repair(archive, self._now)
         conform(archive, attribution, self._settings)
         adoption = adopt.adopt_journal(archive, attribution, self._settings.redact, self._now)
         locations = locate.locations(self._settings)

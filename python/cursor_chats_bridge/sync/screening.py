@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..archive import chats, messages
+from ..archive import chats, messages, named_paths
 from ..archive.connection import Archive
 from ..archive.content import PreparedMessage
 from ..archive.ingest.attribution import Attribution
@@ -50,11 +50,10 @@ def _screen(archive: Archive, attribution: Attribution, store: Store, copy: Chat
 
 
 def _paths_of(message: Message) -> list[str]:
-    if isinstance(message, PreparedMessage) and message.content:
-        path, attachments = message.content.path, message.content.attachment_names
-    else:
-        path, attachments = message.tool.path if message.tool else None, message.attachments
-    return [path, *attachments] if path else attachments
+    if isinstance(message, PreparedMessage) and (content := message.content):
+        return named_paths.of_message(content.path, content.command, content.attachment_names)
+    call = message.tool
+    return named_paths.of_message(call.path, call.command, message.attachments) if call else message.attachments
 
 
 def _has_ended(copy: ChatCopy, last: Message, silence: int) -> bool:

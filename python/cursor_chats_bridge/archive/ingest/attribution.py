@@ -11,7 +11,7 @@ from ... import local_folders
 from ...model import Link, Mention, Rank, Workspace
 from ...text import paths
 from ...text.strings import one_line
-from .. import chats, file_calls, moves, sync_state, tombstones
+from .. import chats, moves, named_paths, sync_state, tombstones
 from ..chats import IMPORTED, ChatRow
 from ..connection import Archive, columns_of
 from ..content import Mask
@@ -168,7 +168,9 @@ class Attribution:
         if not self.exclusions:
             return None
         own = next((workspace.path for workspace in workspaces if workspace.path), None)
-        folders = filter(paths.is_absolute, sorted({posixpath.dirname(paths.resolve(file, own)) for file in files}))
+        resolved = {paths.resolve(file, own) for file in files}
+        # A path may be a folder itself. A file's folder sorts first, so that the file's name is not stored.
+        folders = filter(paths.is_absolute, sorted(resolved.union(map(posixpath.dirname, resolved))))
         # In a chat that has a project, a folder called "api" or "docs" is no other project.
         return next((path for path in folders if self._excluded_projects().cover_folder(path, by_name=not own)), None)
 
@@ -249,7 +251,7 @@ class Attribution:
             with archive.transaction():
                 if self.exclusions:
                     for chat in chats.select(archive, chats.ChatFilter(with_excluded=True)):
-                        self.remember_files(chat.chat_id, file_calls.paths_of_chat(archive, chat.number))
+                        self.remember_files(chat.chat_id, named_paths.of_chat(archive, chat.number))
                 for chat_id in archive.column(f"SELECT chat_id FROM chats UNION {_EXCLUDED_COPIES}"):
                     self.attribute(chat_id, _MAX_DEPTH)
                 archive.meta.needs_attribution = False

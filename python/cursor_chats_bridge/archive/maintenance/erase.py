@@ -14,6 +14,7 @@ from ..connection import Archive
 from ..journal import journal_file
 from ..journal.journal_file import Event
 from ..search import search_index
+from . import recovery
 
 _CHAT_FIELDS = ("composer_id", "from_composer_id", "to_composer_id")
 
@@ -27,6 +28,7 @@ def erase_chats(archive: Archive, chosen: Sequence[ChatRow], now: int) -> None:
             return b"" if any(json.dumps(chat_id).encode() in line for chat_id in ids) else line
         return b"" if any(str(event.get(name)) in ids for name in _CHAT_FIELDS) else line
 
+    remove_long_prompts(archive)
     journal_file.rewrite(archive, keep)
     with archive.transaction():
         for chat in chosen:
@@ -43,9 +45,6 @@ def erase_chats(archive: Archive, chosen: Sequence[ChatRow], now: int) -> None:
             forks.mark_inherited(archive, family)
         archive.meta.needs_wipe = True
     second_copy.update(archive)
-    remove_long_prompts(archive)
-    for draft in archive.home.glob(f"{names.SNAPSHOT}*.tmp"):
-        draft.unlink()
 
 
 def remove_long_prompts(archive: Archive) -> None:
@@ -56,6 +55,9 @@ def remove_long_prompts(archive: Archive) -> None:
 def wipe_free_space(archive: Archive) -> None:
     """Rewrites the archive after text was removed from it, since that lingers in the index, free pages and the WAL."""
     if archive.meta.needs_wipe:
+        recovery.remove_drafts(archive.home)
+        for draft in archive.home.glob(f"{names.SNAPSHOT}*.tmp"):
+            draft.unlink()
         second_copy.update(archive)
         search_index.purge(archive)
         archive.run("VACUUM")

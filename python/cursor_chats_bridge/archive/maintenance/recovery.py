@@ -6,6 +6,8 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,14 @@ from ...home import atomic_write, names
 from ...model import Note
 from ...text import when
 from ...text.strings import counted
-from .. import chat_counts, messages, migrations, second_copy
+from .. import chat_counts, chats, messages, migrations, second_copy
 from ..connection import Archive, ArchiveReplaced, is_damage, placeholders, writer_lock
 from ..search import search_index
 
 # A row with its table's name. None stands for rows that damage hides.
 _Rows = Iterable[tuple[str, Sequence[Any]] | None]
+# Past a bad page, row ids are tried one by one, and then in steps that double.
+_SINGLE_STEPS, _DOUBLING_STEPS = 5000, 30
 
 
 def is_needed(archive: Archive, error: Exception) -> bool:
@@ -54,12 +58,11 @@ def recover(home: Path, inode: int, *, is_replaced: bool = False) -> None:
         if not path.exists() or path.stat().st_ino != inode:
             return
         set_aside = None if is_replaced and _was_never_synced(home) else _next_set_aside_file(home)
-        for killed_draft in home.glob(f"{names.ARCHIVE}*.tmp"):
-            killed_draft.unlink()
+        remove_drafts(home)
         with atomic_write.drafting(path, durable=True) as draft:
             with closing(Archive(home, draft.name)) as restored:
                 restored.db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = MEMORY")
-                is_whole = _fill(restored, path)
+                is_whole = _fill(restored, None if is_replaced else path)
                 with restored.transaction():
                     _rebuild_derived_data(restored, is_whole)
                     _record_report(restored, set_aside, is_replaced, is_whole)
@@ -67,6 +70,12 @@ def recover(home: Path, inode: int, *, is_replaced: bool = False) -> None:
                 second_copy.rebuild(restored)
                 restored.db.execute("PRAGMA journal_mode = WAL")
             _move_or_delete(path, set_aside)
+
+
+def remove_drafts(home: Path) -> None:
+    """Deletes what a recovery that was killed has left."""
+    for draft in home.glob(f"{names.ARCHIVE}.*.tmp*"):
+        draft.unlink()
 
 
 def _was_never_synced(home: Path) -> bool:
@@ -90,29 +99,49 @@ def _move_or_delete(path: Path, destination: Path | None) -> None:
     Path(f"{path}-shm").unlink(missing_ok=True)
 
 
-def _fill(restored: Archive, damaged_file: Path) -> bool:
-    """Fills a new archive from the second copy, or failing that from the damaged file. Returns whether it is whole."""
+def _fill(restored: Archive, damaged_file: Path | None) -> bool:
+    """Fills a new archive from the second copy, and its gaps from the damaged file. Returns whether there were none."""
+    is_whole = False
     if header := second_copy.read_header(restored.home):
-        return _insert(restored, header.format, second_copy.read_rows(restored.home))
-    with closing(sqlite3.connect(damaged_file)) as damaged:
-        version = 0
-        with suppress(sqlite3.DatabaseError):
-            version = migrations.version(damaged)
-        if 0 < version <= len(migrations.STEPS):
-            _insert(restored, version, _rows_before_damage(damaged))
+        is_whole = _insert(restored, header.format, second_copy.read_rows(restored.home))
+    if damaged_file and not is_whole:
+        _salvage(restored, damaged_file)
     migrations.migrate(restored.db)
-    return False
+    return is_whole
 
 
-def _rows_before_damage(damaged: sqlite3.Connection) -> Iterator[tuple[str, Sequence[Any]]]:
-    """Each table's rows, up to the first that cannot be read."""
-    for table in second_copy.PART_KEYS:
+def _salvage(restored: Archive, damaged_file: Path) -> None:
+    with closing(sqlite3.connect(damaged_file)) as damaged:
+        damaged.text_factory = partial(str, encoding="utf-8", errors="replace")
+        try:
+            # This lets SQLite read a file that is shorter than its header says.
+            damaged.execute("PRAGMA writable_schema = ON")
+            version = migrations.version(damaged)
+        except sqlite3.DatabaseError:
+            return
+        if max(migrations.version(restored.db), 1) <= version <= len(migrations.STEPS):
+            _insert(restored, version, chain(*(_readable_rows(damaged, table) for table in second_copy.PART_KEYS)))
+
+
+def _readable_rows(damaged: sqlite3.Connection, table: str) -> Iterator[tuple[str, Sequence[Any]]]:
+    """The rows of a table that lie before, between and after its bad pages."""
+    sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid"
+    last_id = failures = 0
+    while failures < _SINGLE_STEPS + _DOUBLING_STEPS:
         with suppress(sqlite3.DatabaseError):
-            yield from ((table, row) for row in damaged.execute(f"SELECT * FROM {table}"))
+            for row_id, *row in damaged.execute(sql, (last_id,)):
+                if row_id <= last_id:
+                    break
+                last_id, failures = row_id, 0
+                yield table, row
+            else:
+                return
+        failures += 1
+        last_id += 2 ** max(failures - _SINGLE_STEPS, 0)
 
 
 def _insert(restored: Archive, version: int, rows: _Rows) -> bool:
-    """Inserts rows of an archive format, and migrates them. Returns whether none was hidden by damage."""
+    """Inserts the rows of an archive format that are not there yet. Returns whether none was hidden by damage."""
     migrations.migrate(restored.db, version)
     is_whole = True
     with restored.transaction():
@@ -123,24 +152,28 @@ def _insert(restored: Archive, version: int, rows: _Rows) -> bool:
             else:
                 is_whole = False
         restored.run("DELETE FROM messages WHERE typeof(text) != 'text' OR typeof(time) != 'integer'")
-    migrations.migrate(restored.db)
     return is_whole
 
 
 def _rebuild_derived_data(restored: Archive, is_whole: bool) -> None:
     """Makes anew what follows from the messages. Cursor is compared again, since no progress is restored."""
-    restored.run(
-        "INSERT INTO chats (number, chat_id) SELECT DISTINCT chat, 'recovered-' || chat FROM messages "
-        "WHERE chat NOT IN (SELECT number FROM chats)"
-    )
     messages.fold_all(restored)
     search_index.invalidate(restored)
     meta = restored.meta
     meta.archive_id, meta.adopted_chats_checked = os.urandom(8).hex(), False
     if not is_whole:
-        meta.adopted_length = None
+        _add_lost_chats(restored)
+        meta.adopted_length, meta.needs_attribution = None, True
         for number in restored.column("SELECT number FROM chats"):
             chat_counts.recount(restored, number)
+
+
+def _add_lost_chats(restored: Archive) -> None:
+    """Adds a row for each chat of which only messages are left. With its id, it gets its name and its project back."""
+    ids = {chats.number_of(str(chat_id)): chat_id for chat_id in restored.column("SELECT chat_id FROM mentions")}
+    for number in restored.column("SELECT DISTINCT chat FROM messages WHERE chat NOT IN (SELECT number FROM chats)"):
+        chat_id = ids.get(number, f"recovered-{number}")
+        restored.run("INSERT OR IGNORE INTO chats (number, chat_id) VALUES (?, ?)", number, chat_id)
 
 
 def _record_report(restored: Archive, set_aside: Path | None, is_replaced: bool, is_whole: bool) -> None:
