@@ -321,6 +321,32 @@ def test_cursor_that_starts_while_its_idle_database_is_open_is_noticed(user, cur
         assert database.value("only") == b"in the WAL"
 
 
+def test_read_that_cursor_tears_by_starting_and_quitting_is_not_taken_for_damage(user, cursor):
+    with cursor.together():
+        for number in range(200):
+            cursor.put(f"row:{number}", "x" * 3000)
+    cursor.close()
+    with closing(Database(cursor.path)) as database:
+        with pytest.raises(UnreadableStore, match="changed while"), database.snapshot():
+            database.value("row:0")
+            with closing(sqlite3.connect(cursor.path)) as writer:
+                writer.executescript("DELETE FROM cursorDiskKV WHERE key != 'row:99'; VACUUM")
+            database.value("row:99")
+        assert database.keys("row") == ["row:99"]
+
+
+def test_database_with_a_rollback_journal_is_read_under_locks(cursor):
+    cursor.db.execute("PRAGMA journal_mode = DELETE")
+    cursor.put("row", "old")
+    before = cursor.path.stat()
+    with closing(Database(cursor.path)) as database:
+        assert database.value("row") == b"old"
+        cursor.put("row", "new")
+        # Windows may keep the old time of a file that is open.
+        os.utime(cursor.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert database.value("row") == b"new"
+
+
 def test_failure_across_the_wsl_boundary_says_where_to_run(cursor):
     with closing(EditorStore(cursor.path)) as store:
         store.database._path = type(cursor.path)("/mnt/c/Users/me/state.vscdb")

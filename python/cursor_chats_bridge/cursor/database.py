@@ -7,7 +7,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -46,16 +46,27 @@ def database_fingerprint(path: Path | str, *others: str) -> tuple[str, int]:
 
 
 def _idle_fingerprint(path: Path) -> str | None:
-    """The fingerprint of a database that no program has open, and whose main file holds everything. Otherwise None."""
+    """The fingerprint of a WAL database that nothing has open, and whose main file holds everything. Otherwise None."""
     wal = f"{path}-wal"
     is_open = os.access(wal, os.F_OK) and os.access(f"{path}-shm", os.F_OK)
     return None if is_open or fingerprint(wal, f"{path}-journal")[0] else fingerprint(path)[0]
 
 
+def _uses_wal(uri: str) -> bool:
+    """Whether a database is in WAL mode, which SQLite refuses to read without locks."""
+    # Reading the file's header with open() would drop the locks that other threads hold on it.
+    try:
+        with closing(sqlite3.connect(f"{uri}&nolock=1", uri=True)) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return "unable to open" in str(error)
+    return False
+
+
 class Database:
     """A read-only connection that never holds Cursor up: it fetches whole results, in short transactions.
 
-    An idle database is opened as immutable, since SQLite would otherwise create its side files in Cursor's folder.
+    An idle WAL database is opened as immutable, since SQLite would otherwise create its side files in Cursor's folder.
     That takes no locks, so a read counts only if the database is still idle and unchanged after it.
     """
 
@@ -64,11 +75,15 @@ class Database:
         self._open()
 
     def _open(self) -> None:
-        idle_as = _idle_fingerprint(self._path)
         # Path.as_uri() would put a UNC server where SQLite accepts no host.
         location = quote(os.fsencode(self._path.absolute().as_posix()), safe="/:")
         uri = f"file://{'' if location.startswith('/') else '/'}{location}?mode=ro"
-        uri += "" if idle_as is None else "&immutable=1"
+        idle_as = _idle_fingerprint(self._path)
+        # A database with a rollback journal looks idle between any two writes, and reading it creates no file.
+        if idle_as is not None and _uses_wal(uri):
+            uri += "&immutable=1"
+        else:
+            idle_as = None
         try:
             with ExitStack() as on_failure:
                 connection = sqlite3.connect(uri, uri=True, timeout=0.5, isolation_level=None)
@@ -122,8 +137,9 @@ class Database:
             yield
         finally:
             self._connection.rollback()
-        if self._is_no_longer_idle():
-            raise UnreadableStore("it changed while it was being read")
+            # This also replaces whatever error a torn read has caused.
+            if self._is_no_longer_idle():
+                raise UnreadableStore("it changed while it was being read")
 
     def blob(self, sql: str, key: str) -> bytes | None:
         try:
