@@ -27,8 +27,9 @@ _HUMP = re.compile("[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 # A text's shape has A for a capital, a for any other byte of a word, and spaces. Humps are far quicker to find there.
 _SHAPES = bytes(ord("A" if 65 <= byte <= 90 else "a" if WORD.match(chr(byte)) else " ") for byte in range(256))
 _FROM_HUMP_ON = re.compile(b"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-_NOT_A_LETTER = re.compile(rf"[^\w{UNSPACED}]")
+# These two are slow to compile, and most syncs need neither.
+_UNSPACED_RUN = f"[{UNSPACED}]+"
+_NOT_A_LETTER = rf"[^\w{UNSPACED}]"
 _LONGEST_IDENTIFIER = 60
 _SIGNS = [
     (sign, re.compile(rf"{re.escape(sign)}(?<=(?<![A-Za-z0-9])[A-Za-z]{re.escape(sign)})(?![A-Za-z])"), spelling)
@@ -69,7 +70,7 @@ def phrase(text: str) -> str:
     """The words that the index holds, one after another, wherever the text occurs."""
     words = WORD.findall(spaced(text).lower())
     # Where the text occurs, its last run may go on.
-    if len(words) > 1 and _UNSPACED_RUN.fullmatch(words[-2]) and words[-2][1:] == words[-1]:
+    if len(words) > 1 and re.fullmatch(_UNSPACED_RUN, words[-2]) and words[-2][1:] == words[-1]:
         words.pop()
     return " ".join(words)
 
@@ -81,7 +82,7 @@ def split_camel_case(word: str) -> str:
 
 def without_punctuation(text: str) -> str:
     """The text with a space for each character that is no letter, digit, underscore or vowel sign."""
-    return _NOT_A_LETTER.sub(lambda match: match[0] if _is_vowel_sign(match[0]) else " ", text)
+    return re.sub(_NOT_A_LETTER, lambda match: match[0] if _is_vowel_sign(match[0]) else " ", text)
 
 
 def _is_vowel_sign(character: str) -> bool:
@@ -96,7 +97,7 @@ def _camel_case_parts(encoded: bytes) -> str:
 
 
 def _spaced_run(run: str) -> str:
-    return _UNSPACED_RUN.sub(_pairs, without_punctuation(fold(run)))
+    return re.sub(_UNSPACED_RUN, _pairs, without_punctuation(fold(run)))
 
 
 _spaced_short = lru_cache(maxsize=5000)(_spaced_run)
