@@ -132,10 +132,13 @@ def test_new_answer_to_a_resent_prompt_outlives_the_chat(user, cursor, bridge, i
     first_try = [] if is_transcript_rewritten else turn("try again", "No luck.")
     transcript(user, "c", [*FAILED_TURN, *first_try, *turn("try again", "It works."), ENDED])
     cursor.delete("c")
+    # A transcript that holds both tries reads like a prompt that was simply sent twice.
+    is_replaced = is_rewind_seen or is_transcript_rewritten
     for full in (False, True):
         bridge.sync(full=full)
         texts = everything(bridge)
-        assert texts[-1] == "It works." and texts.count("[No luck.]" if is_rewind_seen else "No luck.") == 1
+        assert texts[-1] == "It works." and texts.count("[No luck.]" if is_replaced else "No luck.") == 1
+        assert sum("No luck." in text for text in texts) == 1
     assert_editors_results(bridge)
 
 
@@ -145,7 +148,33 @@ def test_replies_that_the_stores_word_differently_are_not_doubled(user, cursor, 
     cursor.rewrite("c", bubbles[5], text="Have a try.")
     cursor.remove(f"bubbleId:c:{bubbles[3]}")
     transcript(user, "c", FAILED_TURN)
-    assert bridge.messages("c").texts == ["fix it", "I will test.", "It fails.", "Have a try."]
+    texts = ["fix it", "I will test.", "It fails.", "Have a try."]
+    assert bridge.messages("c").texts == texts
+    cursor.delete("c")
+    for full in (False, True):
+        bridge.sync(full=full)
+        assert bridge.messages("c", include_rewound=True).texts == texts and bridge.journaled() == []
+
+
+def test_last_reply_of_a_deleted_chat_is_no_new_answer_for_its_formatting(user, cursor, bridge):
+    failed_turn(cursor)
+    bridge.sync()
+    transcript(user, "c", [*FAILED_TURN[:-2], said("assistant", "**Try** now!"), ENDED])
+    cursor.delete("c")
+    assert everything(bridge) == FAILED_TEXTS and bridge.journaled() == []
+
+
+def test_deleted_chat_that_a_backup_restores_has_its_own_answer_again(user, cursor, bridge):
+    failed_turn(cursor)
+    bridge.sync()
+    backup = cursor.db.execute("SELECT key, value FROM cursorDiskKV").fetchall()
+    transcript(user, "c", [*FAILED_TURN[:-2], said("assistant", "Mended."), ENDED])
+    cursor.delete("c")
+    assert everything(bridge) == [*FAILED_TEXTS[:-1], "[Try now.]", "Mended."]
+    with cursor.together():
+        cursor.db.executemany("INSERT INTO cursorDiskKV VALUES (?, ?)", backup)
+    bridge.sync(full=True)
+    assert sorted(everything(bridge)) == sorted([*FAILED_TEXTS, "[Mended.]"]) and bridge.journaled() == ["Mended."]
 
 
 def test_chat_that_goes_on_in_its_transcript_keeps_the_editors_results(user, cursor, bridge):

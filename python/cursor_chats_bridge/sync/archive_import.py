@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .. import local_folders, masking
-from ..archive import chats, content, file_calls, messages, moves, tombstones
+from ..archive import chats, content, messages, moves, named_paths, tombstones
 from ..archive.chats import IMPORTED, ChatRow
 from ..archive.connection import Archive
 from ..archive.exclusions import ExcludedProjects, Exclusions
@@ -100,7 +100,7 @@ class ArchiveImport:
             if any(excluded.cover(target, their_workspaces) for target in targets):
                 return fate
         about = self._mention(chat, [self._add_workspace(workspace) for workspace in their_workspaces] or targets)
-        files = map(self._own_map.follow, file_calls.paths_of_chat(self._source, chat.number))
+        files = map(self._own_map.follow, named_paths.of_chat(self._source, chat.number))
         if self._attribution.excludes(about, files):
             return "excluded here"
         is_erased = tombstones.erased_only_here(self._archive, self._source, chat)

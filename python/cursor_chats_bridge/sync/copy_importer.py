@@ -100,6 +100,7 @@ class CopyImporter:
             thorough=task.thorough,
             reread=reread,
             reader_version=READER_VERSION,
+            read_up_to=before.recency if before.reader == READER_VERSION else 0,
             tail_start=tail_start,
         )
 

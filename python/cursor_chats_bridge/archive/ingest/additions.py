@@ -44,6 +44,8 @@ class Source:
     has_ended: bool
     # Whether it can no longer be read, so that anything may have happened since.
     is_gone: bool = False
+    # Whether the other copy changed after the source was last seen, so that it may have a new answer to a prompt.
+    is_outdated: bool = False
     # When it last changed. It has seen every turn that began earlier.
     updated: int = 0
 
@@ -64,7 +66,7 @@ def merge(source: Source, theirs: Sequence[Item]) -> Merge:
     for stretch in alignment.stretches:
         unmatched = [index for index in stretch.theirs if index >= first and index not in alignment.twins]
         unmatched = _without_rewound(source, theirs, stretch, unmatched)
-        for before, index in holes.fill(stretch, [index for index in unmatched if index not in alignment.reworded]):
+        for before, index in holes.fill(stretch, [index for index in unmatched if index not in alignment.counterparts]):
             additions[before].append(index)
             first = index + 1
         if stretch is alignment.stretches[-1]:
@@ -117,13 +119,13 @@ def _after_end(source: Source, theirs: Sequence[Item], alignment: Alignment, ind
     """Those of their last messages that the source never had, as opposed to words that it has otherwise or has cut."""
     rest_of_turn, *later_turns = turns(theirs, indexes)
     if source.is_gone:
-        yield from rest_of_turn
+        yield from (index for index in rest_of_turn if source.is_outdated or index not in alignment.counterparts)
         # A transcript gives its times to the minute.
         since = next((item.time or 0 for item in reversed(source.items) if item.kind == "prompt"), 0) - MINUTE
     elif any(source.items[index].kind == "prompt" for index in alignment.stretches[-1].ours):
         return  # The copy lacks the source's last prompt, so it lags.
     else:
-        yield from (index for index in rest_of_turn if index not in alignment.reworded and not source.has_ended)
+        yield from (index for index in rest_of_turn if index not in alignment.counterparts and not source.has_ended)
         since = source.updated
     for turn in later_turns:
         time = theirs[turn[0]].time

@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...model import PROSE
@@ -51,8 +52,8 @@ class Alignment:
 
     # Our messages that say the same as one of theirs. One store may keep as several what the other keeps as one.
     twins: dict[int, list[int]] = field(default_factory=dict)
-    # Their messages that stand where we have another of the same kind.
-    reworded: set[int] = field(default_factory=set)
+    # For a message of theirs with no twin, ours of the same kind that stands in its place.
+    counterparts: dict[int, int] = field(default_factory=dict)
     # Their replies that begin with their twins and go on.
     longer: set[int] = field(default_factory=set)
     # The last stretch follows the last anchor, and may be empty.
@@ -65,13 +66,13 @@ def comparable(text: str) -> str:
 
 
 def align(ours: Sequence[Item], theirs: Sequence[Item]) -> Alignment:
-    whole = Stretch(range(len(ours)), range(len(theirs)))
+    ends = (len(ours), len(theirs))
     anchors = _unique_anchors(ours, theirs)
     # Tool calls repeat the most, so they are matched last, where they can mislead the least.
     for kinds in (PROSE, _SPEAKER):
-        stretches = list(_between(anchors, whole))
+        stretches = _between(anchors, ends)
         anchors = sorted(anchors + [pair for stretch in stretches for pair in _in_order(ours, theirs, stretch, kinds)])
-    alignment = Alignment({their: [our] for our, their in anchors}, stretches=list(_between(anchors, whole)))
+    alignment = Alignment({their: [our] for our, their in anchors}, stretches=_between(anchors, ends))
     for stretch in alignment.stretches:
         for our_turn, their_turn in zip(turns(ours, stretch.ours), turns(theirs, stretch.theirs), strict=False):
             _pair_turn(alignment, ours, theirs, our_turn, their_turn)
@@ -88,12 +89,13 @@ def turns(items: Sequence[Item], indexes: Collection[int]) -> list[list[int]]:
     return groups
 
 
-def _between(anchors: list[tuple[int, int]], whole: Stretch) -> Iterator[Stretch]:
-    our_start = their_start = 0
-    for our, their in [*anchors, (whole.ours.stop, whole.theirs.stop)]:
-        if our > our_start or their > their_start or our == whole.ours.stop:
-            yield Stretch(range(our_start, our), range(their_start, their))
-        our_start, their_start = our + 1, their + 1
+def _between(anchors: list[tuple[int, int]], ends: tuple[int, int]) -> list[Stretch]:
+    """The stretches before the anchors, unless empty, and the one after the last."""
+    return [
+        Stretch(range(start[0] + 1, end[0]), range(start[1] + 1, end[1]))
+        for start, end in pairwise([(-1, -1), *anchors, ends])
+        if end == ends or end != (start[0] + 1, start[1] + 1)
+    ]
 
 
 def _unique_anchors(ours: Sequence[Item], theirs: Sequence[Item]) -> list[tuple[int, int]]:
@@ -148,8 +150,16 @@ def _pair_turn(
             alignment.twins[their] = twins
             alignment.longer.update([their] if rest else [])
         elif candidates:
-            candidates.popleft()
-            alignment.reworded.add(their)
+            our, text = candidates.popleft()
+            if theirs[their].kind == "reply" and _letters(text) == _letters(theirs[their].text):
+                alignment.twins[their] = [our]
+            else:
+                alignment.counterparts[their] = our
+
+
+def _letters(text: str) -> str:
+    """The letters and digits of a text, which are the same however a store formats it."""
+    return "".join(filter(str.isalnum, text))
 
 
 def _take_pieces(pieces: deque[tuple[int, str]], text: str, may_be_split: bool) -> tuple[list[int], str]:

@@ -10,14 +10,14 @@ from ...text.when import HOUR
 from .. import messages
 from ..chats import IMPORTED, ChatRow
 from ..connection import Archive
-from ..content import Mask
+from ..content import Mask, content_of
 from ..read_stats import ReadStats
 from . import additions
 from .additions import Merge
-from .alignment import Alignment, Item, comparable
+from .alignment import Alignment, Item, comparable, turns
 from .chat_secrets import ChatSecrets
 from .reconcile import ReadContext, Reconciler
-from .stored_items import as_records, current_rows, kind_and_text, kind_and_text_of_content, source_of
+from .stored_items import as_records, current_rows, kind_and_text, source_of
 
 
 class PoorerCopy:
@@ -33,29 +33,34 @@ class PoorerCopy:
         self._theirs = list(self._items(self.stats.watch(copy.records(self._known, True), {}), mask))
         own = {item.record for item in self._theirs}
         self._base = [row for row in self._rows if not (row.borrowed and row.record in own)]
-        self._source = source_of(archive, chat, self._base, is_gone=chat.deleted or chat.store == IMPORTED)
+        self._source = replace(
+            source_of(archive, chat, self._base),
+            is_gone=chat.deleted or chat.store == IMPORTED,
+            is_outdated=(copy.updated or 0) > max(chat.last_time, reading.read_up_to),
+            updated=chat.updated or 0,
+        )
         self.added = self.updated = 0
         self.has_changed = False
         self.signal = chat.signal
 
     def save(self) -> None:
-        merge = additions.merge(replace(self._source, updated=self._chat.updated or 0), self._theirs)
+        merge = additions.merge(self._source, self._theirs)
         self._finish_replies(merge.alignment)
         if chosen := self._chosen(merge):
             copy = replace(self._copy, order_is_whole=True)
             reconciler = Reconciler(self._archive, self._chat.number, copy, self._reading, role="merged")
-            reconciler.apply(self._merged_records(chosen))
+            reconciler.apply(self._merged_records(chosen, self._replaced(chosen, merge.alignment)))
             self.added, self.updated = reconciler.added, self.updated + reconciler.updated
             self.has_changed = reconciler.has_changed
         self.has_changed = self.has_changed or bool(self.updated)
         self._take_signal(merge.alignment)
 
     def _items(self, records: Iterable[Record], mask: Mask) -> Iterator[Item]:
-        stored_texts = {comparable(kind_and_text_of_content(row)[1]) for row in self._rows}
+        stored_texts = {comparable(kind_and_text(row)[1]) for row in self._rows}
         secrets = ChatSecrets(self._archive, self._chat.chat_id, self._reading.redact)
         for record in (record for record in records if record.listed):
             for message in record.messages:
-                kind, text = kind_and_text(message)
+                kind, text = kind_and_text(content_of(message, redact=False))
                 # Masking is slow, and text that is stored as it stands has nothing to mask.
                 text = text if comparable(text) in stored_texts else secrets.mask_text(mask(text))
                 yield Item(record.id, kind, text, None if record.time_is_estimated else record.time)
@@ -76,12 +81,21 @@ class PoorerCopy:
             if record not in taken and not (is_running and before == end and record not in self._stored)
         }
 
-    def _merged_records(self, chosen: dict[str, int]) -> Iterator[Record]:
-        """The borrowed records among the stored ones, which stand as records without messages."""
+    def _replaced(self, chosen: dict[str, int], alignment: Alignment) -> set[int]:
+        """The ids of the source's replies to a prompt, if the copy has a new answer to it."""
+        last_turn = turns(self._source.items, alignment.stretches[-1].ours)[0]
+        replies = {our for our in last_turn if self._base[our].kind == "reply"}
+        answered = (our for their, our in alignment.counterparts.items() if self._theirs[their].record in chosen)
+        if replies.isdisjoint(answered):
+            return set()
+        return {self._base[our].id for our in replies.difference(*alignment.twins.values())}
+
+    def _merged_records(self, chosen: dict[str, int], replaced: set[int]) -> Iterator[Record]:
+        """The borrowed records among the stored ones, less the replaced ones, which are thereby rewound."""
         done = 0
         for record in self._copy.records(self._known, True):
             if (before := chosen.get(record.id)) is not None:
-                yield from as_records(self._base[done:before])
+                yield from as_records(row for row in self._base[done:before] if row.id not in replaced)
                 done = before
                 if not record.time and before < len(self._base):
                     record = replace(record, time=self._base[max(before - 1, 0)].time, time_is_estimated=True)

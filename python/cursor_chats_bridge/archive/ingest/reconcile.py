@@ -38,6 +38,8 @@ class ReadContext:
     # A mended reader or a changed setting: unchanged records are parsed again.
     reread: bool = False
     reader_version: int = 0
+    # How recent the copy was when it was last read. 0 if it never was, or only by an earlier reader.
+    read_up_to: int = 0
     # The stored message at which the copy's records begin, where only the end of the chat was read.
     tail_start: MessageRow | None = None
 

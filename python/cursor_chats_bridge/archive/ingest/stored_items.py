@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 
-from ...model import Message, Record
+from ...model import Record
 from .. import messages
 from ..chats import ChatRow
 from ..connection import Archive
-from ..content import Content, PreparedMessage
+from ..content import Content
 from ..messages import MessageRow
 from .additions import Rewound, Source
 from .alignment import Item
@@ -21,7 +21,7 @@ def current_rows(archive: Archive, chat: int, from_position: int = messages.FIRS
     return messages.where(archive, condition, chat, from_position, with_output=False)
 
 
-def source_of(archive: Archive, chat: ChatRow, rows: Sequence[MessageRow], is_gone: bool = False) -> Source:
+def source_of(archive: Archive, chat: ChatRow, rows: Sequence[MessageRow]) -> Source:
     condition = "chat = ? AND position >= ? AND state IN ('rewound', 'unlisted') ORDER BY position"
     cut = messages.where(archive, condition, chat.number, rows[0].position if rows else 0, with_output=False)
     index_after = {"": 0} | {row.record: index for index, row in enumerate(rows, 1)}
@@ -34,7 +34,6 @@ def source_of(archive: Archive, chat: ChatRow, rows: Sequence[MessageRow], is_go
         Rewound((row.position, item_of_row(row)) for row in cut),
         holes=None if chat.gaps and chat.holes is None else holes,
         has_ended=bool(last and (last.progress == "ends_turn" or (last.kind, chat.signal) == ("reply", "done"))),
-        is_gone=is_gone,
     )
 
 
@@ -44,23 +43,12 @@ def as_records(rows: Iterable[MessageRow]) -> list[Record]:
 
 
 def item_of_row(row: MessageRow) -> Item:
-    return Item(row.record, *kind_and_text_of_content(row), None if row.estimated else row.time)
+    return Item(row.record, *kind_and_text(row), None if row.estimated else row.time)
 
 
-def kind_and_text_of_content(content: Content) -> tuple[str, str]:
-    if content.kind == "tool":
-        return "tool", _call_text(content.action, content.command, content.path)
-    return "prompt" if content.action == "brief" else content.kind, content.text
-
-
-def kind_and_text(message: Message) -> tuple[str, str]:
-    if isinstance(message, PreparedMessage) and message.content:
-        return kind_and_text_of_content(message.content)
-    call = message.tool
-    return message.kind, _call_text(call.action, call.command, call.path) if call else message.text
-
-
-def _call_text(action: str | None, command: str | None, path: str | None) -> str:
-    """What identifies a tool call in any store. Stores name tools differently, and spell paths differently."""
-    name = (path or "").replace("\\", "/").rpartition("/")[2]
-    return name if action in ("read", "edit", "delete") else command or ""
+def kind_and_text(content: Content) -> tuple[str, str]:
+    """What identifies a message in any store. Stores name tools differently, and spell paths differently."""
+    if content.kind != "tool":
+        return "prompt" if content.action == "brief" else content.kind, content.text
+    file_name = (content.path or "").replace("\\", "/").rpartition("/")[2]
+    return "tool", file_name if content.action in ("read", "edit", "delete") else content.command or ""

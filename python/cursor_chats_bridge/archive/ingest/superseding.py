@@ -70,7 +70,7 @@ def _supersede(
     """Hides those of the old messages that have a twin, and keeps the twins from being news a second time."""
     for index in indexes:
         row, twins = old[index], [new[twin] for twin in alignment.twins.get(index, ())]
-        if twins or (index in alignment.reworded and row.kind not in PROSE):
+        if twins or (index in alignment.counterparts and row.kind not in PROSE):
             archive.update("messages", "id", row.id, state="superseded", pending_since=None)
         for twin in (twin for twin in twins if twin.id in entered and twin.kind != "tool"):
             journaled = None if row.journaled is None else messages.checksum(twin.text)
