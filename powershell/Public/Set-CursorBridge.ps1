@@ -38,7 +38,7 @@ function Set-CursorBridge {
     [OutputType('CursorChatsBridge.Settings')]
     param(
         [AllowEmptyCollection()] [string[]] $CursorPath,
-        [AllowEmptyCollection()] [string[]] $ExcludeWorkspace,
+        [ValidateNotNull()] [string[]] $ExcludeWorkspace,
         [string[]] $IncludeWorkspace,
         [bool] $Redact,
         [bool] $Notify,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from math import nan
 from operator import attrgetter
 
 from ..text.strings import fold
@@ -71,6 +72,7 @@ _placement_values, content_values = attrgetter(*_PLACEMENT), attrgetter(*_CONTEN
 _INSERT = f"INSERT INTO messages ({', '.join(_PLACEMENT + _CONTENT)}) VALUES {placeholders(_PLACEMENT + _CONTENT)}"
 _COLUMNS = {True: ", ".join(_ALL), False: ", ".join("NULL" if name == "output" else name for name in _ALL)}
 _searched_values = attrgetter(*SEARCHED_COLUMNS)
+_PLAIN_ASCII = bytes(range(1, 128))
 
 
 def checksum(text: str) -> int:
@@ -111,7 +113,9 @@ def insert(archive: Archive, new: Sequence[tuple[Placement, Content]]) -> Sequen
     """Adds messages, and returns their ids."""
     if not new:
         return ()
-    archive.db.executemany(_INSERT, [_placement_values(place) + content_values(content) for place, content in new])
+    rows = (_placement_values(place) + content_values(content) for place, content in new)
+    # SQLite stores NaN as NULL. Python binds None several times more slowly, and most columns are empty.
+    archive.db.executemany(_INSERT, ([nan if value is None else value for value in row] for row in rows))
     end = archive.value("SELECT last_insert_rowid()") + 1
     ids = range(end - len(new), end)
     for row_id, (_, content) in zip(ids, new, strict=True):
@@ -148,6 +152,6 @@ def searchable(text: str) -> str:
 def _save_folded(archive: Archive, row_id: int, content: Content) -> None:
     """Stores a message's searchable text, if it differs from its own by more than ASCII letter case."""
     text = "\n".join(filter(None, _searched_values(content)))
-    is_plain = text.isascii() and "\0" not in text
-    if not is_plain and (folded := searchable(text)).encode() != text.encode().lower():
-        archive.run("INSERT INTO folded VALUES (?, ?)", row_id, folded)
+    others = text.encode().translate(None, _PLAIN_ASCII).decode()
+    if others and searchable(others) != others:
+        archive.run("INSERT INTO folded VALUES (?, ?)", row_id, searchable(text))
