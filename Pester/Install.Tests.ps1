@@ -95,12 +95,19 @@ Describe 'Install-CursorBridge' {
         (Install-CursorBridge -NoWatch:$false -WarningAction SilentlyContinue).Task | Should -Match 'watching'
     }
 
-    It 'takes the user scope on Windows, unless the install is for single projects: <Installed>' -ForEach @(
-        @{ Installed = @(); Scope = 'user' }, @{ Installed = @('local'); Scope = 'local' }
+    It 'on Windows takes the scope <Scope> after <Installed>, named: <Named>' -ForEach @(
+        @{ Installed = @(); Named = $false; Scope = 'user'; Notes = $null }
+        @{ Installed = @('local'); Named = $false; Scope = 'local'; Notes = $null }
+        @{ Installed = 'local', 'notes'; Named = $false; Scope = 'user'; Notes = $true }
+        @{ Installed = 'local', 'notes'; Named = $true; Scope = 'local'; Notes = $null }
     ) {
         Mock -ModuleName CursorChatsBridge Test-BridgeWindows { $true }
-        $record = @{ Version = ''; Scheduler = ''; NoWatch = $false; IntervalMinutes = 0; Registrations = @($Installed | ForEach-Object { @{ Scope = $_; Distribution = '' } }) }
-        (& (Get-Module CursorChatsBridge) { Get-BridgeInstallChoice @{} $args[0] } $record).Scope | Should -Be $Scope
+        $record = & (Get-Module CursorChatsBridge) { Read-BridgeInstallRecord }
+        $record.HasNamedScope = $Named
+        $record.Registrations = @($Installed | ForEach-Object { @{ Scope = $_; Folder = 'C:/src/shop'; Distribution = '' } })
+        $choice = & (Get-Module CursorChatsBridge) { Get-BridgeInstallChoice @{} $args[0] } $record
+        $choice.Scope | Should -Be $Scope
+        $choice.Wanted['LiveNotes'] | Should -Be $Notes
     }
 
     It 'reports all missing prerequisites at once, and does not take a stub for Python' {

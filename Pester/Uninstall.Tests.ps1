@@ -43,7 +43,7 @@ Describe 'Uninstall-CursorBridge' {
         Get-TestFile $scratch.Project | Should -Be '.claude/settings.local.json'
         (Install-CursorBridge -NoTask).Changes | Should -BeNullOrEmpty
 
-        Install-CursorBridge -Quiet -NoTask -Scope user -LiveNotes -SessionBrief
+        Install-CursorBridge -Quiet -NoTask -Scope user -SessionBrief
         [IO.File]::ReadAllText($user) | Should -Match 'live_note'
         [IO.File]::ReadAllText($local) | Should -Not -Match 'live_note'
 

@@ -13,7 +13,8 @@ function Install-CursorBridge {
     .PARAMETER Scope
     Where Claude Code gets the server: user (all your projects), local (this project, for you), or project (.mcp.json in
     this folder, which gets committed). A first install takes user on Windows and local elsewhere. Later ones take user
-    if it is installed for user, and otherwise local.
+    if it is installed for user, and otherwise local. On Windows, an install with live notes that has never named a
+    scope takes user, since a session in a subfolder would get none. A project's live notes move to user with the server.
     .PARAMETER NoTask
     Leaves the scheduler alone. Without a task, chats are archived only when you or Claude ask for something.
     .PARAMETER NoWatch

@@ -226,6 +226,18 @@ def test_a_server_in_mcp_json_is_active_in_subfolders_if_its_workers_are_on_this
     assert not place(inner, "project").entry
 
 
+@pytest.mark.parametrize(("platform", "expected"), [("linux", {"notes"}), ("win32", set())])
+def test_a_subfolder_gets_the_projects_notes_except_on_windows(user, monkeypatch, platform, expected):
+    project = user / "shop"
+    for name in (".git", "src"):
+        (project / name).mkdir(parents=True)
+    notes = next(it for it in registrations(here=str(project), worker=WORKER) if it.scope == "notes" and it.folder)
+    edit_registration(scope="notes", file=notes.file, folder=notes.folder, entry=notes.wanted_entry)
+    monkeypatch.setattr(sys, "platform", platform)
+    assert active_scopes(str(project)) == {"notes"}
+    assert active_scopes(str(project / "src")) == expected
+
+
 @needs_permissions
 def test_another_project_that_cannot_be_entered_is_still_listed(user):
     closed = user / "closed"

@@ -10,19 +10,25 @@ function Get-BridgeInstallChoice {
     $installedWsl = @(Get-BridgeRecordedWsl $Record)
     $namedWsl = @($given['Wsl'] | Where-Object { $_ })
     $removesWsl = $given.ContainsKey('Wsl') -and -not $namedWsl
+    $hasNamedScope = $given['Scope'] -or $Record.HasNamedScope -or 'project' -in $scopes
+    $hasProjectNotes = [bool]($Record.Registrations | Where-Object { $_.Scope -eq 'notes' -and $_.Folder })
+    $wantsNotes = if ($given.ContainsKey('LiveNotes')) { [bool]$given.LiveNotes } else { $hasProjectNotes }
+    # On Windows, Claude Code reads a project's own settings, and so its notes, only in sessions that start in its top folder.
+    $needsUserScope = (Test-BridgeWindows) -and (-not $scopes -or ($wantsNotes -and -not $hasNamedScope))
     $choice = @{
         NoTask          = $Record.Version -and -not $Record.Scheduler -and -not ($given.ContainsKey('NoWatch') -or $given['IntervalMinutes'])
         NoWatch         = $Record.NoWatch
         NoClaude        = ($Record.Version -or $namedWsl) -and -not $scopes -and -not $given['Scope']
         IntervalMinutes = $(if ($Record.IntervalMinutes) { $Record.IntervalMinutes } else { 5 })
-        # On Windows, Claude Code reads a project's own settings only in sessions that start in its top folder.
-        Scope           = $(if ('user' -in $scopes -or (-not $scopes -and (Test-BridgeWindows))) { 'user' } else { 'local' })
+        Scope           = $(if ('user' -in $scopes -or $needsUserScope) { 'user' } else { 'local' })
+        HasNamedScope   = $hasNamedScope
     }
     foreach ($name in @($choice.Keys)) { if ($given.ContainsKey($name)) { $choice[$name] = $given[$name] } }
     $choice.Wsl = @(if (-not $removesWsl) { $installedWsl; $namedWsl | Where-Object { $_ -notin $installedWsl } | Sort-Object -Unique })
     $choice.RemovedWsl = @(if ($removesWsl) { $installedWsl })
     $choice.Wanted = @{}
     if (-not $choice.NoClaude) { $choice.Wanted["Scope $($choice.Scope)"] = $true }
+    if ($choice.Wanted['Scope user'] -and $hasProjectNotes) { $choice.Wanted.LiveNotes = $true }
     foreach ($name in 'ClaudeDesktop', 'SessionBrief', 'LiveNotes', 'AllowTools') {
         if ($given.ContainsKey($name)) { $choice.Wanted[$name] = [bool]$given[$name] }
     }

@@ -121,6 +121,11 @@ function Get-BridgeRegistrationHealth {
         elseif ($registration.Error) { Add-BridgeProblem $Problems ClaudeConfigUnreadable $registration.Error }
         else { Add-BridgeProblem $Problems RegistrationMissing "$name lacks $script:ServerName. $fix" }
     }
+    $notes = @($registrations | Where-Object { $_.Scope -eq 'notes' -and $_.IsOurs -and $_.AppliesHere -and -not $_.Distribution })
+    if ($notes -and -not ($notes | Where-Object { $_.IsReadHere })) {
+        Add-BridgeProblem $Problems NotesNotRead ("A session that starts in this folder gets no live notes, because Claude Code on Windows reads $($notes[0].File) " +
+            "only in the project's top folder. Run Install-CursorBridge -Scope user.")
+    }
 }
 
 function Get-BridgeWslHealth {

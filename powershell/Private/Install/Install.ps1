@@ -40,6 +40,7 @@ function Invoke-BridgeInstall {
     if (-not $started.Count -or (Get-BridgeRuntimePython) -cne $interpreter.Path) { return }
 
     if ($task.ContainsKey('TaskDefinition')) { foreach ($field in $task.Keys) { $Record[$field] = $task[$field] } }
+    $Record.HasNamedScope = $Choice.HasNamedScope
     $registrations = @(Get-BridgeRegistration $Record -Python $interpreter.Path -Wsl $wsl)
     Complete-BridgeInstall $Record $interpreter $registrations
     ConvertTo-BridgeInstallation $Record $interpreter.Path $registrations -Status $firstRun.Result -Changes @($started | Where-Object { $_ -ne $firstRun })

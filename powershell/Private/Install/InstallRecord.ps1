@@ -12,7 +12,10 @@ function Read-BridgeInstallRecord {
     [CmdletBinding()]
     [OutputType([hashtable])]
     param()
-    $record = @{ Version = ''; BasePython = ''; Scheduler = ''; TaskCommand = @(); TaskDefinition = ''; IntervalMinutes = 0; NoWatch = $false; Registrations = @() }
+    $record = @{
+        Version = ''; BasePython = ''; HasNamedScope = $false; Registrations = @()
+        Scheduler = ''; TaskCommand = @(); TaskDefinition = ''; IntervalMinutes = 0; NoWatch = $false
+    }
     $path = Get-BridgeRuntimePath 'install.json'
     if (-not [IO.File]::Exists($path)) { return $record }
     try {

@@ -1,6 +1,7 @@
 """Where Claude Code and Claude Desktop keep their configuration."""
 
 import os
+import sys
 from pathlib import Path
 
 from .. import local_folders
@@ -27,7 +28,8 @@ def local_settings_file(project: Path) -> Path:
 
 def settings_files(here: Path) -> list[Path]:
     """The settings that a session started in this folder reads. An earlier file overrules a later one."""
-    local = dict.fromkeys(map(local_settings_file, (project_root(here), here)))
+    projects = [here] if sys.platform == "win32" else [project_root(here), here]
+    local = dict.fromkeys(map(local_settings_file, projects))
     return [*local, here / ".claude" / "settings.json", user_settings_file(here)]
 
 

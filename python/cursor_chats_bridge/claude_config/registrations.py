@@ -32,8 +32,10 @@ class Registration:
     file: str
     # The project, or empty for all projects.
     folder: str = ""
-    # Whether a Claude started in the caller's folder, with the caller's environment, reads this place.
+    # Whether this place is for all projects or for the caller's, in the caller's environment.
     applies_here: bool = True
+    # False for the settings of the project's top folder, if a session in the caller's subfolder would not read them.
+    is_read_here: bool = True
     # Whether ``claude mcp``, run in the folder, edits this place.
     is_cli_reachable: bool = False
     # The WSL distribution whose Claude Code reads it, or empty.
@@ -94,7 +96,7 @@ def active_scopes(folder: str) -> set[str]:
         place
         for place in registrations(here=folder, known=above)
         if (place.applies_here or place.scope == "project") and place.entry and not place.disabled_in
-        if not place.command or _can_start(place.command)
+        if place.is_read_here and (not place.command or _can_start(place.command))
     ]
     has_server = any(place.scope in SERVER_SCOPES for place in active)
     return {place.scope for place in active if has_server or WHERE_REGISTERED not in place.command}
@@ -137,13 +139,17 @@ def _local_places(here: Path, documents: _Documents) -> Iterator[Registration]:
             is_root = os.path.isdir(path) and claude_files.project_root(path.resolve()) == path  # noqa: PTH112
             for key in keys:
                 is_cli_reachable = is_read and is_root and key == keys[0]
-                yield Registration("local", str(file), key, is_read and path == root, is_cli_reachable)
+                applies_here = is_read and path == root
+                yield Registration("local", str(file), key, applies_here, is_cli_reachable=is_cli_reachable)
 
     yield Registration("project", str(here / ".mcp.json"), str(here), is_cli_reachable=True)
     yield from (Registration(scope, str(claude_files.user_settings_file(here))) for scope in SETTINGS_SCOPES)
     for project in (root, here):
         file = claude_files.local_settings_file(project)
-        yield from (Registration(name, str(file), str(project)) for name in SCOPES if SCOPES[name].follows_server)
+        is_read = file in claude_files.settings_files(here)
+        for name, scope in SCOPES.items():
+            if scope.follows_server:
+                yield Registration(name, str(file), str(project), is_read_here=is_read)
     yield Registration("desktop", str(claude_files.desktop_config_file(sys.platform)))
 
 
