@@ -56,12 +56,12 @@ Describe 'The watcher' {
         $seconds = [int]$task.TaskCommand[-1]
     }
 
-    It 'is overlapped by its next run in Task Scheduler, and starts at logon' {
+    It 'is overlapped by its next run in Task Scheduler, and starts at logon and on unlocking' {
         $xml = ([xml](& $module { ConvertTo-BridgeTaskXml $args[0] 5 -UserId 'S-1-5-21-1' -Watch } $task.TaskCommand)).Task
         $xml.Settings.MultipleInstancesPolicy | Should -Be 'Parallel'
         [Xml.XmlConvert]::ToTimeSpan($xml.Triggers.TimeTrigger.Repetition.Interval).TotalSeconds | Should -BeLessThan $seconds
         [Xml.XmlConvert]::ToTimeSpan($xml.Settings.ExecutionTimeLimit).TotalSeconds | Should -BeGreaterThan $seconds
-        $xml.Triggers.LogonTrigger.UserId | Should -Be 'S-1-5-21-1'
+        $xml.Triggers.LogonTrigger.UserId, $xml.Triggers.SessionStateChangeTrigger.UserId | Should -Be 'S-1-5-21-1', 'S-1-5-21-1'
     }
 
     It 'is overlapped by its next run in cron' {
@@ -134,6 +134,14 @@ Describe 'The crontab' -Skip:(-not $onLinux) {
 
     It 'is used where there is no systemd user session' {
         & $module { Get-BridgeScheduler } | Should -Be 'Cron'
+    }
+
+    It 'does not make the first run of a watcher wait for the interval' {
+        $env:PATH += ':/usr/bin:/bin'
+        $started = Join-Path $scratch.Home 'started'
+        Register-TestJob Cron 'touch', $started -Watch
+        foreach ($attempt in 1..300) { if (-not [IO.File]::Exists($started)) { Start-Sleep -Milliseconds 100 } }
+        $started | Should -Exist
     }
 
     It 'keeps every other line' {

@@ -48,6 +48,9 @@ function Register-BridgeCronJob {
     [OutputType([void])]
     param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [switch] $Watch)
     Write-BridgeCronLine (ConvertTo-BridgeCronLine $Command $IntervalMinutes -Watch:$Watch)
+    # cron cannot be asked to run a job now. If this fails, the first run only comes an interval later.
+    $firstRun = @('-c', 'timeout "$@" </dev/null >/dev/null 2>&1 &', 'sh', "$(Get-BridgeTimeLimit $IntervalMinutes -Watch)m") + $Command
+    if ($Watch) { $null = Invoke-BridgeProgram '/bin/sh' $firstRun -WorkingDirectory '/' }
 }
 
 function Unregister-BridgeCronJob {

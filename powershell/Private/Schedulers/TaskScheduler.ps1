@@ -5,7 +5,11 @@ function ConvertTo-BridgeTaskXml {
     param([Parameter(Mandatory)] [string[]] $Command, [Parameter(Mandatory)] [int] $IntervalMinutes, [Parameter(Mandatory)] [string] $UserId, [switch] $Watch)
     $program = [Security.SecurityElement]::Escape('"' + $Command[0] + '"')
     $arguments = [Security.SecurityElement]::Escape((ConvertTo-BridgeCommandLine ($Command | Select-Object -Skip 1)))
-    $atLogon = if ($Watch) { "<LogonTrigger><UserId>$UserId</UserId></LogonTrigger>" }
+    # A run's time is up after a sleep, so the next one starts when the user comes back.
+    $onReturn = if ($Watch) {
+        "<LogonTrigger><UserId>$UserId</UserId></LogonTrigger>"
+        "<SessionStateChangeTrigger><StateChange>SessionUnlock</StateChange><UserId>$UserId</UserId></SessionStateChangeTrigger>"
+    }
     # A time trigger with no duration repeats for ever, and needs neither a new logon nor an administrator.
     @"
 <?xml version="1.0" encoding="UTF-16"?>
@@ -16,7 +20,7 @@ function ConvertTo-BridgeTaskXml {
       <Repetition><Interval>PT${IntervalMinutes}M</Interval></Repetition>
       <StartBoundary>$([datetime]::Now.ToString('s'))</StartBoundary>
     </TimeTrigger>
-    $atLogon
+    $onReturn
   </Triggers>
   <Principals>
     <Principal id="Author">
