@@ -12,7 +12,8 @@ Describe 'The private Python environment' {
         $bare = Join-Path $scratch.Root $(if ($OnWindows) { 'bare\Scripts' } else { 'bare/bin' })
         $env:PATH += [IO.Path]::PathSeparator + $bare
         $env:CURSOR_BRIDGE_PYTHON = $null
-        $env:PIP_NO_INDEX = '1'
+        # The server imports only a part of what pip would compile.
+        $env:PIP_NO_INDEX, $env:PIP_COMPILE = '1', '0'
     }
     AfterAll { Exit-Scratch $scratch }
 

@@ -26,7 +26,7 @@ function Add-TestScheduler {
     param([Parameter(Mandatory)] [psobject] $Scratch, [Parameter(Mandatory)] [string] $Program)
     $state = [IO.Directory]::CreateDirectory((Join-Path $Scratch.Root 'scheduler')).FullName
     $Scratch | Add-Member -NotePropertyMembers @{ Scheduler = $Program; SchedulerState = $state; Job = Join-Path $state $Program }
-    Add-TestCommand $Scratch $Program $TestPython, $FakeScheduler, $state, $Program
+    Add-TestCommand $Scratch $Program $TestPython, '-S', $FakeScheduler, $state, $Program
 }
 
 function Enter-InstallScratch {
@@ -130,7 +130,7 @@ function Get-TestFile {
     # The files under a folder, as relative paths with forward slashes.
     [OutputType([string])]
     param([Parameter(Mandatory)] [string] $Folder)
-    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') | ForEach-Object { $_.Substring($Folder.Length + 1).Replace('\', '/') } | Sort-Object
+    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') -replace "^.{$($Folder.Length + 1)}" -replace '\\', '/' | Sort-Object
 }
 
 function Copy-TestModule {

@@ -7,7 +7,7 @@ BeforeAll {
     $launcher = Join-Path $ProjectRoot 'python\run_worker.py'
     $japanese = ConvertFrom-Escaped '\u5408\u8a08\u304c\u9055\u3046 \ud83d\ude00'
 
-    function Get-JournalText([string] $Folder) {
+    function Get-RotatedJournalText([string] $Folder) {
         $code = 'import gzip, json, pathlib, sys', 'for file in sorted(pathlib.Path(sys.argv[1]).glob("journal*.ndjson*")):',
         '    for line in (gzip.open if file.suffix == ".gz" else open)(file, "rb"):',
         '        if (entry := json.loads(line))["event"] == "message": print(entry["text"])'
@@ -27,11 +27,17 @@ BeforeAll {
 }
 
 Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
-    BeforeEach {
-        $scratch = Enter-Scratch $AwkwardName
+    BeforeAll {
+        # Under Wine, starting Python costs far more than copying the profile that it writes.
+        $template = Enter-Scratch
         Add-TestChat
     }
+    BeforeEach {
+        $scratch = Enter-Scratch $AwkwardName
+        Copy-Item -LiteralPath (Join-Path $template.Home 'AppData') -Destination $scratch.Home -Recurse -Force
+    }
     AfterEach { Exit-Scratch $scratch }
+    AfterAll { Exit-Scratch $template }
 
     It 'Cursor is found through APPDATA, wherever that points' {
         $moved = Join-Path $scratch.Root 'Redirected'
@@ -64,7 +70,7 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         $poll = [Diagnostics.Process]::Start($start)
         $poll.WaitForExit()
         $poll.ExitCode | Should -Be 0
-        Get-JournalText $scratch.BridgeHome | Should -BeExactly $japanese
+        Get-JournaledText $scratch | Should -BeExactly $japanese
     }
 
     It 'polls that overlap journal each message once' {
@@ -72,23 +78,22 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         Invoke-Cursor 'for n in range(200): cursor.prompt("c1", f"m{n}")'
         $polls = 1..3 | ForEach-Object { Start-BridgeProcess $TestPython $launcher, 'sync' }
         $polls | ForEach-Object { $_.WaitForExit(); $_.ExitCode } | Should -Be 0, 0, 0
-        Get-JournalText $scratch.BridgeHome | Should -Be (0..199 | ForEach-Object { "m$_" })
+        Get-JournaledText $scratch | Should -Be (0..199 | ForEach-Object { "m$_" })
     }
 
     It 'a journal that another program holds open (sharing <_>) loses and doubles nothing when it rotates' -ForEach 'ReadWrite', 'Read' {
-        $poll = 'cursor.prompt("c1", sys.argv[1]); from cursor_chats_bridge.archive.journal import journal_file; journal_file.ROTATE_BYTES = 1',
-        'from cursor_chats_bridge.workers.cli import main', 'try: main(["sync"])', 'except SystemExit: pass' -join "`n"
-        $null = Sync-CursorJournal
-        Invoke-Cursor 'cursor.prompt("c1", "m1")'
-        $null = Sync-CursorJournal
+        $poll = 'from cursor_chats_bridge.workers.cli import main', 'def sync(): main(["sync"], standalone_mode=False)' -join "`n"
+        $rotatingPolls = $poll, 'from cursor_chats_bridge.archive.journal import journal_file; journal_file.ROTATE_BYTES = 1',
+        'for text in sys.argv[1:]: cursor.prompt("c1", text); sync()' -join "`n"
+        $null = Invoke-Cursor ($poll + "`n" + 'sync(); cursor.prompt("c1", "m1"); sync()')
         $reader = [IO.File]::Open((Join-Path $scratch.BridgeHome 'journal.ndjson'), 'Open', 'Read', $_)
         try {
-            'm2', 'm3' | ForEach-Object { $null = Invoke-Cursor $poll $_ }
+            $null = Invoke-Cursor $rotatingPolls 'm2', 'm3'
             @(Get-CursorJournal -ErrorAction Stop -WarningAction SilentlyContinue)[-1].Text | Should -Be 'm3'
         }
         finally { $reader.Dispose() }
-        'm4', 'm5' | ForEach-Object { $null = Invoke-Cursor $poll $_ }
-        Get-JournalText $scratch.BridgeHome | Should -Be 'm1', 'm2', 'm3', 'm4', 'm5'
+        $null = Invoke-Cursor $rotatingPolls 'm4', 'm5'
+        Get-RotatedJournalText $scratch.BridgeHome | Should -Be 'm1', 'm2', 'm3', 'm4', 'm5'
         Get-ChildItem -LiteralPath $scratch.BridgeHome -Filter '*.gz' | Should -Not -BeNullOrEmpty
     }
 
@@ -118,6 +123,7 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
             Invoke-Cursor 'cursor.prompt("c1", "later")'
             foreach ($attempt in 1..120) { if (-not (Get-JournaledText $scratch)) { Start-Sleep -Milliseconds 500 } }
             Get-JournaledText $scratch | Should -Be 'later'
+            Skip-ServerCheck
             (Get-CursorBridge).Problems | Should -BeNullOrEmpty
             $job.HasExited | Should -BeFalse
 
@@ -129,19 +135,25 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
         finally { Stop-BridgeProcess $job }
     }
 
-    It 'the local scope is registered under both spellings of the drive' {
+    It 'the local scope is registered under both spellings of the drive, and a subfolder is told that it lacks the notes' {
         Add-TestCommand $scratch claude $TestPython
         Mock -ModuleName CursorChatsBridge Invoke-BridgeClaude { throw 'No MCP server' }
         Skip-ServerCheck
-        (Install-CursorBridge -NoTask -Scope local).Registrations | Should -HaveCount 1
+        $null = '.git', 'src' | ForEach-Object { [IO.Directory]::CreateDirectory((Join-Path $scratch.Project $_)) }
+        (Install-CursorBridge -NoTask -Scope local -LiveNotes).Registrations -match 'local\)' | Should -HaveCount 1
         $keys = [regex]::Matches([IO.File]::ReadAllText((Join-Path $scratch.Home '.claude.json')), '"(\w):/[^"]+/shop"') | ForEach-Object { $_.Groups[1].Value }
         -join $keys | Should -BeExactly ($scratch.Project.Substring(0, 1).ToUpper() + $scratch.Project.Substring(0, 1).ToLower())
+
+        Set-Location -LiteralPath (Join-Path $scratch.Project 'src')
+        $problems = [Collections.Generic.List[psobject]]::new()
+        $null = & $module { Get-BridgeRegistrationHealth (Read-BridgeInstallRecord) $args[0] } $problems
+        $problems.Code | Should -Be 'NotesNotRead'
     }
 
-    It 'an install fills a private environment with pip, and the server that Desktop is given answers in Japanese' {
+    It 'an install fills a private environment with pip, and the server that Desktop is given answers in Japanese' -Tag Full {
         Add-TestScheduler $scratch schtasks
         Invoke-Cursor 'cursor.prompt("c1", sys.argv[1])' $japanese
-        $env:PIP_NO_INDEX, $env:PIP_FIND_LINKS = '1', (Join-Path $scratch.Root 'wheels')
+        $env:PIP_NO_INDEX, $env:PIP_COMPILE, $env:PIP_FIND_LINKS = '1', '0', (Join-Path $scratch.Root 'wheels')
         Invoke-TestProgram $TestPython (Join-Path $PSScriptRoot 'helpers/pack_wheels.py'), $env:PIP_FIND_LINKS
         Invoke-TestProgram $TestPython '-m', 'venv', '--without-pip', (Join-Path $scratch.Root 'bare')
         $env:PATH = $scratch.Bin, (Join-Path $scratch.Root 'bare\Scripts'), [Environment]::SystemDirectory -join ';'

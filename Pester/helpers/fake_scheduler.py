@@ -5,12 +5,8 @@ that scheduler's rules and runs it, with the few variables that a scheduler prov
 """
 
 import os
-import plistlib
-import re
-import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 state, program, arguments = Path(sys.argv[1]), sys.argv[2], sys.argv[3:]
 job = state / program
@@ -73,6 +69,11 @@ def schtasks() -> None:
 
 
 def held_command(scheduler: str) -> str | list[str]:
+    # Imported here, since an install starts this file many times and never runs the job.
+    import plistlib
+    import re
+    from xml.etree import ElementTree
+
     held = state / scheduler
     if scheduler == "launchctl":
         return plistlib.loads(held.read_bytes())["ProgramArguments"]
@@ -88,6 +89,8 @@ def held_command(scheduler: str) -> str | list[str]:
 
 
 def run() -> None:
+    import subprocess
+
     bare = {name: os.environ[name] for name in ("HOME", "USERPROFILE", "SYSTEMROOT") if name in os.environ}
     sys.exit(subprocess.run(held_command(arguments[0]), env=bare | {"PATH": os.defpath}, cwd=state).returncode)
 

@@ -10,7 +10,7 @@ function Get-BridgeDataFile {
     if (-not $folder.Exists) { return }
     $patterns = foreach ($name in (Read-BridgeHomeName).Values) { '', '-wal', '-shm', '-journal', '*.tmp', '*.tmp-*' | ForEach-Object { $name + $_ } }
     foreach ($entry in $folder.GetFileSystemInfos()) {
-        if ($patterns | Where-Object { $entry.Name -clike $_ }) { $entry }
+        foreach ($pattern in $patterns) { if ($entry.Name -clike $pattern) { $entry; break } }
     }
 }
 

@@ -12,11 +12,13 @@ function Get-BridgeUnmetRequirement {
     [CmdletBinding()]
     [OutputType([string])]
     param([Parameter(Mandatory)] [string] $Python, [switch] $Optional)
-    $probe = 'import sys; from importlib.metadata import version; print(version(sys.argv[1]))'
-    foreach ($line in Get-BridgeRequirement -Optional:$Optional) {
+    $probe = 'import sys; from importlib.metadata import distributions; ' +
+    '[print(name, package.version) for name in sys.argv[1:] for package in distributions(name=name)]'
+    $requirements = @(Get-BridgeRequirement -Optional:$Optional)
+    $answer = (Invoke-BridgeProgram $Python (@('-E', '-c', $probe) + ($requirements -replace '>=.*'))).Output
+    foreach ($line in $requirements) {
         $name, $lowest, $nextMajor = $line -split '>=|,<'
-        $answer = (Invoke-BridgeProgram $Python '-E', '-c', $probe, $name).Output
-        $version = if ($answer -match '(?m)^\d+\.\d+') { [version]$Matches[0] }
+        $version = if ($answer -match "(?m)^$name (\d+\.\d+)") { [version]$Matches[1] }
         if (-not $version -or $version -lt [version]$lowest -or $version.Major -ge [int]$nextMajor) { $line }
     }
 }

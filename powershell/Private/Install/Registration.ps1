@@ -70,7 +70,7 @@ function Set-BridgeRegistration {
     }
     $target = '--scope', $Registration.Scope, $script:ServerName
     # The CLI never overwrites, and fails when there is nothing to remove.
-    try { Invoke-BridgeClaude $Registration (@('mcp', 'remove') + $target) }
+    try { if (-not $Entry -or $Registration.Entry) { Invoke-BridgeClaude $Registration (@('mcp', 'remove') + $target) } }
     catch { if ("$_" -notmatch 'No .*MCP server') { throw } }
     if (-not $Entry) { return }
     # On standard input, the entry passes no shell and none of npm's shims.

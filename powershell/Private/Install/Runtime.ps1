@@ -11,11 +11,10 @@ function Get-BridgeWorkerCommand {
 function Get-BridgeWorkerFile {
     # The relative paths of a folder's files, without Python's caches.
     [CmdletBinding()]
-    [OutputType([string])]
+    [OutputType([string[]], [object[]])]
     param([Parameter(Mandatory)] [string] $Folder)
     if (-not [IO.Directory]::Exists($Folder)) { return }
-    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') | ForEach-Object { $_.Substring($Folder.Length + 1) } |
-        Where-Object { $_ -notmatch '__pycache__' } | Sort-Object
+    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') -replace "^.{$($Folder.Length + 1)}" -notmatch '__pycache__'
 }
 
 function Test-BridgeWorkerCopy {
@@ -25,10 +24,12 @@ function Test-BridgeWorkerCopy {
     param()
     $source, $copy = [IO.Path]::Combine($script:ModuleRoot, 'python'), (Get-BridgeRuntimePath 'python')
     $files = @(Get-BridgeWorkerFile $source)
-    if ("$files" -cne "$(Get-BridgeWorkerFile $copy)") { return $false }
-    -not @($files | Where-Object {
-            -not [IO.File]::ReadAllText([IO.Path]::Combine($source, $_)).Equals([IO.File]::ReadAllText([IO.Path]::Combine($copy, $_)))
-        })
+    if ($files.Count -ne @(Get-BridgeWorkerFile $copy).Count) { return $false }
+    foreach ($file in $files) {
+        $original, $deployed = [IO.Path]::Combine($source, $file), [IO.Path]::Combine($copy, $file)
+        if (-not [IO.File]::Exists($deployed) -or -not [IO.File]::ReadAllText($deployed).Equals([IO.File]::ReadAllText($original))) { return $false }
+    }
+    $true
 }
 
 function Get-BridgeWorkerVersion {
