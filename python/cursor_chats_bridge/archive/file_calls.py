@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from . import named_paths
 from .connection import Archive, number_list
 from .selection import EditedPath, Selection
 
@@ -15,10 +14,6 @@ def read_paths(archive: Archive, selection: Selection) -> list[EditedPath]:
     sql = f"""SELECT id, chat, path FROM messages m
               WHERE action = 'read' AND status = 'completed' AND path IS NOT NULL AND {where}"""
     return [EditedPath(*row) for row in archive.rows(sql, *parameters)]
-
-
-def paths_of_chat(archive: Archive, chat: int) -> list[str]:
-    return named_paths.of_chat(archive, chat)
 
 
 def commands_containing(archive: Archive, selection: Selection, words: Sequence[str]) -> list[tuple[int, str]]:
