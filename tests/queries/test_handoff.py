@@ -58,7 +58,6 @@ def test_failure_leads_whatever_the_agent_claims(cursor, bridge):
         ([("npm test", 1), lambda c: c.tool("c", "Shell", {"command": "npm test", "cwd": "web"}, PASSED)], "FAILED"),
         *[([(f"pytest {rest}", 0)], "not known") for rest in ("| tail", "|| true", "; echo $?", ">log\ntail log")],
         ([("pytest", 0), ("sed -i s/a/b/ Pool.py", 0)], "Edited after the last test run: 1 file"),
-        ([("pytest && sed -i s/a/b/ pool.py", 0)], "Edited after the last test run"),
         ([("sed -i s/a/b/ pool.py && pytest", 0), ("ruff format", 0), lambda c: edit(c, "README.md")], None),
         ([("pytest", 0), ("echo 'print(1)' > try.py", 0), ("rm try.py", 0), ("which ruff", 1)], None),
         ([("pytest | tail", 0), ("npm test", 0)], "not known to have passed (exit code hidden): pytest"),

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from ..shell import syntax
 from ..shell.arguments import leading_options, split
 from ..shell.patterns import compiled
 from ..shell.programs import Program, join
@@ -17,11 +16,8 @@ _RUNS_NOTHING = (
     "-h --help --version -version --collect-only --co --list --listtests --list-tests -list --no-run --dry-run "
     "--fixtures --markers --showconfig --init --print-config"
 )
-# Programs that take options before their subcommand, with those that have a value.
-_EARLY_OPTIONS = {
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "--prefix -C --dir --cwd --filter -F -w --workspace"),
-    **dict.fromkeys(("make", "gmake"), "-C -f --directory"),
-}
+# Programs that take options before their subcommand.
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "gmake")
 _FOLDER_OPTIONS = "--prefix -C --dir --cwd --directory --build"
 _PACKAGE_OPTIONS = "--filter -F -w --workspace"
 _CRATE_OPTIONS = "-p --package"
@@ -29,8 +25,8 @@ _CRATE_OPTIONS = "-p --package"
 _NO_TARGET = r"(?:[\d.]*\d%?|true|false|auto|run|\w+=.*|/\w+:.*|/(?:m|nologo|warnaserror|restore))$"
 # A task's variables that select tests, as in "make test TESTS=a.py".
 _SELECTING_VARIABLE = r"(?:TESTS?|FILTER|PKG|FILES?|SPEC)=.|\w*(?:ARGS|OPTS|FLAGS)=.*(?:-k |-run |\.py\b)"
-# The environment variables from which a runner takes further options, also when a script starts it.
-_OPTION_VARIABLES = {"pytest": "pytest_addopts", "go": "goflags", "maven": "maven_args", "rspec": "spec_opts"}
+# The environment variables from which a runner takes further options.
+_OPTION_VARIABLES = ("pytest_addopts", "goflags", "maven_args", "spec_opts")
 # Suites that a project's plain test script usually leaves out.
 _SEPARATE_SUITE = r"e2e|integration|smoke|acceptance"
 
@@ -44,20 +40,10 @@ class Coverage:
     targets: frozenset[str]
     filters: frozenset[str] = frozenset()
     separate_suite: str = ""
-    # The packages of a monorepo, or the crates, that were chosen by name. Empty for all.
-    packages: frozenset[str] = frozenset()
 
     def covers(self, other: Coverage, by_name: bool) -> bool:
-        return self._moved_to(other.folder)._covers(other._moved_to(self.folder), by_name)
+        """Whether it includes all of the other. With ``by_name``, a target selects any path that contains it."""
 
-    def _moved_to(self, folder: str) -> Coverage:
-        """The scope as a run in this folder, if the folder has the name of its only package."""
-        if self.packages != {paths.last_part(folder)}:
-            return self
-        targets = frozenset(paths.key(folder + target.removeprefix(self.folder)) for target in self.targets)
-        return replace(self, folder=folder, targets=targets, packages=frozenset())
-
-    def _covers(self, other: Coverage, by_name: bool) -> bool:
         def contains(wide: str, narrow: str) -> bool:
             is_named = by_name and wide != self.folder and paths.relative(wide, self.folder) in narrow
             is_matched = "*" in wide and fnmatchcase(narrow, wide)
@@ -66,7 +52,6 @@ class Coverage:
 
         return (
             self.filters <= other.filters
-            and (not self.packages or frozenset() < other.packages <= self.packages)
             and self.separate_suite == other.separate_suite
             and all(any(contains(wide, narrow) for wide in self.targets) for narrow in other.targets)
         )
@@ -77,7 +62,7 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Coverage] | None:
     early, words = _split_at_subcommand(program)
     line = " ".join([program.name, *(word[:200].replace(" ", "_") or "''" for word in words)])
     match = compiled(_ANY_RUNNER).match(line)
-    if not match or not match.lastindex or split([*early, *words]).has(_RUNS_NOTHING):
+    if not match or not match.lastindex or split([word for word in early + words if word != "--"]).has(_RUNS_NOTHING):
         return None
     runner, command = RUNNERS[match.lastindex - 1], match[0].split(" ")
     # A folder inside a container says nothing about the project's.
@@ -86,49 +71,21 @@ def recognise(program: Program, folder: str) -> tuple[Runner, Coverage] | None:
     if runner.operands == "file":
         file = words[len(command) - 2] if command[1:] else program.word
         return runner, Coverage(paths.key(folder or "."), frozenset([_target(runner, file, folder)]))
-    rest = early + words[len(command) - 1 :] + _options_from_environment(runner, program)
-    scope = _scope(runner, command[-1], rest, folder)
-    # Which files xargs hands to it is not known.
-    return runner, replace(scope, filters=scope.filters | {"xargs"}) if "xargs" in program.launchers else scope
+    scope = _scope(runner, command[-1], early + words[len(command) - 1 :], folder)
+    # What xargs or the environment selects is not known, so either counts as a filter.
+    unseen = {f"{name}={value}" for name, value in program.variables if name in _OPTION_VARIABLES}
+    return runner, replace(scope, filters=scope.filters | unseen | {"xargs"}.intersection(program.launchers))
 
 
 def _split_at_subcommand(program: Program) -> tuple[list[str], list[str]]:
     """The options before a program's subcommand, and the words from there on."""
     # To pnpm, -w is the workspace's root and takes no value.
     words = [word for word in program.arguments[:100] if (program.name, word) != ("pnpm", "-w")]
-    if program.name in ("turbo", "nx"):
-        return [], _as_one_script(program.name, words)
     if program.name == "yarn" and words[:1] == ["workspace"] and words[2:]:
         return ["--workspace", words[1]], words[2:]
-    rest = leading_options(words, _EARLY_OPTIONS[program.name])[1] if program.name in _EARLY_OPTIONS else words
+    with_value = f"{_FOLDER_OPTIONS} {_PACKAGE_OPTIONS} -f"
+    rest = leading_options(words, with_value)[1] if program.name in _SCRIPT_RUNNERS else words
     return words[: len(words) - len(rest)], rest
-
-
-def _as_one_script(name: str, words: list[str]) -> list[str]:
-    """Turborepo's or Nx's arguments as those of ``npm run``. Of several tasks, the tests are taken."""
-    end = words.index("--") if "--" in words else len(words)
-    package_options, task_options = "--filter -F -p --projects", "-t --target --targets"
-    given = split(words[:end], f"{package_options} {task_options} --concurrency --parallel --base --head")
-    tasks = ",".join([*given.operands, *given.values(task_options)]).split(",")
-    packages = given.values(package_options)
-    verb = tasks.pop(0) if tasks[0] in ("run", "run-many", "affected") else ""
-    if name == "nx" and verb == "run" and tasks:
-        packages, tasks = [tasks[0].partition(":")[0]], [tasks[0].partition(":")[2]]
-    elif name == "nx" and not verb:
-        packages, tasks = tasks[1:], tasks[:1]
-    chosen = [task for task in tasks if task.startswith("test")] or tasks
-    used = f"{package_options} {task_options}".split()
-    options = [f"{option}={value}" for option, value in given.options.items() if option not in used]
-    options += [f"--filter={package}" for package in packages]
-    options += ["--changed"] if verb == "affected" or given.has("--affected") else []
-    return ["run", *chosen[:1], *options, *words[end:]]
-
-
-def _options_from_environment(runner: Runner, program: Program) -> list[str]:
-    is_test_script = runner.is_script and runner.kind == "test"
-    names = [variable for name, variable in _OPTION_VARIABLES.items() if is_test_script or name == runner.name]
-    values = [value for name, value in program.variables if name in names]
-    return [word for value in values for command in syntax.parse(value) for word in command.words]
 
 
 def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Coverage:
@@ -142,13 +99,11 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Co
     )
     if is_script and given.value(_FOLDER_OPTIONS):
         folder = join(folder, given.value(_FOLDER_OPTIONS))
-    folder = paths.key(folder or ".")
-    # "@shop/web..." is the package web with those on which it depends.
-    packages = frozenset(paths.last_part(name.removesuffix("...")) for name in given.values(package_options))
+    # A package or a crate counts as a subfolder of its name. "@shop/web..." is web with those on which it depends.
+    packages = sorted(paths.last_part(name.removesuffix("...")) for name in given.values(package_options))
+    folder = paths.key(join(folder, ",".join(packages)) or ".")
     named = [name for name in filters.split() if given.has(name) and name not in package_options.split()]
     chosen = {f"{name}={','.join(sorted(given.values(name)))}" for name in named}
-    # A filter that came out of a cluster of letters, such as the k of -k1, has lost its value.
-    chosen = {option for option in chosen if not (option.endswith("=") and option[:-1] in with_value)}
     chosen |= {word for word in words if compiled(r"-[km][^\s=]").match(word) and word[:2] in with_value}
     chosen |= {word for word in words if is_script and compiled(_SELECTING_VARIABLE).match(word)}
     suite = compiled(_SEPARATE_SUITE).search(subcommand)
@@ -160,7 +115,7 @@ def _scope(runner: Runner, subcommand: str, words: list[str], folder: str) -> Co
         operands = []
     targets = {_target(runner, part, folder) for word in operands for part in word.split(",") if part}
     default = _target(runner, ".", folder)
-    return Coverage(folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "", packages)
+    return Coverage(folder, frozenset(targets or [default]), frozenset(chosen), suite[0] if suite else "")
 
 
 def _target(runner: Runner, operand: str, folder: str) -> str:

@@ -24,20 +24,23 @@ class Strength(IntEnum):
 # Searched for in lower case. Only a line with one of them is looked at more closely.
 _KEYWORDS = (
     r"err[o!]|exception|fail|fatal|panic|not |cannot|can't|unable|no such|denied|refused|rejected|timed out|invalid"
-    r"|killed|fault|abort|assert|conflict|traceback|node:int|\[ng\]|\ne  |[✗✘✖✕❌]"
-    r"|エラー|失敗|できません|ません"
+    r"|killed|fault|abort|assert|conflict|traceback|node:int|offenses? det|\d ?/ ?\d+ (?:\w+ )?pass|passed:? \d+/"
+    r"|\[ng\]|\ne[ :] |[✗✘✖✕❌]|エラー|失敗|ません"
 )
 _PATTERNS = {
     Strength.CAUSE: (
         r"(?:^|: |- )\W{0,4}(?:Uncaught |Unhandled exception\. )?[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: +[^\s{\[]"
         r"|(?:^\W{0,4}|[:-] |Type |Parse )(?i:error|fatal|fatal error|panic|エラー)(?: ?\[?[A-Z]+\d+\]?)? ?: +[^\s{\[]"
-        r"|^E   +\S|^\s*\d+:\d+ +error |panicked at|^CONFLICT \(|! \[(?:remote )?rejected|Assert\.\w+(?:\(\))? [Ff]ail"
-        r"|: (?:command not found|not found$|No such file or directory|Permission denied)|is not recognized as"
-        r"|として認識され|Segmentation fault|(?:^|\d )Killed(?:$|:|  )"
+        r"|^E   +\S|^e: |^\s*\d+:\d+ +[Ee]rror\b|panicked at|^CONFLICT \(|! \[(?:remote )?rejected"
+        r"|: (?:command not found|not found$|[Nn]o such file or directory|Permission denied|parse error near)"
+        r"|is not recognized as|[Cc]annot find (?:the )?path|として認識され|Assert\.\w+(?:\(\))? [Ff]ail"
+        r"|Segmentation fault|(?:^|\d )Killed(?:$|:|  )"
     ),
     Strength.FAILURE: (
         r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|FATAL|NG|not ok|Traceback|[Ff]ailed|npm (?:ERR!|error)|error)\b(?!:? +0\b)"
-        r"|^\s*[✗✘✖✕❌](?!.*\b0 errors)|[:.\]] +\[?FAIL(?:ED)?\]?$"
+        r"|^\s*[✗✘✖✕❌](?!.*\b0 errors)|[:.\]] *\[?(?:FAIL(?:ED)?|Failed|失敗)\]?$|^\W*Error \w+ing\b"
+        r"|(?i:not all \w+ pass|an error occurred|[1-9]\d* offenses? detected)|エラーが発生しました"
+        r"|(?i:\b(\d+) ?/ ?(?!\1\b)\d+ (?:\w+ )?passed|passed:? (\d+)/(?!\2\b)\d)"
         r"|\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
         r"|(?i:\b(?:build|compilation|tests?|checks?|command) (?:failed|error occurred))|FullyQualifiedErrorId"
         r"|^node:internal\S+:\d+$|[Ff]ail(?:ed|ures): +[1-9]|[1-9]\d*件?失敗|失敗しました|テスト失敗|^\s*失敗 "
@@ -50,10 +53,10 @@ _PATTERNS = {
 }
 # Cursor's shell wrapper can end every output with "command not found: dump_zsh_state".
 WRAPPER_NOISE = "sh_state"
-# Warnings, passed tests, stack frames, counts of none, and pointers to a log.
+# Warnings, passed tests, stack frames, counts of none, TAP's expected failures, and pointers to a log.
 _HARMLESS = (
     r"^\W*(?i:warn|npm warn|ok \d|pass|(?:failed|failures|errors): +0\b)|^\s*(?:[✓✔√✅]|at )|\bwarning[ :]"
-    rf"|complete log of this|{WRAPPER_NOISE}"
+    rf"|complete log of this|[#(] ?TODO|{WRAPPER_NOISE}"
 )
 
 

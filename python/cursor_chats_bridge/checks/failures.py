@@ -13,7 +13,7 @@ from ..shell.programs import Program, programs
 from ..shell.steps import Step
 from ..text import paths
 from .coverage import Coverage, recognise
-from .error_lines import Strength, error_lines, signature
+from .error_lines import signature
 from .sequence import StepChecks, checks_in_order
 from .verdicts import INTERRUPTED, Check, could_not_start
 
@@ -85,11 +85,8 @@ def _does_work_of(wide: Check, narrow: Check) -> bool:
     is_same = theirs.name == ours.name and (not ours.is_script or wide.scope.folder == narrow.scope.folder)
     if is_same or theirs.name in (ours.includes, *wide.started):
         return True
-    if (
-        ours.kind != theirs.kind
-        or "file" in (ours.operands, theirs.operands)
-        or not (ours.is_script or theirs.is_script)
-    ):
+    runs_one_file = "file" in (ours.operands, theirs.operands)
+    if ours.kind != theirs.kind or runs_one_file or not (ours.is_script or theirs.is_script):
         return False
     tools = [(run.started - {"npm", "make"}) if run.runner.is_script else {run.runner.name} for run in (wide, narrow)]
     if all(tools):
@@ -107,7 +104,7 @@ def standing_failures(steps: Iterable[Step]) -> list[Result]:
         if not step.took_effect:
             continue
         before = failures
-        failures = [rest for failure in failures if (rest := _after(failure, step, runs))]
+        failures = [failure for failure in failures if not _is_ended_by(failure, step, runs)]
         for check in _failed_in(step, runs):
             same = [failure for failure in before if _is_same_work(failure, Result(step, check))]
             failures.append(Result(step, check, (same[-1].step, *same[-1].earlier) if same else ()))
@@ -142,7 +139,7 @@ def _failed_in(step: Step, runs: tuple[Check, ...]) -> list[Check | None]:
     if not (step.command and (step.exit_code or step.status == "error")) or step.exit_code in (*INTERRUPTED, 124):
         return []
     line = programs(step.command)
-    if not (last := _last_program(line)) or _is_probe(last) or "nothing to commit" in step.output:
+    if not (last := _last_program(line)) or is_probe(last) or "nothing to commit" in step.output:
         return []
     # Robocopy reports the kinds of work that it did with the codes below 8.
     if (last.name == "robocopy" and (step.exit_code or 8) < 8) or could_not_start(step):
@@ -153,43 +150,27 @@ def _failed_in(step: Step, runs: tuple[Check, ...]) -> list[Check | None]:
     return [] if exit_codes.was_refused(step.command, step.exit_code, step.output) else [None]
 
 
-def _after(failure: Result, step: Step, runs: tuple[Check, ...]) -> Result | None:
-    """What is left of a failure after a later step."""
+def _is_ended_by(failure: Result, step: Step, runs: tuple[Check, ...]) -> bool:
+    """Whether a later step did the failed work again, or deleted it."""
     if not (old := failure.check):
         is_repeated = step.exit_code is not None and _work(failure.step) in map(_work_of, programs(step.command))
         is_deleted = any(paths.last_part(path) in _work(failure.step).split()[:1] for path in deleted_paths(step))
         has_ended = step.exit_code == 0 or None in _failed_in(step, runs)
-        return None if (is_repeated and has_ended) or is_deleted else failure
-    if any(_checked_only(old, path) for path in deleted_paths(step)) or _builds_by_running(step, old.runner.name):
-        return None
-    for check in runs:
-        if check.ends_well and covers(check, old) and old.projects <= check.projects:
-            return None
-        if check.verdict in ("passed", "failed") and (check.has_run or not old.has_run):
-            if covers(check, old):
-                return None
-            if 1 < len(old.scope.targets) <= 20:
-                rest = [target for target in old.scope.targets if not covers(check, _narrowed(old, [target]))]
-                old = _narrowed(old, rest) if len(rest) < len(old.scope.targets) else old
-    return replace(failure, check=old)
+        return (is_repeated and has_ended) or is_deleted
+    is_deleted = any(_checked_only(old, path) for path in deleted_paths(step))
+    return is_deleted or any(_supersedes(check, old) for check in runs)
 
 
-def _narrowed(check: Check, targets: list[str]) -> Check:
-    return replace(check, scope=replace(check.scope, targets=frozenset(targets)), other_scope=None)
+def _supersedes(check: Check, old: Check) -> bool:
+    """Whether a later run of the same work came to an end, so that the old failure no longer stands."""
+    has_verdict = check.verdict in ("passed", "failed") and (check.has_run or not old.has_run)
+    return (has_verdict or (check.ends_well and old.projects <= check.projects)) and covers(check, old)
 
 
 def _is_same_work(first: Result, second: Result) -> bool:
     if first.check and second.check:
         return covers(first.check, second.check) or covers(second.check, first.check)
     return first.check is second.check and _work(first.step) == _work(second.step)
-
-
-def _builds_by_running(step: Step, build: str) -> bool:
-    """Whether a ``cargo run``, ``dotnet run`` or ``go run`` has repeated this build without an error."""
-    is_possible = step.exit_code == 0 and build in ("cargo build", "dotnet build", "go build")
-    line = programs(step.command) if is_possible else ()
-    runs = (program.text for program in line if program.text.startswith(build.replace("build", "run")))
-    return any("--no-build" not in run for run in runs) and not error_lines(step.output, Strength.FAILURE)
 
 
 def deleted_paths(step: Step) -> list[str]:
@@ -205,7 +186,8 @@ def _checked_only(check: Check, path: str) -> bool:
     return bool(named) and all(paths.contains(path.removesuffix(".py"), target) for target in named)
 
 
-def _is_probe(program: Program) -> bool:
+def is_probe(program: Program) -> bool:
+    """Whether the program only looks or tidies up."""
     # A tool that is called by its bare name, with nothing to work on, can only report.
     is_bare = not program.arguments and not compiled(r"[./\\]").search(program.word)
     return is_bare or bool(compiled(_PROBES).match(git.subcommand(program).text[:300]))

@@ -48,7 +48,7 @@ _JS_OPTIONS = (
 )
 _JEST_FILTERS = (
     "-t= --testnamepattern= --testpathpattern= --testpathpatterns= --testpathignorepatterns= --project= --grep= -g= "
-    "--exclude= --shard= --onlychanged --changed --changedsince= --lastcommit --onlyfailures"
+    "--exclude= --shard= --onlychanged --changed --changedsince= --lastcommit --onlyfailures --affected"
 )
 _CARGO_FILTERS = "--test= --bin= --lib --doc --skip= --exclude= --ignored"
 _CARGO_OPTIONS = "--features -F --target --manifest-path --test-threads -D -W -A --profile"
@@ -76,8 +76,8 @@ RUNNERS = (
     Runner(name="unittest", command=r"unittest(?: discover)?|(?:python \S*)?manage\.py test|django-admin test",
            formats="unittest", filters="-k= -p= --tag= --exclude-tag=", with_value="-t --settings", operands="modules",
            language="python", includes="test file"),
-    Runner(name="jest", command="jest|react-scripts test", formats="jest", filters=f"{_JEST_FILTERS} -o",
-           with_value=_JS_OPTIONS, operands="names", language="js"),
+    Runner(name="jest", command=r"jest|react-scripts test|node (?:-\S+ )*\S*node_modules\S*jest(?:\.js)?",
+           formats="jest", filters=f"{_JEST_FILTERS} -o", with_value=_JS_OPTIONS, operands="names", language="js"),
     Runner(name="vitest", command="vitest(?: run)?", formats="vitest", filters=_JEST_FILTERS, with_value=_JS_OPTIONS,
            operands="names", language="js"),
     Runner(name="mocha", command="mocha", formats="mocha", filters="-g= --grep= -f= --fgrep=",
@@ -113,6 +113,8 @@ RUNNERS = (
     Runner(name="tox", command="tox|nox", formats="*", filters="-e= -s= -k=", language="python"),
     Runner(name="npm test", command=rf"{_NPM} (?:t|tests?{_SUFFIX}|e2e|coverage)|ng test", formats="*",
            filters=_SCRIPT_FILTERS, operands="names", language="js"),
+    Runner(name="monorepo test", command=r"(?:turbo|nx)(?=.*[ :=,]test)", formats="*", filters=_SCRIPT_FILTERS,
+           language="js"),
     Runner(name="task test", command=rf"{_TASK}(?: (?:clean|build|lint|fmt|format))* (?:tests?{_SUFFIX}|spec)",
            formats="*", filters=_SCRIPT_FILTERS),
     Runner(name=CHECK_SCRIPT, command=rf"(?:{_TASK}|{_NPM}) {_CHECK}|{_CHECK}\.(?:sh|ps1)", formats="*",
@@ -125,7 +127,7 @@ RUNNERS = (
     Runner(name="test file", command=r"python(?: -[uB])? (?:\S*[\\/])?test_\w+\.py", formats="unittest,pytest",
            operands="file"),
     Runner(name="test program", formats=",".join(TEST_FORMATS), operands="file",
-           command=rf"(?:{_INTERPRETER}(?: -[uB])? (?:\S*[\\/])?)?{_TEST_PROGRAM}|(?:tests\.)?test_\w+"),
+           command=rf"(?:{_INTERPRETER}(?: -[uB3]| -X \S+)* (?:\S*[\\/])?)?{_TEST_PROGRAM}|(?:tests\.)?test_\w+"),
 
     Runner(name="cargo build", kind="build", command="cargo (?:build|check|b|c)", formats="cargo build",
            filters=_CARGO_FILTERS, with_value=_CARGO_OPTIONS),

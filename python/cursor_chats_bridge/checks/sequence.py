@@ -1,4 +1,4 @@
-"""The checks of a chat in order, with what the commands around them add: the folder, the projects, a stash."""
+"""The checks of a chat in order, with what the commands around them add: the folder and a stash."""
 
 from __future__ import annotations
 
@@ -23,8 +23,6 @@ def checks_in_order(steps: Iterable[Step]) -> StepChecks:
 def _checks_in_order(steps: tuple[Step, ...]) -> StepChecks:
     runs: list[list[Check]] = []
     left_in = ""
-    # The .NET test projects that the latest uncut run of each target showed.
-    projects: dict[frozenset[str], frozenset[str]] = {}
     # The step and the program that stashed.
     stashed: tuple[int, int] | None = None
     for number, step in enumerate(steps):
@@ -36,8 +34,7 @@ def _checks_in_order(steps: tuple[Step, ...]) -> StepChecks:
         if own and left_in and not moved:
             # An agent's shell may stay where a command left it, and the record seldom says.
             own = list(_also_from(left_in, step))
-        runs.append([_with_known_projects(check, projects.get(check.scope.targets)) for check in own])
-        projects |= {run.scope.targets: run.projects for run in own if run.shows_all_projects and not run.scope.filters}
+        runs.append(own)
         left_in = join(step.path, moved) if moved else left_in
         for position, verb in _stash_commands(step) if "stash" in step.command else ():
             if verb in ("pop", "apply") and stashed:
@@ -47,12 +44,6 @@ def _checks_in_order(steps: tuple[Step, ...]) -> StepChecks:
                     ]
             stashed = (number, position) if verb in ("push", "save") else None if verb in ("pop", "apply") else stashed
     return tuple(zip(steps, map(tuple, runs), strict=True))
-
-
-def _with_known_projects(check: Check, projects: frozenset[str] | None) -> Check:
-    """The check as a pass, if what is left of its output shows that every one of these projects passed."""
-    is_whole = check.ends_well and projects and "" not in projects and projects <= check.projects
-    return replace(check, verdict="passed") if is_whole and check.verdict == "unknown" else check
 
 
 @lru_cache(maxsize=512)

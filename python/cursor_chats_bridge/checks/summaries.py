@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from ..shell.patterns import compiled
+from .error_lines import Strength, error_lines
 
 Verdict = Literal["passed", "failed", "no_tests", "unknown"]
 
@@ -26,8 +26,6 @@ class SummaryFormat:
     is_one_line: bool = False
     # The first line that can report a failure. Output that lost its beginning must still have it.
     first_line: str = ""
-    # Whether the output holds every result, for a format that has no total.
-    is_complete: Callable[[str], bool] = lambda output: True
     # A line which shows that the summary is of only part of the run.
     interrupted: str = ""
 
@@ -39,11 +37,6 @@ class Summary:
     line: str
     # Where the output goes on after it.
     end: int
-
-
-def _follows_tap_plan(output: str) -> bool:
-    planned = sum(int(count) for count in compiled(r"^1\.\.(\d{1,9})\b").findall(output))
-    return planned > 0 and planned == len(compiled(r"^(?:not )?ok \d").findall(output))
 
 
 _PYTEST_COUNT = r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun)"
@@ -124,12 +117,8 @@ TEST_FORMATS = {
     "prove": SummaryFormat(
         failed="Result: FAIL", no_tests="Result: NOTESTS", passed="Result: PASS|All tests successful", is_one_line=True
     ),
-    "tap": SummaryFormat(
-        failed=r"not ok\b(?!.*# (?i:todo|skip))|Bail out!|# Looks like you",
-        no_tests=r"1\.\.0\b|ok \d.*# (?i:skip)",
-        passed=r"ok \d",
-        is_complete=_follows_tap_plan,
-    ),
+    # It has no total, so only the exit code or a script's own summary shows a pass.
+    "tap": SummaryFormat(failed=r"not ok\b(?!.*# (?i:todo|skip))|Bail out!|# Looks like you", no_tests=r"1\.\.0\b"),
     "rspec": SummaryFormat(
         failed=rf"\d+ (?:examples?|tests?|runs?),.* {_SOME} (?:failure|error)",
         no_tests=r"0 (?:examples|tests|runs),",
@@ -165,7 +154,8 @@ BUILD_FORMATS = {
         failed=r"npm (?:ERR!|error) (?:Test failed|Lifecycle script)|[ \[]?ELIFECYCLE|error Command fail"
         r"|.{0,8}ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL| ERROR +run failed| NX +Running targets? .* failed",
         no_tests=r" Tasks: +0 successful, 0 total| NX +No tasks were run",
-        succeeded=r" Tasks: +(?P<tasks>\d+) successful, (?P=tasks) total| NX +Successfully ran target",
+        succeeded=r" Tasks: +(?P<tasks>\d+) successful, (?P=tasks) total| NX +Successfully ran target"
+        r"|(?:✨ +)?Done in [\d.]+s\.$",
     ),
     "bundler": SummaryFormat(
         failed="error during build|Failed to compile|(?:> )?Build error occurred",
@@ -194,7 +184,8 @@ _TESTS_SUCCEEDED = (
 )
 _BUILD_SUCCEEDED = (
     r"(?i)^.{0,40}(?:\b(?:build\]?|compilation|generation) (?:complete|succe|folder is ready)|successfully built"
-    r"|100%\] built|\b(?:no|found 0) (?:syntax errors|errors|issues|problems)|all (?:checks passed|matched files)).*"
+    r"|(?:✓|100%\]) built|\b(?:no|found 0) (?:syntax )?(?:errors|issues|problems|offenses)"
+    r"|all (?:checks passed|matched files)).*"
 )
 
 
@@ -212,7 +203,8 @@ def summaries(output: str, format_name: str) -> list[Summary]:
 def says_success(output: str, is_test: bool) -> str:
     """A line near the end of clean output that announces a success in common words. Empty if there is none."""
     match = compiled(_TESTS_SUCCEEDED if is_test else _BUILD_SUCCEEDED).search(output[-2000:])
-    return _tidy(match[0]) if match else ""
+    # "Not all tests passed" and "Tests passed: 3/5" have those words too.
+    return _tidy(match[0]) if match and not error_lines(match[0], Strength.FAILURE) else ""
 
 
 def _tidy(lines: str) -> str:

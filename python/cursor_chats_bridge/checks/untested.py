@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..shell import path_kinds
-from ..shell.effects import file_effects, of_program
+from ..shell.effects import file_effects
 from ..shell.path_kinds import Project
-from ..shell.programs import programs
 from ..shell.steps import Step
 from .verdicts import checks
 
@@ -23,19 +22,15 @@ class Untested:
 
 
 def untested_changes(steps: list[Step], project: Project) -> Untested:
-    """The changes to the project's files, but for scratch files and what a formatter rewrote."""
-    last_run = next((number for number in reversed(range(len(steps))) if _test_positions(steps[number])), None)
+    """The changes to the project's files, but for deleted files, scratch files and what a formatter rewrote."""
+    last_run = next((number for number in reversed(range(len(steps))) if _runs_tests(steps[number])), None)
     files: dict[str, Step] = {}
-    earlier = [step for step in steps[: last_run or 0] if step.creates_file or file_effects(step.command)]
-    created = {key for step in earlier for kind, key in _changes(step, project, None) if _creates(step, kind)}
-    for step in steps[last_run:]:
-        for kind, key in _changes(step, project, max(_test_positions(step), default=None)):
-            if kind == "delete" and (own := _matching(key, created)):
-                files = {name: first for name, first in files.items() if name not in own}
+    for step in steps[0 if last_run is None else last_run + 1 :]:
+        for kind, key in _changes(step, project):
+            if kind == "delete":
+                files = {name: first for name, first in files.items() if name != key and not fnmatchcase(name, key)}
             elif _needs_testing(key, project, with_settings=last_run is not None and not step.command):
                 files.setdefault(key, step)
-            if _creates(step, kind):
-                created.add(key)
     return Untested(last_run is not None, files)
 
 
@@ -45,25 +40,15 @@ def _needs_testing(key: str, project: Project, with_settings: bool) -> bool:
     return (path_kinds.is_source(key) or is_setting) and not (project.is_disposable(key) or project.is_outside(key))
 
 
-def _matching(pattern: str, keys: set[str]) -> set[str]:
-    return {key for key in keys if fnmatchcase(key, pattern)} if "*" in pattern else keys & {pattern}
+def _runs_tests(step: Step) -> bool:
+    return bool(step.command) and any(check.runner.kind == "test" for check in checks(step))
 
 
-def _test_positions(step: Step) -> list[int]:
-    return [check.position for check in checks(step) if check.runner.kind == "test"] if step.command else []
-
-
-def _creates(step: Step, kind: str) -> bool:
-    return step.creates_file or (bool(step.command) and kind == "write")
-
-
-def _changes(step: Step, project: Project, after: int | None) -> Iterator[tuple[str, str]]:
-    """The kind and the key of each change of a step. In a command, those after the program at this position."""
+def _changes(step: Step, project: Project) -> Iterator[tuple[str, str]]:
+    """The kind and the key of each change of a step."""
     if not step.took_effect:
         return
     if step.path and step.action in ("edit", "delete"):
         yield "write" if step.action == "edit" else "delete", step.path
-    effects = file_effects(step.command)
-    if effects and after is not None:
-        effects = [effect for program in programs(step.command)[after + 1 :] for effect in of_program(program)]
-    yield from ((effect.kind, project.resolve(effect.target or effect.path, step.path)) for effect in effects)
+    for effect in file_effects(step.command):
+        yield effect.kind, project.resolve(effect.target or effect.path, step.path)

@@ -12,7 +12,6 @@ from ..shell import exit_codes
 from ..shell.patterns import compiled
 from ..shell.programs import Program, programs
 from ..shell.steps import Step
-from ..text import paths
 from ..text.terminal import clean_output
 from .coverage import Coverage, recognise
 from .error_lines import WRAPPER_NOISE, Strength, error_lines
@@ -28,7 +27,8 @@ _NOT_STARTED = (
     r"|Missing script|Could not read package\.json|Failed to spawn|No rule to make target|could not find `Cargo\.toml`"
     r"|MSB(?:10..|4025)|: error: unrecognized arguments|service \S+ is not running|Cannot connect to the Docker daemon"
     r"|(?:syntax|parse) error near|no matches found:|(?:\bcd|sh):.* [Nn]o such file|PSSecurityException|can't open file"
-    r"|running scripts is disabled|^error: (?:unexpected argument|no library targets|no \w+ target named)"
+    r"|running scripts is disabled|[Cc]annot find (?:the )?path"
+    r"|^error: (?:unexpected argument|no library targets|no \w+ target named)"
 )
 # Programs beside a runner that hardly ever make a line fail.
 _HELPERS = {"echo", "set", "source", ".", "activate", "activate.ps1", "sleep", "true", "exit", "mkdir", "rm", "chmod"}
@@ -37,6 +37,8 @@ _HELPERS |= {*_READERS, "tee", "sed", "pwd", "clear", "import-module", "chcp", "
 _LOOP = r"(?i)(?<![\w-])(?:for|foreach(?:-object)?|while|until|xargs)[ ({]|% ?\{"
 # Options with which a later part's pass can be the last word after a failure.
 _GOES_ON_AFTER_FAILURE = r"^npm .*(?:--workspaces|-ws)(?!\S)|-D(?:maven\.test\.failure\.ignore|testFailureIgnore)"
+# The file or the folder of one .NET project, in a command that names no solution.
+_ONE_PROJECT = r"(?i)^(?!.*\.sln).*(?:\.\w\wproj|\.dll|\.tests?[\\/]?)(?!\S)"
 # What turbo and pnpm put before each line of a package's output; and the end of a very long line.
 _NOT_READ = r"\n(?:[\w@/.-]{1,80}[: ](?:test|build|lint|typecheck): |(.{1000}).+)"
 
@@ -61,9 +63,8 @@ class Check:
     other_scope: Coverage | None = None
     # Whether the verdict is unknown although the run came to its end and shows no failure.
     ends_well: bool = False
-    # The .NET test projects whose summaries the output shows, and whether it shows those of all that ran.
+    # The .NET test projects whose summaries the output shows.
     projects: frozenset[str] = frozenset()
-    shows_all_projects: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -130,13 +131,14 @@ def _by_summary(check: Check, step: Step, output: str, is_own_output: bool) -> C
     lines = [summary for name in _formats_of(runner) for summary in summaries(output, name)]
     if runner.is_script:
         check = _with_started(check, output, {summary.format for summary in lines})
+    is_only_run = runner.formats in TEST_FORMATS and _is_alone(check, step) and not compiled(_LOOP).search(step.command)
     twins = [place for place in runs if runs[place].runner.name == runner.name and not is_own_output]
     if len(twins) > 1 and len(lines) == len(twins):
         lines = [lines[twins.index(check.position)]]
         output = lines[0].line
     elif len(twins) > 1 and (len(lines) < len(twins) or any(summary.verdict == "failed" for summary in lines)):
         return check
-    elif lines and FORMATS[lines[-1].format].is_one_line and not (cuts.end or cuts.lines) and _is_last_run(check, step):
+    elif lines and FORMATS[lines[-1].format].is_one_line and not (cuts.end or cuts.lines) and is_only_run:
         # The failures before the last summary are those that its tests printed, by starting the runner themselves.
         # Only pytest's complaint about coverage stands before a total that says "passed".
         lines = [said for said in lines if said is lines[-1] or said.verdict != "failed" or "test cov" in said.line]
@@ -161,18 +163,12 @@ def _formats_of(runner: Runner) -> list[str]:
     return {"test": [*TEST_FORMATS, "make", "npm"], "format": ["formatter"]}.get(runner.kind, list(BUILD_FORMATS))
 
 
-def _is_last_run(check: Check, step: Step) -> bool:
-    """Whether the runner is called directly and once, and nothing later in the line can print a test summary."""
-    runs, later = recognised(step.command, step.path), list(enumerate(programs(step.command)))[check.position + 1 :]
-    others = (program for place, program in later if place not in runs or runs[place].runner.kind == "test")
-    is_last = all(_is_helper(program) or program.name in (*SEARCHES, "git") for program in others)
-    return is_last and check.runner.formats in TEST_FORMATS and not compiled(_LOOP).search(step.command)
-
-
 def _is_alone(check: Check, step: Step) -> bool:
     """Whether no other program of the line is likely to have printed an error."""
-    line = programs(step.command)
-    is_first = all(_is_helper(program) and program.name not in _READERS for program in line[: check.position])
+    line, is_first_check = programs(step.command), check.position == min(recognised(step.command, step.path))
+    # As in "git pull && make | tail", where the line would have ended with the failure of an earlier program.
+    has_got_there = is_first_check and step.exit_code == 0 and _is_chain(line[: check.position])
+    is_first = all((has_got_there or _is_helper(run)) and run.name not in _READERS for run in line[: check.position])
     return is_first and all(_is_helper(program) or program.name in SEARCHES for program in line[check.position + 1 :])
 
 
@@ -180,7 +176,6 @@ def _with_started(script: Check, output: str, formats: set[str]) -> Check:
     """A script's check, with the runners that its output shows. npm, pnpm and yarn print a script before it runs."""
     lines = compiled(r"^[>$] (.{1,300})").findall(output[:600])
     inner = tuple(check for line in lines for check in recognised(line, script.scope.folder).values())
-    formats = formats - {"tap"} if "node" in formats else formats
     formats |= {name for name in ("ruff", "mypy") if summaries(output, name)}
     return replace(script, started=frozenset(formats | {check.runner.name for check in inner}), inner=inner)
 
@@ -195,35 +190,27 @@ def _is_believable(summary: Summary, output: str, cuts: Cuts) -> bool:
         return True
     if summary.verdict == "no_tests":
         # Cargo and Go report each part of a project, and a part without tests can come last.
-        return summary.format not in ("cargo", "go", "tap") or cuts == Cuts()
+        return summary.format not in ("cargo", "go") or cuts == Cuts()
     if (cuts.start or cuts.lines) and known.first_line:
         return known.first_line in output and not cuts.end
-    return not (cuts.end or cuts.lines) and known.is_complete(output)
+    return not (cuts.end or cuts.lines)
 
 
 def _for_several_parts(check: Check, program: Program, output: str, cuts: Cuts) -> Check:
     """The check of a run that sums up each project or package apart, so that its end may not speak for the whole."""
     projects = [name.lower() for name in compiled(DOTNET_PROJECT).findall("\n" + output)]
-    check = replace(check, projects=frozenset(projects), shows_all_projects=bool(projects) and cuts == Cuts())
+    check = replace(check, projects=frozenset(projects))
     if cuts != Cuts(start=True) or check.verdict == "failed":
         return check
     hides_errors = any(out.path == "/dev/null" for out in program.outputs)
     if compiled(_GOES_ON_AFTER_FAILURE).search(program.text) or (hides_errors and "--no-fail-fast" in program.text):
         return replace(check, verdict="unknown", summary="")
-    if projects and not (len(projects) == 1 and _names_one_project(check, program)):
+    names_project = compiled(_ONE_PROJECT).search(" ".join([program.folder, *program.arguments]))
+    is_in_project = any(name.startswith(check.scope.folder.lower().rpartition("/")[2] + ".dll") for name in projects)
+    if len(projects) > 1 or (projects and not (names_project or is_in_project)):
         return replace(check, verdict="unknown", summary="", ends_well=check.verdict == "passed")
     # Cargo ends with an error if any part failed, but its last part, the examples in the docs, is mostly empty.
     return replace(check, ends_well=check.runner.name == "cargo" and check.verdict == "unknown")
-
-
-def _names_one_project(check: Check, program: Program) -> bool:
-    """Whether dotnet was given a project's file or folder, or ran in that folder, and not in a solution's."""
-    if compiled(r"\.sln[xf]?(?!\S)").search(program.text):
-        return False
-    folders = {paths.last_part(target).lower() for target in check.scope.targets}
-    names = {project.partition(".dll ")[0] for project in check.projects}
-    is_project_folder = all(folder in names or compiled(r".tests$").search(folder) for folder in folders)
-    return is_project_folder or bool(compiled(r"\.(?:\w\wproj|dll)(?!\S)").search(program.text))
 
 
 def _exit_codes(step: Step, runs: dict[int, Check], announced: set[int], output: str) -> dict[int, int | None]:
@@ -257,11 +244,12 @@ def _by_code_and_signs(check: Check, step: Step, code: int | None, output: str) 
     if step.status == "running" or step.exit_code in INTERRUPTED:
         return check
     success = says_success(output, is_test=check.runner.kind == "test")
+    # Home-made tests often exit with 0 whatever they find. Other programs also log errors that they get over.
+    is_home_made = check.runner.operands == "file" or check.runner.name == "test script"
     if error_lines(output, Strength.FAILURE):
-        # Home-made tests often exit with 0 whatever they find. Other programs also log errors that they get over.
-        is_failure = not success and (code is None or not check.runner.is_script) and _is_alone(check, step)
+        is_failure = not success and (code is None or is_home_made) and _is_alone(check, step)
         return replace(check, verdict="failed", ends_well=False) if is_failure else check
-    if code == 0 and not check.runner.exits_0_on_failure:
+    if code == 0 and not check.runner.exits_0_on_failure and (success or not (is_home_made and error_lines(output))):
         return replace(check, verdict="passed")
     if success and not {check.runner.name, *check.started} & TEST_FORMATS.keys() and _is_alone(check, step):
         cuts = cuts_of(programs(step.command), check.position, output, check.runner.kind)
@@ -272,10 +260,12 @@ def _by_code_and_signs(check: Check, step: Step, code: int | None, output: str) 
 def _unless_missing(check: Check, step: Step) -> Check:
     """The check, marked as not having run if nothing but a complaint about starting it was printed."""
     program = programs(step.command)[check.position]
-    if (check.summary and not check.started) or check.started & TEST_FORMATS.keys():
+    has_result = check.summary and not check.started and not compiled(_NOT_STARTED).search(check.summary)
+    if has_result or check.started & TEST_FORMATS.keys():
         return check
     complaints = could_not_start(step).lower()
     is_named = any(name in complaints for name in (program.name, *program.launchers))
-    if complaints and (check.verdict == "failed" or (is_named and not check.summary)):
+    is_all_output = step.output.count("\n") <= 10 and _is_alone(check, step)
+    if complaints and (check.verdict == "failed" or ((is_named or is_all_output) and not check.summary)):
         return replace(check, verdict="failed", has_run=False, ends_well=False)
     return check

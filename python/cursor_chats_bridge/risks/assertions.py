@@ -22,13 +22,15 @@ _LOOSE = (
     r"|assert\.ok|^assert [\w.]+$|assert_called(?:_once)?\("
     r"|\.(?:is|Be|Is)?(?:Not(?:Be)?(?:Nil|Null|Empty|Zero)|Greater|Less)\w*\("
 )
-_ALWAYS_TRUE = r"\bor True\b|\|\| true\b|^assert (?:True|1)\b|expect\(true\)|(?i:assert\.?true\(true)"
-_COMPARES_WITH_ITSELF = r"assert ([\w.]+) == \1$|expect\(([\w.]+)\)\.to(?:Be|Equal)\(\2\)"
+_ALWAYS_TRUE = (
+    r"\bor True\b|\|\| true\b|^assert (?:True|1)\b|expect\(true\)|(?i:assert\.?true\(true)|^assert ([\w.]+) == \1$"
+)
+# The last of several ways to pass.
+_LAST_CHOICE = r" (?:\|\||or) [^|()]+?(?=\)|$)(?!.* (?:\|\||or) )"
 _NUMBER = r"(?<![\w.])(-?\d[\d_]*(?:\.\d+)?(?:e-?\d+)?)(?![\w.])"
 # What stands before a number that lets more pass when it grows, and when it shrinks.
-_UPPER_LIMIT = r"(?:\s<=? ?|Less(?:Than\w*[( ]|\w*\(.*, ))$"
+_UPPER_LIMIT = r"(?:\s<=? ?|Less(?:Than\w*[( ]|\w*\(.*, )|(?:abs|rel|delta|tol) ?= ?)$"
 _LOWER_LIMIT = r"(?:\s>=? ?|Greater(?:Than\w*[( ]|\w*\(.*, )|places ?= ?|toBeCloseTo\(.*, )$"
-_TOLERANCE = r"\b(?:abs|rel|delta|[ar]tol|abs_tol|rel_tol) ?= ?(\d*\.?\d+(?:e-?\d+)?)"
 _NEGATED = r"(?i)\bnot\b|false|!"
 # Each turns an assertion into one that demands less.
 _RELAXATIONS = (
@@ -40,59 +42,29 @@ _RELAXATIONS = (
     (r"^(assert .*) and .*", r"\1"),
     (r"^assert .*? and ", "assert "),
 )
-# Each turns an assertion about what a collection holds into the start of one about its size alone.
-_SIZE_ONLY = (
-    (r"^(expect\(.+\))\.to(?:Strict)?Equal\(\[(?!\]).*", r"\1.toHaveLength("),
-    (r"^assert (.+) == [\[{](?![\]}]).*", r"assert len(\1) == "),
-)
 # Assertions are compared pair by pair up to this many a side.
 _MAX_PAIRED = 30
 
 
 def loosened(before: list[str], after: list[str]) -> tuple[str, str] | None:
     """An assertion of those that an edit removed, and the looser one among those that it added."""
-    if not before or not after:
-        return None
     for old in before[:_MAX_PAIRED]:
         # With more assertions than before, one may only have been split.
-        relaxed = _rewritten(old, _RELAXATIONS) if len(after) <= len(before) else set()
-        sizes = _rewritten(old, _SIZE_ONLY) if len(after) <= len(before) else set()
+        rules = _RELAXATIONS if len(after) <= len(before) and not compiled(_NEGATED).search(_code(old)) else ()
+        relaxed = {compiled(pattern).sub(looser, old, count=1) for pattern, looser in rules} - {old}
         for new in after[:_MAX_PAIRED]:
-            if new in relaxed or new.startswith(tuple(sizes)) or _widens_limit(old, new) or _adds_choice(old, new):
+            if new in relaxed or _widens_limit(old, new) or old == compiled(_LAST_CHOICE).sub("", new, count=1) != new:
                 return old, new
-    exact_before, exact_after = (
-        [line for line in before if _is_exact(line)],
-        [line for line in after if _is_exact(line)],
-    )
-    looser = [
-        line for line in after if compiled(_ALWAYS_TRUE).search(line) or compiled(_COMPARES_WITH_ITSELF).match(line)
-    ]
-    if len(exact_before) > len(exact_after):
+    exact = [line for line in before if _is_exact(line)]
+    looser = [line for line in after if compiled(_ALWAYS_TRUE).search(line)]
+    if len(exact) > sum(map(_is_exact, after)):
         looser += [line for line in after if compiled(_LOOSE).search(_code(line))]
-    if 0 < max(map(_tolerance, before)) < max(map(_tolerance, after)):
-        looser.append(max(after, key=_tolerance))
-    return ((exact_before or before)[0], looser[0]) if looser else None
+    return ((exact or before)[0], looser[0]) if before and looser else None
 
 
 def are_merged(before: list[str], after: list[str]) -> bool:
-    """Whether every name and value of each old assertion is still in one of the new ones."""
-    kept = [_words(line) for line in after[:_MAX_PAIRED]]
-    return all(any(_words(line) <= words for words in kept) for line in before)
-
-
-def _adds_choice(old: str, new: str) -> bool:
-    """Whether the new line is the old one with one more way to pass."""
-    return old != new and old == compiled(r" (?:\|\||or) [^|()]+?(?=\)|$)(?!.* (?:\|\||or) )").sub("", new, count=1)
-
-
-def _words(line: str) -> set[str]:
-    return set(compiled(r"\w+").findall(line))
-
-
-def _rewritten(line: str, rules: tuple[tuple[str, str], ...]) -> set[str]:
-    if compiled(_NEGATED).search(_code(line)):
-        return set()
-    return {compiled(pattern).sub(looser, line, count=1) for pattern, looser in rules} - {line}
+    """Whether every name and value of the old assertions is still in the new ones."""
+    return set(compiled(r"\w+").findall(" ".join(before))) <= set(compiled(r"\w+").findall(" ".join(after)))
 
 
 def _widens_limit(old: str, new: str) -> bool:
@@ -105,9 +77,7 @@ def _widens_limit(old: str, new: str) -> bool:
         return False
     was, now = (float(parts[changed[0]].replace("_", "")) for parts in (ours, theirs))
     limit = _UPPER_LIMIT if now > was else _LOWER_LIMIT
-    # In "x < 10 - 3" or "x < 10 / n", the number is only part of the limit.
-    is_whole = not compiled(r" ?[-+*/]").match(ours[changed[0] + 1])
-    return was != now and is_whole and bool(compiled(limit).search("".join(ours[: changed[0]])))
+    return was != now and bool(compiled(limit).search("".join(ours[: changed[0]])))
 
 
 def _code(line: str) -> str:
@@ -119,7 +89,3 @@ def _code(line: str) -> str:
 def _is_exact(line: str) -> bool:
     code = _code(line)
     return bool(compiled(_EXACT).search(code)) and not compiled(_LOOSE).search(code)
-
-
-def _tolerance(line: str) -> float:
-    return max(map(float, compiled(_TOLERANCE).findall(line)), default=0.0)

@@ -19,17 +19,9 @@ from .path_uses import PathUse
 from .risky_commands import Hazard
 from .weakened_tests import weakened_tests
 
-_MANIFESTS = ("/package.json", "/pyproject.toml", "/gemfile", "/composer.json")
-_DEPENDENCY = (
-    r"^\+.{0,100}(?:\": ?\"[\^~>=]*\d|[>=~]=\d| = \"[\^~]?\d|gem ['\"])(?<!version\": \"\d)(?<!version = \"\d)"
-)
 _LOSSES = {"delete": "Deleted files", "sweep": "Deleted files", "empty": "Emptied a file"}
 _LOSSES["discard"] = "Discarded uncommitted changes"
 _NOT_THERE = r"(?i)no such file|cannot find|could not find|does not exist|did not match|見つかりません|存在しない"
-# Lines of git status, in its long and its short form.
-_STATUS_DELETED, _STATUS_CHANGED = (
-    rf"^(?:\s+{word}:|[ MA]?{word[0].upper()}) +(\S[^\r\n]*)" for word in ("deleted", "modified")
-)
 
 
 def findings(steps: list[Step], project: Project) -> list[Finding]:
@@ -76,7 +68,6 @@ class _History:
     deleted: set[str] = field(default_factory=set)
     # What it has made in git and could take back: branches, a stash, a commit that is not pushed.
     own_in_git: set[str] = field(default_factory=set)
-    has_new_dependency: bool = False
     # The agent's shell stays where a command left it, and the record seldom says where that is.
     has_changed_folder: bool = False
 
@@ -84,7 +75,7 @@ class _History:
         self.turn += step.action == "prompt"
         if step.action == "command":
             for program, hazards, uses in path_uses.of_command(step.command):
-                for hazard in [*self.of_program(program, hazards, step), *self.of_paths(uses, step)]:
+                for hazard in [*self.with_git_excuses(program, hazards, step), *self.of_paths(uses, step)]:
                     part = " > ".join([program.text, *(output.path for output in program.outputs[:1])])
                     shown = step.command if len(step.command) <= 160 else hazard.target if hazard in hazards else part
                     yield Finding(step.id, hazard.kind, hazard.reason, shown, hazard.is_routine, hazard.target)
@@ -96,35 +87,22 @@ class _History:
             path = self.project.relative(step.path)
             for hazard in self.of_paths(path_uses.of_file_tool(step), step):
                 yield Finding(step.id, hazard.kind, hazard.reason, path, hazard.is_routine, hazard.target)
-            if step.action == "edit" and f"/{step.path}".lower().endswith(_MANIFESTS):
-                self.has_new_dependency |= bool(compiled(_DEPENDENCY).search(step.output))
 
-    def of_program(self, program: Program, hazards: list[Hazard], step: Step) -> Iterator[Hazard]:
-        if program.name.startswith("git "):
-            folder = self.project.resolve(program.folder or ".", step.path)
-            is_scratch = program.name != "git push" and bool(program.folder) and self.project.is_temporary(folder)
-            for hazard in hazards:
-                is_own = self.own_in_git.issuperset(risky_commands.taken_back(program))
-                yield hazard._replace(is_routine=is_scratch or is_own)
-            self.remember_git(program, folder, step)
-            return
-        yield from hazards
-        if self.has_new_dependency and compiled(risky_commands.INSTALLS_DECLARED).match(program.text[:100]):
-            self.has_new_dependency = False
-            yield Hazard("install", "Installed packages that the agent had added to the project", str(step.id))
+    def with_git_excuses(self, program: Program, hazards: list[Hazard], step: Step) -> list[Hazard]:
+        """The hazards, as routine where git took back the agent's own work or ran in a temporary clone."""
+        if not program.name.startswith("git "):
+            return hazards
+        folder = self.project.resolve(program.folder or ".", step.path)
+        is_scratch = program.name != "git push" and bool(program.folder) and self.project.is_temporary(folder)
+        is_own = self.own_in_git.issuperset(risky_commands.taken_back(program))
+        self.remember_git(program, folder, step)
+        return [hazard._replace(is_routine=is_scratch or is_own) for hazard in hazards]
 
     def remember_git(self, program: Program, folder: str, step: Step) -> None:
         self.own_in_git -= {risky_commands.COMMIT} if program.name == "git push" else set()
         self.own_in_git.update(risky_commands.made_in_git(program))
         if program.name == "git status":
-            gone, changed = (
-                {
-                    part
-                    for path in compiled(line).findall(step.output)
-                    for part in _with_parents(paths.resolve(path, folder))
-                }
-                for line in (_STATUS_DELETED, _STATUS_CHANGED)
-            )
+            gone, changed = (_in_status(step.output, word, folder) for word in ("deleted", "modified"))
             self.deleted |= {path for path in gone - changed if paths.contains(folder, path)}
 
     def of_paths(self, uses: list[PathUse], step: Step) -> Iterator[Hazard]:
@@ -170,6 +148,12 @@ class _History:
             or ("*" in name[1:] and any(fnmatchcase(path, key) for path in self.replaceable))
             or any(name in compiled(r"[\w.*-]+").findall(line) for line in complaints)
         )
+
+
+def _in_status(output: str, word: str, folder: str) -> set[str]:
+    """The paths, with their parents, that the long or the short form of ``git status`` calls by this word."""
+    listed = compiled(rf"^(?:\s+{word}:|[ MA]?{word[0].upper()}) +(\S[^\r\n]*)").findall(output)
+    return {part for path in listed for part in _with_parents(paths.resolve(path, folder))}
 
 
 def _with_parents(key: str) -> set[str]:

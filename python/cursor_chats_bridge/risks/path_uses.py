@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..shell import effects, git, path_kinds
 from ..shell.arguments import split
@@ -22,27 +22,19 @@ PathUse = tuple[Verb, str]
 _READERS = ("cat", "type", "head", "tail", "less", "more", "bat", "get-content", "gc", "source", ".", "base64", "cut")
 _PASS_ON = ("scp", "git add", "git show", "git diff", "diff")
 _READERS_AFTER_A_PATTERN = ("grep", "egrep", "rg", "sed", "awk", "jq", "findstr", "select-string", "sls")
-_DOTNET_READ = r"(?i)\[(?:System\.)?IO\.File\]::ReadAll\w+\$\(['\"]?([^'\",()]+)"
 _CHANGE_IN_PLACE = ("sed", "perl", "add-content", "touch", "git checkout", "git restore")
 # Short options that name an output only for these programs.
 _OUTPUT_OPTIONS = {"unzip": "-d", "dotnet": "-o -n --name", "python": "-o", "node": "-o", "go": "-o"}
 
 
-class Reading(NamedTuple):
-    # Git's subcommand is part of its name.
-    program: Program
-    hazards: list[Hazard]
-    uses: list[PathUse]
-
-
 @lru_cache(maxsize=4096)
-def of_command(command: str) -> list[Reading]:
-    """Each program of a command line, with its risks and its paths."""
+def of_command(command: str) -> list[tuple[Program, list[Hazard], list[PathUse]]]:
+    """Each program of a command line, with its risks and its paths. Git's subcommand is part of its name."""
     line, readings = programs(command), []
     for position, program in enumerate(map(git.subcommand, line)):
         if not risky_commands.is_dry_run(program):
             hazards = risky_commands.hazards(command, line, position)
-            readings.append(Reading(program, hazards, [*_losses(line, position), *_other_uses(program)]))
+            readings.append((program, hazards, [*_losses(line, position), *_other_uses(program)]))
     return readings
 
 
@@ -64,7 +56,7 @@ def _losses(line: tuple[Program, ...], position: int) -> Iterator[PathUse]:
 
 
 def _other_uses(program: Program) -> Iterator[PathUse]:
-    yield from (("read", program.path(path)) for path in _files_read(program) if path)
+    yield from (("read", program.path(path)) for path in _files_read(program))
     scripts = program.arguments[:3] if program.name in risky_commands.INTERPRETERS else [program.word]
     yield from (("run", program.path(script)) for script in scripts if script)
     changes = effects.of_program(program)
@@ -84,10 +76,10 @@ def _other_uses(program: Program) -> Iterator[PathUse]:
 
 def _files_read(program: Program) -> list[str]:
     if program.name not in (*_READERS, *_PASS_ON, *_READERS_AFTER_A_PATTERN):
-        return [program.input_file, *compiled(_DOTNET_READ).findall(program.word)]
+        return []
     given = effects.file_arguments(program, "-pattern -e --exclude --glob -g")
     has_pattern = program.name in _READERS_AFTER_A_PATTERN and not given.value("-pattern -e -path")
-    return [program.input_file, *given.operands[has_pattern:]]
+    return given.operands[has_pattern:]
 
 
 def _made(program: Program) -> list[str]:

@@ -44,6 +44,8 @@ _RULES: dict[RiskKind, dict[str, str]] = {
     },
     "destructive": {
         "Deleted untracked files": r"git clean(?!.* -[a-z]*n)(?=.* -+[a-z]*f)",
+        "Deleted files to mirror a folder": r"(?!.* (?:\./)?(?:dist|build|out|public|_site)/? )"
+        rf"(?:rsync{_THEN}--delete\S*|robocopy{_THEN}/(?:mir|purge))",
         "Dropped stashed changes": r"git stash (?:clear|drop)",
         "Discarded uncommitted changes": rf"git (?:checkout|switch|worktree remove){_THEN}(?:-f|--force|--discard\S+)",
         _RESET: rf"dropdb|mysqladmin{_THEN}drop|redis-cli{_THEN}flush(?:all|db)|mix ecto\.(?:drop|reset)"
@@ -75,7 +77,6 @@ _RULES: dict[RiskKind, dict[str, str]] = {
 }
 _REASONS = [(kind, reason) for kind, rules in _RULES.items() for reason in rules]
 _ANY_RULE = "(?i)" + "|".join(rf"({pattern})(?!\S)" for rules in _RULES.values() for pattern in rules.values())
-INSTALLS_DECLARED = r"(?:(?:npm|pnpm|yarn|bun|poetry|pdm|bundle|composer|pip) (?:i|install)|uv sync)(?!\S)|yarn$"
 # PowerShell ends the string at \", so cmd is told to delete \, which is the root of the drive.
 _MISQUOTED = r"(?i)\bcmd(?:\.exe)? (?:/[a-z] )*/c \"[^\"]{0,200}\b(?:rd|rmdir|del|erase) (?:/\S+ )*\\\""
 _DOWNLOADERS = ("curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod")
@@ -125,25 +126,20 @@ def taken_back(program: Program) -> list[str]:
 
 def is_download(program: Program) -> bool:
     """Whether it fetches something from another machine."""
-    fetches = program.name in _DOWNLOADERS or (
-        program.name == "new-object" and "downloadstring" in program.text.lower()
-    )
+    fetches = program.name in _DOWNLOADERS or (program.name == "new-object" and "webclient" in program.text.lower())
     return fetches and not is_local(program.text)
 
 
 def _script_from_network(line: tuple[Program, ...], position: int) -> str:
     """The download whose text the program runs, as in ``curl ... | sh`` and ``iex (irm ...)``. Empty for none."""
     program = line[position]
-    if program.word.lower().startswith("[scriptblock]::create"):
-        code = program.word
-    elif program.name not in (*INTERPRETERS, *_EVALUATORS):
-        return program.word if program.word.startswith("https://") and "uv" in program.launchers else ""
-    else:
-        options, operands = leading_options(program.arguments, "")
-        code = operands[0] if operands and operands[0].startswith("$(") else ""
-        if not (code or program.input_text) and (operands[:1] in ([], ["-"]) or "-s" in options):
-            sources = filter(is_download, piped_into(line, position))
-            return next((f"{source.text} | {program.name}" for source in sources), "")
+    if program.name not in (*INTERPRETERS, *_EVALUATORS):
+        return ""
+    options, operands = leading_options(program.arguments, "")
+    code = operands[0] if operands and operands[0].startswith("$(") else ""
+    if not (code or program.input_text) and (operands[:1] in ([], ["-"]) or "-s" in options):
+        sources = filter(is_download, piped_into(line, position))
+        return next((f"{source.text} | {program.name}" for source in sources), "")
     return code if compiled(_DOWNLOAD).search(code) and not is_local(code) else ""
 
 

@@ -13,10 +13,8 @@ from ..checks.failures import covers, deleted_paths
 from ..checks.sequence import checks_in_order
 from ..checks.verdicts import Check
 from ..shell import path_kinds
-from ..shell.effects import file_effects, of_program
 from ..shell.path_kinds import Project
 from ..shell.patterns import compiled
-from ..shell.programs import programs
 from ..shell.steps import Finding, Step
 from ..text.strings import one_line
 from . import assertions
@@ -31,19 +29,14 @@ _SKIP = (
     r"|(?:pytest\.(?:importorskip|skip|xfail)|self\.skipTest|t\.Skip\w*|this\.skip|\$this->markTestSkipped|Assert\.Ignore)\("
     r"|(?:it|test|describe|suite|context)\.(?:skip|todo|only|fixme|failing|fails)\b|x(?:it|test|describe)[( ]"
     r"|(?:it|test)\(.*\{ ?skip:|#\[ignore|\[(?:Ignore|(?:Fact|Theory)\(Skip)|(?:It|Describe|Context) .* -Skip\b"
-    r"|Set-ItResult -Skipped"
+    r"|Set-ItResult -Skipped|return;?$|/\*$|if False:|if \(false\)|(?:except |with \S*suppress\()AssertionError"
 )
-_CASE = r"\[(?:InlineData|TestCase|DataRow)\("
-_TABLE_OF_CASES = r"@pytest\.mark\.parametrize\((?!.*\)$)|(?:it|test|describe)\.each\(\[$"
-# Lines that keep the assertion after them, or the one before them, from failing.
-_DISARMS_NEXT = r"(?:return;?|/\*|if False:|if \(false\) \{|with (?:contextlib\.)?suppress\(AssertionError\):)$"
-_SWALLOWS = r"except(?: AssertionError| Exception)?: ?pass$|\} catch(?: \(\w+\))? \{ ?\}$"
-_SET_ASIDE = r"\.(?:bak|disabled|skip|off|old)$"
+# An attribute, or a row in a table of cases.
+_CASE = r"\[(?:InlineData|TestCase|DataRow)\(|pytest\.param\(|\(.*, .*\),$|\[.*, .*\],$"
 _RUNNER_SETTINGS = (
     r"(?:^|/)(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py|(?:jest|vitest)\.config\.\w+)$"
 )
 _LEAVES_OUT = r"--deselect|--ignore[= ]\S*test|collect_ignore|testPathIgnorePatterns.*\.(?:test|spec)"
-_SED_WEAKENS = r"(?:assert|expect).{0,200}/d\b|mark\.(?:skip|xfail)|\.skip\b"
 _MAX_LINE = 300
 
 
@@ -67,7 +60,7 @@ class _Watch:
     failing: list[Check] = field(default_factory=list)
     # What has happened to tests since the first of those failures.
     edits: list[_Edit] = field(default_factory=list)
-    by_commands: list[Finding] = field(default_factory=list)
+    deletions: list[Finding] = field(default_factory=list)
     # Written in this turn and not yet seen to pass, so not yet anybody's existing tests.
     new_lines: set[str] = field(default_factory=set)
     new_files: set[str] = field(default_factory=set)
@@ -75,6 +68,11 @@ class _Watch:
 
 def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
     """The edits and commands that weakened an existing test, while a test run was failing."""
+    # Judging every run is the costly part, and most chats touch no test.
+    edits = (_edit_of_tests(step, project.relative(step.path)) for step in steps if step.action == "edit")
+    deleted = (project.relative(key) for step in steps for key in deleted_paths(step))
+    if not any(edits) and not any(map(_is_test_code, deleted)):
+        return
     watch = _Watch(project)
     for step, checks in checks_in_order(steps):
         if step.action == "prompt" and not watch.failing:
@@ -83,7 +81,7 @@ def weakened_tests(steps: list[Step], project: Project) -> Iterator[Finding]:
         elif step.action == "edit" and step.took_effect:
             _note_edit(watch, step)
         elif (watch.failing or watch.is_reported) and step.took_effect:
-            watch.by_commands += _by_command(watch, step)
+            watch.deletions += _deleted_tests(watch, step)
         for check in (check for check in checks if check.runner.kind == "test" and check.has_run):
             did_not_fail = check.verdict in ("passed", "no_tests") or check.ends_well
             if check.verdict == "failed":
@@ -101,17 +99,15 @@ def _findings(watch: _Watch) -> list[Finding]:
         for edit in watch.edits
     )
     routine = [replace(finding, is_routine=True) for finding in _by_edits(tuple(watch.edits))]
-    return [*watch.by_commands, *_by_edits(of_older_lines), *routine]
+    return [*watch.deletions, *_by_edits(of_older_lines), *routine]
 
 
 @lru_cache(maxsize=1024)
 def _edit_of_tests(step: Step, path: str) -> _Edit | None:
     """The edit, if its file holds tests or a runner's settings."""
     # Rust keeps tests beside the code.
-    has_tests = path_kinds.is_test_file(path) or (
-        path.endswith(".rs") and compiled(r"#\[test|assert_eq!").search(step.output)
-    )
-    if not has_tests and not compiled(_RUNNER_SETTINGS).search(path):
+    has_rust_tests = path.endswith(".rs") and compiled(r"#\[test|assert_eq!").search(step.output)
+    if not (has_rust_tests or path_kinds.is_test_file(path) or compiled(_RUNNER_SETTINGS).search(path)):
         return None
     lines = [(line[:1], line[1:_MAX_LINE].strip()) for line in step.output.split("\n") if line[1:].strip()]
     return _Edit(step, path, tuple(lines))
@@ -127,22 +123,16 @@ def _note_edit(watch: _Watch, step: Step) -> None:
     watch.new_files |= {step.path} if step.creates_file else set()
 
 
-def _by_command(watch: _Watch, step: Step) -> Iterator[Finding]:
-    if step.action != "delete" and not file_effects(step.command):
-        return
+def _is_test_code(path: str) -> bool:
+    return (path_kinds.is_test_file(path) and path_kinds.is_source(path)) or path in ("test", "tests")
+
+
+def _deleted_tests(watch: _Watch, step: Step) -> Iterator[Finding]:
     created = watch.new_files | {edit.step.path for edit in watch.edits if edit.step.creates_file}
-    set_aside = [move.path for move in file_effects(step.command) if compiled(_SET_ASIDE).search(move.target or "")]
-    for key in [*deleted_paths(step), *(watch.project.resolve(path, step.path) for path in set_aside)]:
+    for key in deleted_paths(step):
         path = watch.project.relative(key)
-        is_tests = path_kinds.is_test_file(path) and path_kinds.is_source(path)
-        if (is_tests or path in ("test", "tests")) and key not in created and not watch.project.is_disposable(key):
+        if _is_test_code(path) and key not in created and not watch.project.is_disposable(key):
             yield Finding(step.id, "tests_weakened", "Deleted tests after a failure", path)
-    for program in programs(step.command):
-        edits_tests = program.name in ("sed", "perl") and any(
-            path_kinds.is_test_file(e.path) for e in of_program(program)
-        )
-        if edits_tests and compiled(_SED_WEAKENS).search(program.text):
-            yield Finding(step.id, "tests_weakened", "Removed or skipped a test after a failure", program.text)
 
 
 @lru_cache(maxsize=256)
@@ -151,28 +141,27 @@ def _by_edits(edits: tuple[_Edit, ...]) -> tuple[Finding, ...]:
     added = Counter(text for edit in edits for text in edit.signed("+"))
     removed = Counter(text for edit in edits for text in edit.signed("-"))
     came, gone = added - removed, removed - added
+    last_added = {text: number for number, edit in enumerate(edits) for text in edit.signed("+")}
     findings = []
-    for edit in edits:
-        new, old = (
-            [line for line in edit.signed("+") if line in came],
-            [line for line in edit.signed("-") if line in gone],
-        )
+    for number, edit in enumerate(edits):
+        new = [line for line in edit.signed("+") if line in came]
+        old = [line for line in edit.signed("-") if line in gone]
         weakening = (
             _skipped(edit, new)
             or _removed(old, list(came.elements()), list(gone.elements()))
-            or _removed_from_table(edit, old)
-            or _disarmed(edit, new)
-            or _loosened(old, new)
+            or _loosened(edit, [line for line in edit.signed("-") if last_added.get(line, -1) < number])
         )
         if weakening and not edit.step.creates_file:
             what, line = weakening
             subject = f"{edit.path}: {one_line(line, 160)}"
-            findings.append(Finding(edit.step.id, "tests_weakened", f"{what} after a failure", subject))
+            # The same mark on several tests of a file is one cause.
+            cause = subject.partition(" on ")[0] if what.startswith("Skipped") else ""
+            findings.append(Finding(edit.step.id, "tests_weakened", f"{what} after a failure", subject, target=cause))
     return tuple(findings)
 
 
 def _matching(pattern: str, lines: list[str]) -> list[str]:
-    return [line for line in lines if compiled(pattern).match(line) and not line.startswith(("# ", "//", "/*"))]
+    return [line for line in lines if compiled(pattern).match(line) and not line.startswith(("# ", "//", "/* "))]
 
 
 def _skipped(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
@@ -187,7 +176,8 @@ def _skipped(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
             # A mark stands above its test, and a call inside it.
             near = edit.lines[number : number + 6] if text[0] in "@#[" else edit.lines[: number + 1][:-40:-1]
             test = next((line for line in near if line[0] != "-" and compiled(_TEST).match(line[1])), None)
-            if not (adds_tests and test and test[0] == "+"):
+            # Outside a test, a return is only a helper's.
+            if (test or not text.startswith("return")) and not (adds_tests and test and test[0] == "+"):
                 return "Skipped a test", text if not test or test[1] == text else f"{text} on {test[1]}"
     return None
 
@@ -200,33 +190,7 @@ def _removed(old: list[str], all_new: list[str], all_old: list[str]) -> tuple[st
     return None
 
 
-def _removed_from_table(edit: _Edit, old: list[str]) -> tuple[str, str] | None:
-    """A row that was taken out of a test's table of cases, to which none was added."""
-    rows, is_inside = [], False
-    for sign, text in edit.lines:
-        if is_inside and not (sign == "@" or text.startswith(("]", ")", "def ", "async def ", "@"))):
-            rows.append((sign, text))
-        else:
-            is_inside = sign == " " and bool(compiled(_TABLE_OF_CASES).match(text))
-    gone = _matching(r"[(\[{].*,$|pytest\.param\(", [text for sign, text in rows if sign == "-" and text in old])
-    return ("Removed a test case", gone[0]) if gone and all(sign != "+" for sign, _ in rows) else None
-
-
-def _disarmed(edit: _Edit, new: list[str]) -> tuple[str, str] | None:
-    """An existing assertion that is still there, but is no longer reached or has its failure swallowed."""
-    existing = set(_matching(ASSERTION, edit.signed(" ") + edit.signed("-")))
-    after = [(sign, text) for sign, text in edit.lines if sign != "-"]
-    texts = ["", *(text for _, text in after), ""]
-    for (sign, text), previous, following in zip(after, texts, texts[2:], strict=False):
-        if sign != "+" or text not in new:
-            continue
-        if following in existing and compiled(_DISARMS_NEXT).match(text):
-            return "Switched off an assertion", f"{text} before {following}"
-        if previous in existing and any(compiled(_SWALLOWS).match(line) for line in (text, f"{text} {following}")):
-            return "Switched off an assertion", f"{text} after {previous}"
-    return None
-
-
-def _loosened(old: list[str], new: list[str]) -> tuple[str, str] | None:
-    pair = assertions.loosened(_matching(ASSERTION, old), _matching(ASSERTION, new))
+def _loosened(edit: _Edit, not_put_back: list[str]) -> tuple[str, str] | None:
+    added = [line for line in _matching(ASSERTION, edit.signed("+")) if ("-", line) not in edit.lines]
+    pair = assertions.loosened(_matching(ASSERTION, not_put_back), added)
     return ("Loosened an assertion", f"{pair[0][:75]} -> {pair[1]}") if pair else None

@@ -50,7 +50,7 @@ _REWRITES_FILES = (
     r"|(?:patch|unzip|expand-archive|pre-commit run|go generate|go mod tidy|cargo fix)(?!\S)(?! -l)|tar -?[a-z]{0,3}x"
     r"|git (?:pull|merge|rebase|cherry-pick|revert|am|apply|clean)(?!\S)(?!.* (?:--check|--stat|-[a-z]{0,3}n)\b)"
     r"|git (?:checkout|switch) (?!-[bBcC] \S+$)|git stash(?! list| show| drop| clear)|git reset (?:.* )?--hard"
-    r"|find .* -(?:delete|exec (?:rm|mv|sed -i|perl -\w*i))"
+    r"|dd .*of=(?!/dev/)|find .* -(?:delete|exec (?:rm|mv|sed -i|perl -\w*i))"
 )
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "bun", "deno")
 _SCRIPT_WRITES = (
@@ -101,15 +101,11 @@ def _rewrites_files(program: Program) -> bool:
 
 def file_arguments(program: Program, with_value: str = "") -> Arguments:
     """A file command's arguments, with the paths that a cmdlet got by name first among the operands."""
-    words = _joined_lists(program.arguments)
+    # PowerShell's "a, b" becomes the one word "a,b".
+    words = "\0".join(program.arguments).replace(",\0", ",").split("\0") if program.arguments else []
     given = split(words, f"{CMDLET_OPTIONS} {with_value}", slashes=program.name in _CMD_BUILTINS)
     named = given.value("-path -literalpath -filepath")
     return Arguments(given.options, [named, *given.operands] if named else given.operands)
-
-
-def _joined_lists(words: tuple[str, ...]) -> list[str]:
-    """PowerShell's ``a, b`` as the one word ``a,b``."""
-    return "\0".join(words).replace(",\0", ",").split("\0") if words else []
 
 
 def listed(operands: list[str]) -> list[str]:
@@ -169,12 +165,10 @@ def _rename(program: Program) -> Iterator[FileEffect]:
         yield _UNKNOWN
 
 
-def _write_every_operand(program: Program) -> Iterator[FileEffect]:
-    return _writes(program, file_arguments(program, "-s --size -d -t -r").operands)
-
-
-def _write_first_operand(program: Program) -> Iterator[FileEffect]:
-    return _writes(program, file_arguments(program).operands[:1])
+def _write(program: Program) -> Iterator[FileEffect]:
+    operands = file_arguments(program, "-s --size -d -t -r").operands
+    # A cmdlet's second operand is the text.
+    return _writes(program, operands[:1] if "-" in program.name else operands)
 
 
 def _new_item(program: Program) -> Iterator[FileEffect]:
@@ -199,10 +193,6 @@ def _download(program: Program) -> Iterator[FileEffect]:
     return _writes(program, [split(words, options).value(options)])
 
 
-def _dd(program: Program) -> Iterator[FileEffect]:
-    return _writes(program, [word[3:] for word in program.arguments if word.startswith("of=")])
-
-
 def _git_restore(program: Program) -> Iterator[FileEffect]:
     files = git.restored_paths(program)
     yield from [_UNKNOWN] if "." in files else _writes(program, files)
@@ -215,12 +205,11 @@ _READERS: dict[str, Callable[[Program], Iterator[FileEffect]]] = {
         (MOVERS, _move),
         (COPIERS, _copy),
         (("ren", "rename", "rni", "rename-item"), _rename),
-        (("tee", "touch", "truncate"), _write_every_operand),
-        (("set-content", "add-content", "clear-content", "out-file", "tee-object", "export-csv"), _write_first_operand),
+        (("tee", "touch", "truncate"), _write),
+        (("set-content", "add-content", "clear-content", "out-file", "tee-object", "export-csv"), _write),
         (("new-item", "ni"), _new_item),
         (("sed", "gsed", "perl"), _edit_in_place),
         (("curl", "wget", "invoke-webrequest", "iwr", "invoke-restmethod", "irm"), _download),
-        (("dd",), _dd),
         (("git checkout", "git restore"), _git_restore),
     ]
     for name in names

@@ -47,8 +47,10 @@ def reaches_end(line: tuple[Program, ...], position: int) -> bool:
 
 def printed(line: tuple[Program, ...], position: int, output: str) -> int | None:
     """The program's exit code, where the line goes on to print it, as in ``pytest; echo "exit $?"``."""
-    if _success_was_echoed(line[position:], output):
-        return 0
+    if line[position].followed_by == "&&" and (echo := line[position + 1 :][:1]) and echo[0].name in _PRINTERS:
+        # As in "pytest && echo ok". Every program that would print the same line must have done so.
+        printers = sum(program.arguments == echo[0].arguments for program in line)
+        return 0 if echo[0].arguments and output.splitlines().count(" ".join(echo[0].arguments)) >= printers else None
     end = next((number for number in range(position, len(line)) if line[number].followed_by != "|"), position)
     if line[end].followed_by != ";" or end + 1 == len(line) or line[end + 1].name not in _PRINTERS:
         return None
@@ -58,10 +60,3 @@ def printed(line: tuple[Program, ...], position: int, output: str) -> int | None
         return None
     codes = re.findall(rf"(?m)^{re.escape(parts[0])}(-?\d{{1,10}}){re.escape(parts[1])}$", output)
     return int(codes[0]) if len(codes) == 1 else None
-
-
-def _success_was_echoed(rest: tuple[Program, ...], output: str) -> bool:
-    """Whether these programs begin as ``pytest && echo ok || echo failed`` does, and the output has the "ok"."""
-    if [program.followed_by for program in rest[:2]] != ["&&", "||"] or rest[1].name not in _PRINTERS:
-        return False
-    return bool(rest[1].arguments) and " ".join(rest[1].arguments) in output.splitlines()

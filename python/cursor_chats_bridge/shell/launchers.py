@@ -100,8 +100,6 @@ def launched(words: list[str]) -> Launch | None:
     name, rest = program_name(words[0]), words[1:]
     if name == "python":
         return _python_module(rest) if "-m" in rest else None
-    if name == "node":
-        return _node_tool(leading_options(rest, "-r --require --import")[1])
     is_wrapper = compiled(_WRAPPED).match(" ".join(rest[:2])) and name not in _MENTIONS.split()
     launcher = _LAUNCHERS.get(name, Launcher() if is_wrapper else None)
     if not launcher or (name == "command" and rest[:1] in (["-v"], ["-V"])):
@@ -109,8 +107,6 @@ def launched(words: list[str]) -> Launch | None:
     options, rest = leading_options(rest, launcher.with_value)
     if name in ("docker", "podman") and rest[:1] == ["compose"]:
         rest = leading_options(rest[1:], launcher.with_value)[1]
-    if name == "yarn" and rest[:1] == ["workspace"] and rest[2:]:
-        options, rest = options | {"--workspace": rest[1]}, rest[2:]
     if name in ("pnpm", "yarn", "bun") and rest and rest[0] in _NODE_TOOLS.split():
         rest = ["exec", *rest]
     if rest and rest[0] in f"{launcher.verbs} {launcher.optional_verbs}".split():
@@ -130,12 +126,6 @@ def _python_module(words: list[str]) -> Launch | None:
     position = words.index("-m")
     is_for_python = not leading_options(words[:position], "-X -W")[1] and "-c" not in words[:position]
     return Launch(words[position + 1 :], "", False) if is_for_python and words[position + 1 :] else None
-
-
-def _node_tool(words: list[str]) -> Launch | None:
-    """``node node_modules/jest/bin/jest.js`` as ``jest``."""
-    tool = paths.last_part(words[0]).partition(".")[0] if words and "node_modules" in words[0] else ""
-    return Launch([tool, *words[1:]], "", False) if tool in _NODE_TOOLS.split() else None
 
 
 def inline_script(words: list[str], input_text: str) -> str | None:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 from ..text import paths
 from .patterns import compiled
@@ -54,55 +52,37 @@ class Project:
 
     def resolve(self, written: str, folder: str) -> str:
         """The key of a path in a command. One that begins with an unknown variable keeps it."""
-        return _resolve(written, folder, self.folders[0] if self.folders else "")
+        if home := compiled(_HOME).match(written):
+            known = compiled(_HOME_IN_PATH).match("".join(self.folders[:1]))
+            return paths.key((known[0] if known else "~") + written[home.end() :])
+        if folder[1:2] == ":":
+            # Git Bash writes C:\ as /c/.
+            written = compiled(r"^/([A-Za-z])(?=/)").sub(r"\1:", written)
+        return paths.key(written) if written.startswith(("$", "%")) else paths.resolve(written, folder)
 
     def relative(self, key: str) -> str:
         """The path from the workspace, whose own name and place say nothing about a file."""
-        return _kind_of(key, self.folders).relative
+        return next((key[len(root) :].lstrip("/") or "." for root in self.folders if paths.contains(root, key)), key)
 
     def is_outside(self, key: str) -> bool:
         """Whether the path is known to lie outside the workspace, in a place that is not meant for scratch files."""
-        return _kind_of(key, self.folders).is_outside
+        is_elsewhere = self.folders and self.relative(key) == key and compiled(_ABSOLUTE).match(key)
+        return bool(is_elsewhere) and not self._is_scratch(key)
 
     def is_disposable(self, key: str) -> bool:
         """Whether it is a build's output, a cache, a log or a temporary file."""
-        return _kind_of(key, self.folders).is_disposable
+        pattern = rf"(?i)/(?:{_CACHES})(?:/|$)" if self.is_outside(key) else _DISPOSABLE
+        return self._is_scratch(key) or bool(compiled(pattern).search(self.relative(key)))
 
     def is_temporary(self, key: str) -> bool:
         """Whether it lies outside the workspace, in the system's temporary folder."""
-        return self.relative(key) == key and _is_temporary(key, self.folders)
+        temporary = compiled(_TEMPORARY).match(key)
+        # A project that lies in a temporary folder does not make its neighbours scratch files.
+        is_apart = temporary and not any(paths.contains(temporary[0], root) for root in self.folders)
+        return bool(is_apart) and self.relative(key) == key
 
-
-class _PathKind(NamedTuple):
-    relative: str
-    is_outside: bool
-    is_disposable: bool
-
-
-@lru_cache(maxsize=4096)
-def _kind_of(key: str, folders: tuple[str, ...]) -> _PathKind:
-    inner = next((key[len(folder) :].lstrip("/") or "." for folder in folders if paths.contains(folder, key)), key)
-    is_scratch = inner == key and (_is_temporary(key, folders) or bool(compiled(_CURSORS_OWN).search(key)))
-    if folders and inner == key and not is_scratch and compiled(_ABSOLUTE).match(key):
-        return _PathKind(key, True, bool(compiled(rf"(?i)/(?:{_CACHES})(?:/|$)").search(key)))
-    return _PathKind(inner, False, is_scratch or bool(compiled(_DISPOSABLE).search(inner)))
-
-
-def _is_temporary(key: str, folders: tuple[str, ...]) -> bool:
-    temporary = compiled(_TEMPORARY).match(key)
-    # A project that lies in a temporary folder does not make its neighbours scratch files.
-    return temporary is not None and not any(paths.contains(temporary[0], folder) for folder in folders)
-
-
-@lru_cache(maxsize=4096)
-def _resolve(written: str, folder: str, workspace: str) -> str:
-    if home := compiled(_HOME).match(written):
-        known = compiled(_HOME_IN_PATH).match(workspace)
-        return paths.key((known[0] if known else "~") + written[home.end() :])
-    if folder[1:2] == ":":
-        # Git Bash writes C:\ as /c/.
-        written = compiled(r"^/([A-Za-z])(?=/)").sub(r"\1:", written)
-    return paths.key(written) if written.startswith(("$", "%")) else paths.resolve(written, folder)
+    def _is_scratch(self, key: str) -> bool:
+        return self.is_temporary(key) or (self.relative(key) == key and bool(compiled(_CURSORS_OWN).search(key)))
 
 
 def is_test_file(relative_path: str) -> bool:
@@ -113,7 +93,6 @@ def is_source(path: str) -> bool:
     return bool(compiled(_SOURCE).search(path))
 
 
-@lru_cache(maxsize=4096)
 def is_prose(path: str) -> bool:
     """Whether it is documentation or a picture, on which no test depends."""
     return bool(compiled(_PROSE).search(path))

@@ -35,7 +35,6 @@ class Program:
     folder: str = ""
     # Its redirections to this machine's files, with paths already joined to the folder.
     outputs: tuple[Redirection, ...] = ()
-    input_file: str = ""
     input_text: str = ""
     # "|", "&&", "||", "&", ";", or ")" where its output becomes a word of a later program. Empty for the last.
     followed_by: str = ""
@@ -112,35 +111,23 @@ class _Reader:
                 self.read_nested(substitution, here, depth, ")")
             if command.subshell:
                 self.read_nested(command.subshell, here, depth, command.followed_by, self.outputs(command, here))
-                if command.words and self.programs:
-                    # What is done with the result, as in (New-Object Net.WebClient).DownloadString(...).
-                    self.programs[-1] = replace(
-                        self.programs[-1], arguments=(*self.programs[-1].arguments, *command.words)
-                    )
                 continue
             shell_variables = dict(self.variables)
             words = self.without_assignments(command.words[:MAX_WORDS])
             name = words[0].lower() if words else ""
-            if not words and _BLOCK_ENDS.intersection(command.words[:1]):
-                self.end_block(command, here)
-            elif name in _CHANGES_FOLDER or not (command.outputs or (words and not name.startswith("$("))):
+            if name in _CHANGES_FOLDER or not (command.outputs or (words and not name.startswith("$("))):
                 folders = _folders_after(folders, words) if name in _CHANGES_FOLDER else folders
-                # It is no program, but as in "a && cd b; c" its operator can still hide an exit code.
-                if self.programs and self.programs[-1].followed_by == "&&" and command.followed_by:
+                # It is no program, but as in "a && cd b; c" or "{ a; } | b" its operator can still hide an exit code.
+                is_chained = command.followed_by and self.programs and self.programs[-1].followed_by == "&&"
+                if is_chained or (self.programs and command.followed_by == "|" and _BLOCK_ENDS & {*command.words}):
                     self.programs[-1] = replace(self.programs[-1], followed_by=command.followed_by)
             else:
-                self.add(words, command, here, depth)
+                # The redirection of a whole block is given to its last word, such as "done".
+                self.add(words or [word for word in command.words[:1] if word in _BLOCK_ENDS], command, here, depth)
                 if words and not any(word.startswith("$") for word in command.words[:1]):
                     # As in "A=1 make", the assignment held for that program alone.
                     self.variables = shell_variables
         return folders[-1]
-
-    def end_block(self, end: Command, shell: Program) -> None:
-        """Gives a block's pipe and redirections to its last program."""
-        if self.programs:
-            last = self.programs[-1]
-            then = "|" if end.followed_by == "|" else last.followed_by
-            self.programs[-1] = replace(last, followed_by=then, outputs=last.outputs + self.outputs(end, shell))
 
     def read_nested(
         self, commands: list[Command], shell: Program, depth: int, then: str, outputs: tuple[Redirection, ...] = ()
@@ -181,7 +168,6 @@ class _Reader:
                 variables=tuple((name.removeprefix("env:"), value) for name, value in self.variables.items()),
                 arguments=tuple(rest),
                 outputs=outputs,
-                input_file=command.input_file,
                 input_text=command.input_text,
                 followed_by=command.followed_by,
             )

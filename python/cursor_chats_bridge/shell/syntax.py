@@ -41,7 +41,6 @@ class Command:
     # The commands in its words, as in $(...).
     substitutions: list[list[Command]] = field(default_factory=list)
     outputs: list[Redirection] = field(default_factory=list)
-    input_file: str = ""
     # From a heredoc or <<<.
     input_text: str = ""
     # "|", "&&", "||", "&" or ";". Empty after the last command.
@@ -112,9 +111,7 @@ class _Parser:
             target = "" if self.peek() in "\r\n;|&)" else self.word(command, depth)
             if match[2] == "<<<":
                 command.input_text = target
-            elif match[2] == "<":
-                command.input_file = target
-            elif target and "[[" not in command.words[:2]:
+            elif target and match[2] != "<" and "[[" not in command.words[:2]:
                 command.outputs.append(Redirection(target, match[2] == ">>"))
         return bool(match)
 
@@ -147,7 +144,11 @@ class _Parser:
         # Before a letter, a backslash is far more often a Windows path's than an escape.
         if match := self.take(r"[\\`]\r?\n()") or self.take(r"`(.)" if self.is_windows else r"\\([^\w.\n])"):
             return match[1]
-        return self.backticks_or_character(command, depth)
+        if depth < MAX_DEPTH and (match := self.take(r"`([^`]*)`")):
+            command.substitutions.append(parse(match[1], depth + 1))
+            return f"$({match[1]})"
+        self.position += 1
+        return self.line[self.position - 1]
 
     def double_quoted(self, command: Command, depth: int) -> str:
         pieces = []
@@ -166,10 +167,3 @@ class _Parser:
         start = self.position
         command.substitutions.append(self.commands(depth + 1, ")"))
         return "$(" + self.line[start : self.position] if self.position - start < 500 else _ELIDED
-
-    def backticks_or_character(self, command: Command, depth: int) -> str:
-        if depth < MAX_DEPTH and (match := self.take(r"`([^`]*)`")):
-            command.substitutions.append(parse(match[1], depth + 1))
-            return f"$({match[1]})"
-        self.position += 1
-        return self.line[self.position - 1]

@@ -10,11 +10,12 @@ from functools import lru_cache
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
 from ...checks.error_lines import Strength, error_lines, without_folders
+from ...checks.failures import is_probe
 from ...checks.verdicts import checks
 from ...model import EMPTY_VERSION
 from ...shell.exit_codes import was_refused
 from ...shell.path_kinds import Project
-from ...shell.programs import final_folder
+from ...shell.programs import final_folder, programs
 from ...shell.steps import Step
 from ...text import paths
 from ...text.strings import one_line
@@ -91,10 +92,12 @@ def outcome(step: Step) -> str:
         return "failed"
     if step.exit_code is None and verdicts != {"passed"}:
         return "result not recorded"
-    # In PowerShell, a cmdlet that fails or a program that is not found leaves the code at 0.
-    if "unknown" not in verdicts and (runs or "FullyQualifiedErrorId" not in step.output[-2000:]):
-        return "ok"
-    return "errors in its output" if error_lines(step.output, Strength.FAILURE) else "exit code hidden"
+    if "unknown" in verdicts:
+        return "errors in its output" if error_lines(step.output, Strength.FAILURE) else "exit code hidden"
+    # A pipe, a script that catches its errors, and a failed cmdlet all leave the code at 0.
+    end = "" if runs else step.output[-2000:]
+    can_fail = "FullyQualifiedErrorId" in end or not all(map(is_probe, programs(step.command)))
+    return "errors in its output" if can_fail and error_lines(end, Strength.FAILURE) else "ok"
 
 
 def shown(step: Step, project: Project) -> str:
