@@ -34,8 +34,8 @@ Describe 'Undo-CursorTurn' {
         Get-Project | Should -BeExactly 'new b 2'
     }
 
-    It 'asks first' {
-        $job = Start-Background "Set-Location -LiteralPath '$($scratch.Project)'; try { Undo-CursorTurn } catch { `"`$_`" }"
+    It 'asks first, even with -Force' {
+        $job = Start-Background "Set-Location -LiteralPath '$($scratch.Project)'; try { Undo-CursorTurn -Force } catch { `"`$_`" }"
         try { $null = $job.Shell.EndInvoke($job.Run) } finally { $job.Shell.Dispose() }
         "$($job.Output)" | Should -Match 'a \[1\]\.py'
         Get-Project | Should -BeExactly 'new b 2'
@@ -45,6 +45,7 @@ Describe 'Undo-CursorTurn' {
         $undone = Undo-CursorTurn -Confirm:$false @quiet
         Get-Project | Should -BeExactly (ConvertFrom-Escaped "\u001b\u65e5`r`nold 2")
         [IO.File]::ReadAllText($undone[0].Backup) | Should -BeExactly 'new'
+        ($undone | Out-String -Width 400) -split 'undo-backups' | Should -HaveCount 2
         ($undone | Redo-CursorTurn -Confirm:$false @quiet).Action | Should -Be 'reapply', 'restore'
         Get-Project | Should -BeExactly 'new b 2'
     }
@@ -52,7 +53,7 @@ Describe 'Undo-CursorTurn' {
     It 'refuses as a whole without asking, and with -Force does the rest' {
         { Undo-CursorTurn -ChatId Tidy -Turn 1 -ErrorAction Stop } | Should -Throw '*fx.py: changed by: sed*' -ErrorId 'CannotUndo,Undo-CursorTurn'
         Get-Project | Should -BeExactly 'new b 2'
-        (Get-CursorChat | Undo-CursorTurn -Turn 1 -Force).Action | Should -Be 'revert', 'unknown'
+        (Get-CursorChat | Undo-CursorTurn -Turn 1 -Force -Confirm:$false).Action | Should -Be 'revert', 'unknown'
         Get-Project | Should -BeExactly 'new b 1'
     }
 

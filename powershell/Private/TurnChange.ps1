@@ -15,6 +15,7 @@ function Invoke-BridgeTurnChange {
         return $Cmdlet.WriteError((New-BridgeError BadInput 'Pipe in a chat, a message or a change. Give files with -Path.' InvalidArgument))
     }
     $request = ConvertTo-BridgeTurnRequest $Parameter $Item
+    $request.what_if = [bool]$WhatIfPreference
     $plan = @(Invoke-BridgeWorker $Operation $request -Cmdlet $Cmdlet)
     if (-not $plan) { return }
     $request.plan_id = $plan[0].PlanId
@@ -28,7 +29,7 @@ function Invoke-BridgeTurnChange {
     $title = "$(if ($Operation -eq 'undo') { 'Undo' } else { 'Redo' }) $turn in $($plan[0].WorkspacePath)"
     $hasWork = @($plan | Where-Object { $_.Action -ne 'unchanged' }).Count -gt $obstacles.Count
     if (-not $hasWork) { $plan }
-    elseif ($Cmdlet.ShouldProcess($title, ($plan | Out-String).Trim(), "${title}?")) { Invoke-BridgeWorker $Operation $request -Cmdlet $Cmdlet }
+    elseif ($Cmdlet.ShouldProcess($title, ($plan | Out-String -Width 1000).Trim(), "${title}?")) { Invoke-BridgeWorker $Operation $request -Cmdlet $Cmdlet }
     elseif ($WhatIfPreference) { $plan }
 }
 

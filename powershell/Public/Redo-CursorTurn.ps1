@@ -14,7 +14,7 @@ function Redo-CursorTurn {
     .PARAMETER Path
     Only this file or folder; * is a wildcard.
     .PARAMETER Force
-    Does the files that it can, leaves the others alone, and does not ask.
+    Does the files that it can, and leaves the others alone. It still asks; only -Confirm:$false skips the question.
     .PARAMETER InputObject
     A chat; a message, which stands for its turn; or a change, which stands for its file in its turn.
     .EXAMPLE
@@ -41,7 +41,6 @@ function Redo-CursorTurn {
     process { if ($null -ne $InputObject) { $items.Add($InputObject) } }
     end {
         Import-BridgePreference $PSCmdlet
-        if ($Force -and -not $PSBoundParameters.ContainsKey('Confirm')) { $ConfirmPreference = 'None' }
         Invoke-BridgeTurnChange redo $PSBoundParameters $items.ToArray() $PSCmdlet
     }
 }

@@ -16,7 +16,7 @@ function Restore-CursorFile {
     under restored/ in the home folder.
     .PARAMETER Force
     Overwrites a file that exists, after copying it to undo-backups/ in the home folder. The result's Backup names the
-    copy. The file keeps its line endings, byte order mark and permissions, and a link keeps its target.
+    copy. The file keeps its encoding, line endings and permissions, and a link keeps its target.
     .PARAMETER Workspace
     A workspace's name, path or id. The default is the one that the path or the current folder lies in.
     .EXAMPLE

@@ -9,6 +9,8 @@ function Undo-CursorTurn {
     It is all or nothing: if a file has a conflict or cannot be undone, no file is changed. Each file is first copied to
     undo-backups/ in the home folder. It writes only inside the chat's workspace, refuses while an agent is at work on
     the files, and asks first. A warning names the turn's commands that it cannot take back.
+
+    A run that was killed in mid-write is rolled back first. -WhatIf leaves it, and shows the plan that would follow.
     .PARAMETER Workspace
     A workspace's name, path or id. The default is the current folder.
     .PARAMETER ChatId
@@ -18,7 +20,7 @@ function Undo-CursorTurn {
     .PARAMETER Path
     Only this file or folder; * is a wildcard.
     .PARAMETER Force
-    Does the files that it can, leaves the others alone, and does not ask.
+    Does the files that it can, and leaves the others alone. It still asks; only -Confirm:$false skips the question.
     .PARAMETER InputObject
     A chat; a message, which stands for its turn; or a change, which stands for its file in its turn.
     .EXAMPLE
@@ -45,7 +47,6 @@ function Undo-CursorTurn {
     process { if ($null -ne $InputObject) { $items.Add($InputObject) } }
     end {
         Import-BridgePreference $PSCmdlet
-        if ($Force -and -not $PSBoundParameters.ContainsKey('Confirm')) { $ConfirmPreference = 'None' }
         Invoke-BridgeTurnChange undo $PSBoundParameters $items.ToArray() $PSCmdlet
     }
 }

@@ -302,11 +302,12 @@ def test_neither_recorded_text_nor_a_file_elsewhere_can_pass_for_a_patch(project
         ("\ufeff日本\r\n".encode(), "same"),
         (b"other\n", "changed"),
         (None, "missing"),
-        ("日本\n".encode("cp932"), "unknown"),
-        ("日本\n".encode("utf-16"), "unknown"),
+        ("日本\n".encode("cp932"), "same"),
+        ("日本\n".encode("utf-16"), "same"),
+        ("別\n".encode("cp932"), "unknown"),
         (b"x" * (MAX_FILE_BYTES + 1), "unknown"),
     ],
-    ids=["same", "bom and crlf", "changed", "missing", "shift-jis", "utf-16", "huge"],
+    ids=["same", "bom and crlf", "changed", "missing", "shift-jis", "utf-16", "unproved encoding", "huge"],
 )
 def test_on_disk_is_the_same_in_the_handoff(project, bridge, data, expected):
     project.edit("a.txt", "日本\n")

@@ -207,9 +207,13 @@ def test_overwritten_file_is_saved_as_it_was_or_refused(project, bridge):
     project.write("a.txt", "\ufeff後\r\n")
     restored(bridge, "a.txt", destination=str(file), force=True)
     assert project.text("a.txt") == "\ufeff前\r\n"
-    file.write_bytes("後\n".encode("cp932"))
+    for encoding in ("cp932", "utf-16"):
+        file.write_bytes("後\r\nmine\r\n".encode(encoding))
+        assert bridge.ask("restore", path=["a.txt"], destination=str(file), force=True)
+        assert file.read_bytes() == "前\r\n".encode(encoding)
+    file.write_bytes("別\n".encode("cp932"))
     assert "NotUtf8" in refusal(bridge, "a.txt", destination=str(file), force=True)
-    assert file.read_bytes() == "後\n".encode("cp932")
+    assert file.read_bytes() == "別\n".encode("cp932")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and file modes")

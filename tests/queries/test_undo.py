@@ -13,6 +13,7 @@ from cursor_chats_bridge.archive.connection import writer_lock
 from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.queries.files import file_writer
 from cursor_chats_bridge.sync.run import Options
+from cursor_chats_bridge.text import wsl
 from simulator.profile import now
 from simulator.turn import Turn
 from support.bridge import ROOT
@@ -126,8 +127,8 @@ def test_no_later_line_is_lost_a_refusal_changes_nothing_and_redo_gives_every_by
                 assert not any(line.split()[0] in authors for line in history.lines(name))
                 assert text == mark + "".join(line + ending for line in history.lines(name))
         assert all(Path(file.backup).read_bytes() == original[file.path] for file in undone if file.backup)
-        if written := [file for file in undone if file.action not in ("conflict", "unchanged")]:
-            carry_out(bridge, "redo", turn=turn, path=[str(project.folder / file.path) for file in written])
+        if any(file.action not in ("conflict", "unchanged") for file in undone):
+            carry_out(bridge, "redo", turn=turn)
         assert files_in(project.folder) == original
 
 
@@ -169,7 +170,7 @@ def test_middle_turn_is_undone_and_later_work_stays(project, bridge):
     }
     assert set(bridge.ask("undo", turn=2).of("action")) == {"unchanged", "unknown"}
     project.lose_snapshots()
-    carry_out(bridge, "redo", turn=2, force=True)
+    carry_out(bridge, "redo", turn=2)
     assert files_in(project.folder) == before
 
 
@@ -260,7 +261,7 @@ def test_what_cannot_be_known_is_not_guessed(project, bridge):
     project.lose_snapshots()
     project.write("sjis.txt", "前\n")
     project.edit("sjis.txt", "後\n")
-    (project.folder / "sjis.txt").write_bytes("後\n".encode("cp932"))
+    (project.folder / "sjis.txt").write_bytes("別\n".encode("cp932"))
     project.read("part.py", lines=1)
     project.delete("part.py")
     project.command("rm -rf src")
@@ -286,6 +287,62 @@ def test_deleted_file_comes_back_with_the_lines_that_a_person_had_added(project,
     (project.folder / "a.py").unlink()
     carry_out(bridge, turn="all")
     assert project.text("a.py") == TEN + "mine\n"
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "utf-16"])
+@pytest.mark.parametrize("later", ["", pytest.param("表示\r\n", marks=pytest.mark.needs_git)])
+def test_an_encoding_that_the_snapshots_prove_is_kept(project, bridge, encoding, later):
+    texts = {"a.txt": ("前\n" + TEN, "後\n" + TEN), "was-ascii.txt": (TEN, "後\n" + TEN), "added.txt": ("", "後\n")}
+
+    def saved(text):
+        return (text.replace("\n", "\r\n") + (later if TEN in text else "")).encode(encoding)
+
+    for name, (before, after) in texts.items():
+        project.cursor.edit("c", name, before, after, project.tick())
+        (project.folder / name).write_bytes(saved(after))
+    made = files_in(project.folder)
+    assert bridge.ask("changes", path=["added.txt"]).of("on_disk") == ["same"]
+    assert len(bridge.ask("file_history", path=["a.txt:1"])) == 1
+    carry_out(bridge)
+    assert files_in(project.folder) == {name: saved(before) for name, (before, _) in texts.items() if before}
+    assert set(bridge.ask("undo").of("action")) == {"unchanged"}
+    carry_out(bridge, "redo")
+    assert files_in(project.folder) == made
+
+
+def test_text_that_the_encoding_cannot_hold_is_refused(project, bridge):
+    project.cursor.edit("c", "a.txt", "前 \U0001f600\n", "後\n", project.tick())
+    (project.folder / "a.txt").write_bytes("後\n".encode("cp932"))
+    assert "a.txt: its text cannot be saved as" in refusal(project, bridge)
+
+
+@pytest.mark.needs_git
+def test_whole_turn_is_undone_after_a_run_that_met_only_part_of_it(project, bridge):
+    first_half = TEN.replace("line 1", "one")
+    whole = first_half.replace("line 8", "eight")
+    project.write("a.py", TEN)
+    project.edit("a.py", whole)
+    for operation in ("redo", "undo"):
+        project.write("a.py", first_half)
+        carry_out(bridge, operation)
+        project.write("a.py", whole)
+        carry_out(bridge)
+        assert project.text("a.py") == TEN
+
+
+def test_files_of_a_wsl_workspace_are_reached_only_from_windows(project, cursor, bridge, user, monkeypatch):
+    monkeypatch.setattr(wsl, "SHARE", f"{user}{os.sep}")
+    file = user / "Ubuntu" / "home" / "me" / "shop" / "a.py"
+    file.parent.mkdir(parents=True)
+    file.write_bytes(b"new\n")
+    cursor.workspace("remote", {"folder": "vscode-remote://wsl%2BUbuntu/home/me/shop"})
+    cursor.chat("w", workspaceIdentifier={"id": "remote"})
+    cursor.edit("w", "/home/me/shop/a.py", "old\n", "new\n", project.tick())
+    on_disk = bridge.ask("changes", chat_id=["w"]).of("on_disk")
+    if os.name == "nt":
+        assert on_disk == ["same"] and carry_out(bridge, chat_id=["w"]) and file.read_bytes() == b"old\n"
+    else:
+        assert on_disk == ["unknown"] and "WorkspaceNotHere" in refusal(project, bridge, chat_id=["w"])
 
 
 def test_file_that_an_earlier_turn_emptied_is_not_deleted(project, bridge):
@@ -318,6 +375,45 @@ def test_rename_is_moved_back_and_a_later_one_is_followed(project, bridge):
     items = [{"message_id": file.message_id, "path": file.path} for file in undone]
     carry_out(bridge, "redo", chat_id=["c"], items=items)
     assert files_in(project.folder) == before
+
+
+def test_file_that_was_renamed_and_then_deleted_is_undone_and_redone(project, bridge):
+    project.write("a.py", "one\n")
+    project.read("a.py")
+    project.move("mv a.py b.py", "a.py", "b.py")
+    project.delete("b.py")
+    carry_out(bridge)
+    assert files_in(project.folder) == {"a.py": b"one\n"}
+    assert actions(carry_out(bridge, "redo")) == {"a.py": "delete"} and not files_in(project.folder)
+
+
+def test_move_over_a_file_that_the_turn_had_read_is_not_taken_for_a_rename(project, bridge):
+    project.write("a.py", "one\n")
+    project.read("a.py")
+    project.command("mv b.py a.py")
+    assert "a.py: replaced by: mv b.py a.py" in refusal(project, bridge)
+
+
+def test_redo_does_not_bring_back_what_a_person_had_rejected(project, bridge):
+    for name in ("kept.py", "rejected.py"):
+        project.write(name, "old\n")
+        project.edit(name, "new\n")
+    project.edit("added.py", "new\n")
+    project.write("rejected.py", "old\n")
+    (project.folder / "added.py").unlink()
+    reviewed = files_in(project.folder)
+    for operation in ("undo", "undo", "redo", "undo", "redo"):
+        carry_out(bridge, operation)
+    assert files_in(project.folder) == reviewed
+    assert actions(carry_out(bridge, "redo", path=["added.py"])) == {"added.py": "restore"}
+    assert actions(carry_out(bridge))["added.py"] == "delete"
+
+
+def test_subagent_in_another_worktree_is_not_undone_in_this_one(project, cursor, bridge, user):
+    project.write("a.py", "new\n")
+    cursor.chat("helper", "", str(user / "worktree"), at=project.tick(), subagentInfo={"parentComposerId": "c"})
+    cursor.edit("helper", "a.py", "old\n", "new\n", project.tick())
+    assert "outside the workspace" in refusal(project, bridge, chat_id=["c"])
 
 
 def test_nothing_outside_the_workspace_is_written(project, bridge, user):
@@ -427,5 +523,9 @@ def test_kill_in_mid_write_is_rolled_back_by_the_next_run(project, bridge, three
     if is_edited_since:
         project.write("b.py", TEN + "mine\n")
         three_files["b.py"] = (TEN + "mine\n").encode()
-    assert ("Not put back" in bridge.ask("undo").warnings["RolledBack"]) == is_edited_since
+    half_done = files_in(project.folder)
+    foreseen = bridge.ask("undo", what_if=True)
+    assert "WouldRollBack" in foreseen.warnings and files_in(project.folder) == half_done
+    plan = bridge.ask("undo")
+    assert plan == foreseen and ("Not put back" in plan.warnings["RolledBack"]) == is_edited_since
     assert files_in(project.folder) == three_files and "RolledBack" not in bridge.ask("undo").warnings

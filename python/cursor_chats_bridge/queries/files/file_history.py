@@ -120,18 +120,17 @@ def _text_now(files: FileIndex, path: str, key: str, last: MessageRow) -> str:
     data = working_tree.read_regular_file(Path(own)) if working_tree.is_local(own) else None
     recorded = working_tree.full_path(last.path or "", tree.folder)
     file = recorded if paths.key(recorded) == key else key
+    text = snapshots.text_of(context, last, last.after_version)
     if (data := tree.read(file) if data is None else data) is not None:
-        if text_format.utf8_text(data) is None:
-            raise BridgeError(
-                "NotUtf8", f"{shown} is not saved as UTF-8, so its lines cannot be compared.", "InvalidData"
-            )
-        return data.decode()
+        if not (reading := text_format.as_utf8(data, [(text or "").encode()])):
+            raise BridgeError("NotUtf8", f"{shown} is in an unknown encoding. Save it as UTF-8.", "InvalidData")
+        return reading[0].decode()
     if tree.exists(file) is False:
         raise BridgeError(
             "FileNotFound", f"{shown} is not on disk. Leave out the line for its history.", "ObjectNotFound"
         )
     limit = f"it is remote, behind a link or over {working_tree.MAX_FILE_BYTES >> 20} MB"
-    if (text := snapshots.text_of(context, last, last.after_version)) is None:
+    if text is None:
         raise BridgeError("FileNotFound", f"{shown} cannot be read ({limit}), and Cursor has no snapshot.", "ReadError")
     context.warn("NotOnDisk", f"{shown} cannot be read ({limit}), so lines are counted as the agent left them.")
     return text

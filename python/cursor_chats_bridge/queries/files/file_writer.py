@@ -12,7 +12,7 @@ import shutil
 import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from itertools import takewhile
 from pathlib import Path
@@ -22,6 +22,7 @@ from ...archive.connection import writer_lock
 from ...errors import BridgeError, reason
 from ...home import atomic_write, names
 from ..context import QueryContext
+from .text_format import UTF8
 from .working_tree import MAX_FILE_BYTES
 
 # A run's record has the first name until all its writes are done.
@@ -34,12 +35,22 @@ class Write:
     # With no link in it.
     path: Path
     # The content that the file must still have, and its new content. None is no file.
+    # Where the two are equal, the write is only recorded.
     old: bytes | None
     new: bytes | None
     # The permissions of a file that is made or deleted. None gives a new file the usual ones.
     mode: int | None = None
     # A name under which ``latest_writes`` finds this write again.
     label: str = ""
+    # That of both contents.
+    encoding: str = UTF8
+
+
+@dataclass(frozen=True)
+class Backups:
+    # The copy of each file that existed, and the folder that holds them all.
+    copies: dict[Path, str] = field(default_factory=dict)
+    folder: str | None = None
 
 
 def read(path: Path) -> bytes | None:
@@ -57,20 +68,22 @@ def read(path: Path) -> bytes | None:
     return path.read_bytes()
 
 
-def write_all(context: QueryContext, writes: Sequence[Write]) -> dict[Path, Path]:
-    """Makes every write or none. Returns the copy of each file that existed."""
-    if not writes:
-        return {}
+def write_all(context: QueryContext, writes: Sequence[Write]) -> Backups:
+    """Makes every write or none."""
+    if all(write.old == write.new for write in writes):
+        return Backups()
     home = context.archive.home
     with writer_lock(home, _LOCK_SECONDS):
         folder = home / names.UNDO_BACKUPS / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S-%f}-{os.getpid()}"
         _save_copies(folder, writes)
         begun = 0
         try:
-            for write in writes:
+            for number, write in enumerate(writes):
+                if write.old == write.new:
+                    continue
                 if read(write.path) != write.old:
                     raise OSError("it changed just now")
-                begun += 1
+                begun = number + 1
                 _put(write.path, write.new, write.mode)
             (folder / _PENDING).replace(folder / _DONE)
         except OSError as error:
@@ -79,10 +92,10 @@ def write_all(context: QueryContext, writes: Sequence[Write]) -> dict[Path, Path
                 raise BridgeError("WriteFailed", f"{text} {left} The next run tries again.", "WriteError") from error
             raise BridgeError("WriteFailed", f"{text} No file has been changed.", "WriteError") from error
         replaced = ((number, write.path) for number, write in enumerate(writes) if write.old is not None)
-        backups = {path: _old_copy(folder, number, path) for number, path in replaced}
-        if not backups and not any(write.label for write in writes):
+        copies = {path: str(_old_copy(folder, number, path)) for number, path in replaced}
+        if not copies and not any(write.label for write in writes):
             shutil.rmtree(folder, ignore_errors=True)
-        return backups
+        return Backups(copies, str(folder) if copies else None)
 
 
 def roll_back_interrupted(context: QueryContext) -> None:
@@ -96,6 +109,22 @@ def roll_back_interrupted(context: QueryContext) -> None:
             left = _roll_back(record.parent)
             record.unlink(missing_ok=True)
             context.warn("RolledBack", f"An interrupted undo, redo or restore has been rolled back. {left}".rstrip())
+
+
+def interrupted_writes(context: QueryContext) -> dict[Path, Write]:
+    """The writes that ``roll_back_interrupted`` would take back, with a warning. Nothing is changed."""
+    home, writes = context.archive.home, {}
+    if not _records(home, _PENDING):
+        return {}
+    with writer_lock(home, _LOCK_SECONDS):
+        for record in _records(home, _PENDING):
+            context.warn("WouldRollBack", "An interrupted undo, redo or restore would first be rolled back.")
+            for number, entry in enumerate(json.loads(record.read_bytes())):
+                with suppress(OSError):
+                    write = _load(record.parent, number, entry)
+                    if _is_result_of(write, read(write.path)):
+                        writes[write.path] = write
+    return writes
 
 
 def latest_writes(home: Path, labels: Collection[str]) -> list[Write]:
@@ -129,6 +158,7 @@ def _save_copies(folder: Path, writes: Sequence[Write]) -> None:
             "has_new": write.new is not None,
             "mode": write.mode,
             "label": write.label,
+            "encoding": write.encoding,
             "new_folders": [str(path) for path in takewhile(lambda path: not path.exists(), write.path.parents)],
         }
         for write in writes
@@ -154,7 +184,7 @@ def _load(folder: Path, number: int, entry: dict[str, Any]) -> Write:
     path = Path(entry["path"])
     old = _old_copy(folder, number, path).read_bytes() if entry["has_old"] else None
     new = _new_copy(folder, number).read_bytes() if entry["has_new"] else None
-    return Write(path, old, new, entry["mode"], entry["label"])
+    return Write(path, old, new, entry["mode"], entry["label"], entry["encoding"])
 
 
 def _put(path: Path, content: bytes | None, mode: int | None) -> None:
@@ -178,7 +208,7 @@ def _roll_back(folder: Path, count: int | None = None) -> str:
     for number, entry in reversed(list(enumerate(json.loads((folder / _PENDING).read_bytes())))[:count]):
         try:
             write = _load(folder, number, entry)
-            if (content := read(write.path)) != write.old:
+            if write.old != write.new and (content := read(write.path)) != write.old:
                 if not _is_result_of(write, content):
                     raise OSError("it has changed since")
                 _put(write.path, write.old, write.mode)

@@ -14,7 +14,7 @@ from ...home import names
 from ...text import paths, when
 from ...text.strings import one_line
 from ..context import QueryContext
-from . import file_lookup, file_versions, file_writer, text_format
+from . import file_lookup, file_versions, file_writer, snapshots, text_format
 from .file_versions import FileVersion
 from .file_writer import Write
 from .working_tree import safe_name
@@ -53,13 +53,12 @@ def restore(
     for version in versions:
         with _reporting_errors(context):
             file = folder if is_file_named else _place_in(folder, version, writes)
-            writes[file] = _write(file, version, force, is_copy=not destination)
+            writes[file] = _write(context, file, version, force, is_copy=not destination)
             _describe(context, file, version, is_converted=bool(destination) and writes[file].old is not None)
     backups = file_writer.write_all(context, [write for write in writes.values() if write.old != write.new])
-    if backups:
-        context.warn("Backup", f"What was overwritten has been copied to {next(iter(backups.values())).parents[1]}.")
-    copies = {path: str(backup) for path, backup in backups.items()}
-    return [RestoredFile(str(file), copies.get(write.path)) for file, write in writes.items()]
+    if backups.folder:
+        context.warn("Backup", f"What was overwritten has been copied to {backups.folder}.")
+    return [RestoredFile(str(file), backups.copies.get(write.path)) for file, write in writes.items()]
 
 
 @contextmanager
@@ -120,7 +119,7 @@ def _place_in(folder: Path, version: FileVersion, taken: dict[Path, Write]) -> P
     return file
 
 
-def _write(file: Path, version: FileVersion, force: bool, is_copy: bool) -> Write:
+def _write(context: QueryContext, file: Path, version: FileVersion, force: bool, is_copy: bool) -> Write:
     """The write that puts a version into a file, saved as that file is. A link stands for its target."""
     real, new = Path(os.path.realpath(file)), version.text.encode()
     try:
@@ -134,11 +133,23 @@ def _write(file: Path, version: FileVersion, force: bool, is_copy: bool) -> Writ
     advice = "Leave out -Destination for a separate copy."
     if not version.is_whole:
         raise BridgeError("PartialVersion", f"{file} was left alone: only part of its earlier text is known. {advice}")
-    if text_format.utf8_text(old) is None:
-        raise BridgeError("NotUtf8", f"{file} was left alone: {text_format.NOT_UTF8}. {advice}", "InvalidData")
+    if (saved := new if is_copy else _saved_like(context, old, version)) is None:
+        why = "it is not in UTF-8, and its encoding is unknown or cannot hold the earlier text"
+        raise BridgeError("NotUtf8", f"{file} was left alone: {why}. {advice}", "InvalidData")
+    return Write(real, old, saved)
+
+
+def _saved_like(context: QueryContext, content: bytes, version: FileVersion) -> bytes | None:
+    """A version's text with the encoding, BOM and line endings of a file's content, if that can be done."""
+    new = version.text.encode()
     # Where a snapshot has the file's very bytes, Cursor keeps line endings and BOMs, and the earlier ones are right.
-    is_exact = is_copy or hashlib.sha256(old).hexdigest() in version.other_versions
-    return Write(real, old, new if is_exact else text_format.saved_like(old, new)[0])
+    if hashlib.sha256(content).hexdigest() in version.other_versions:
+        return new
+    after_edit = snapshots.text_of(context, version.row, version.row.after_version) or ""
+    if not (reading := text_format.as_utf8(content, [new, after_edit.encode()])):
+        return None
+    text, encoding = reading
+    return text_format.recoded(text_format.saved_like(text, new)[0], text_format.UTF8, encoding)
 
 
 def _describe(context: QueryContext, file: Path, version: FileVersion, is_converted: bool) -> None:

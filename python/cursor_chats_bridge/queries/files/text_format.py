@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from codecs import BOM_UTF8
+from collections.abc import Collection
 
-NOT_UTF8 = "it is not saved as UTF-8"
+UTF8 = "utf-8"
+# "mbcs" is the ANSI code page, and exists only on Windows.
+_OTHER_ENCODINGS = ("utf-16-le", "utf-16-be", "mbcs", "cp932", "euc_jp")
 
 
 def utf8_text(data: bytes) -> str | None:
@@ -16,15 +19,41 @@ def utf8_text(data: bytes) -> str | None:
         return None
 
 
+def recoded(data: bytes, source: str, target: str) -> bytes | None:
+    """The same text in another encoding. None unless converting it back gives the same bytes."""
+    try:
+        converted = data.decode(source).encode(target)
+        return converted if converted.decode(target).encode(source) == data else None
+    except (UnicodeError, LookupError):
+        return None
+
+
+def as_utf8(data: bytes, known_texts: Collection[bytes]) -> tuple[bytes, str] | None:
+    """A file's content in UTF-8, and the encoding that it is saved in. None if that cannot be proved.
+
+    The proof is a byte order mark, or a line beyond ASCII that reads exactly as in one of Cursor's texts of the file.
+    """
+    if data in known_texts or utf8_text(data) is not None:
+        return data, UTF8
+    known_lines = {line for text in known_texts for line in text.splitlines() if not line.isascii()}
+    for encoding, text in _other_readings(data).items():
+        if text.startswith(BOM_UTF8) or not known_lines.isdisjoint(text.splitlines()):
+            return text, encoding
+    return None
+
+
 def versions_of(data: bytes) -> set[str]:
-    """The versions under which Cursor may know these bytes, since editors and git change line endings and BOMs."""
-    bare = data.removeprefix(BOM_UTF8)
-    unix = bare.replace(b"\r\n", b"\n")
-    return {hashlib.sha256(form).hexdigest() for form in {data, bare, unix, unix.replace(b"\n", b"\r\n")}}
+    """The versions under which Cursor may know these bytes, whatever their encoding, BOM and line endings."""
+    forms = {data}
+    for text in [data] if utf8_text(data) is not None else _other_readings(data).values():
+        bare = text.removeprefix(BOM_UTF8)
+        unix = bare.replace(b"\r\n", b"\n")
+        forms |= {text, bare, unix, unix.replace(b"\n", b"\r\n")}
+    return {hashlib.sha256(form).hexdigest() for form in forms}
 
 
 def saved_like(file: bytes, *texts: bytes) -> list[bytes]:
-    """Versions of a text, converted in whichever ways the first is saved differently from the file."""
+    """Versions of a text, with the BOM and line endings of the file where the first has others. All are in UTF-8."""
     converted = list(texts)
     if file.startswith(BOM_UTF8) != texts[0].startswith(BOM_UTF8):
         mark = BOM_UTF8 if file.startswith(BOM_UTF8) else b""
@@ -46,6 +75,12 @@ def difference(file: bytes | None, text: str) -> str | None:
     if len({_line_ending(file), _line_ending(text.encode())} - {None}) > 1:
         return "has other line endings than Cursor's text"
     return None
+
+
+def _other_readings(data: bytes) -> dict[str, bytes]:
+    """The content in UTF-8, by each other encoding in which it is valid text."""
+    readings = {encoding: recoded(data, encoding, UTF8) for encoding in _OTHER_ENCODINGS}
+    return {encoding: text for encoding, text in readings.items() if text and b"\0" not in text}
 
 
 def _line_ending(data: bytes) -> bytes | None:

@@ -15,6 +15,7 @@ from .. import results
 from ..context import QueryContext
 from ..results import InChat
 from . import file_lookup, file_writer, shell_changes, turn_calls, turn_files, undo_scope, working_tree
+from .file_writer import Backups
 from .undo_plan import OBSTACLES, Direction, PlannedFile, Planner
 from .undo_scope import PipedItem, UndoScope
 
@@ -27,6 +28,8 @@ class FileUndo(InChat):
     reason: str | None
     # The copy of the file from before it was changed.
     backup: str | None
+    # The folder that holds the copies of all the files.
+    backup_folder: str | None
     # The turn and its prompt. None for several turns.
     turn: int | None
     request: str | None
@@ -47,9 +50,14 @@ def _change_turn(
     force: bool = False,
     items: list[PipedItem] | None = None,
     plan_id: str | None = None,
+    what_if: bool = False,
 ) -> list[FileUndo]:
-    """The plan for each file. Given the ``plan_id`` of an earlier answer, it carries that plan out."""
-    file_writer.roll_back_interrupted(context)
+    """The plan for each file. Given the ``plan_id`` of an earlier answer, it carries that plan out.
+
+    An interrupted run is rolled back first. With ``what_if`` it is not, and the plan is the one that would follow.
+    """
+    if not what_if:
+        file_writer.roll_back_interrupted(context)
     wanted = file_lookup.tidy(path or [])
     chosen = undo_scope.choose(context, workspace, chat_id, turn, wanted, items or [])
     plan = _plan(context, chosen, direction) if chosen else []
@@ -66,7 +74,15 @@ def _change_turn(
             context.warn("NothingToChange", f"The latest turn has nothing to {direction}. For another, give -Turn.")
     elif not force:
         _refuse_obstacles(chosen, plan, direction)
-    backups = file_writer.write_all(context, [write for planned in plan for write in planned.writes] if plan_id else [])
+    writes = [write for planned in plan for write in planned.writes]
+    return _results(context, chosen, plan, file_writer.write_all(context, writes if plan_id else []))
+
+
+undo_turn = partial(_change_turn, "undo")
+redo_turn = partial(_change_turn, "redo")
+
+
+def _results(context: QueryContext, chosen: UndoScope, plan: list[PlannedFile], backups: Backups) -> list[FileUndo]:
     turns = list({call.turn.number: call.turn for call in chosen.calls}.values())
     request = turns[0].request if len(turns) == 1 else None
     label, plan_id = results.in_chat(context, chosen.chat), _plan_id(plan)
@@ -76,7 +92,8 @@ def _change_turn(
             path=chosen.tree.shown(planned.path),
             action=planned.action,
             reason=planned.reason or None,
-            backup=next((str(backups[write.path]) for write in planned.writes if write.path in backups), None),
+            backup=next(filter(None, (backups.copies.get(write.path) for write in planned.writes)), None),
+            backup_folder=backups.folder,
             turn=turns[0].number if len(turns) == 1 else None,
             request=one_line(request.text, 200) if request else None,
             message_id=planned.file.calls[0].row.message_id,
@@ -84,10 +101,6 @@ def _change_turn(
         )
         for planned in plan
     ]
-
-
-undo_turn = partial(_change_turn, "undo")
-redo_turn = partial(_change_turn, "redo")
 
 
 def _plan(context: QueryContext, chosen: UndoScope, direction: Direction) -> list[PlannedFile]:

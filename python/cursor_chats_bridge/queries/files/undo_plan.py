@@ -7,14 +7,16 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ...archive import selection
 from ...archive.chats import ChatRow
 from ...archive.messages import MessageRow
+from ...archive.selection import Selection
 from ...errors import reason
 from ...text import paths
 from ..context import QueryContext
@@ -22,6 +24,7 @@ from . import file_lookup, file_versions, file_writer, git_repository, shell_cha
 from .file_lookup import FileIndex
 from .file_writer import Write
 from .shell_changes import ShellChange, short_command
+from .text_format import UTF8
 from .turn_calls import TurnCall
 from .turn_files import ABSENT, TurnFile, Version, is_edit
 from .working_tree import MAX_FILE_BYTES, WorkingTree
@@ -29,6 +32,8 @@ from .working_tree import MAX_FILE_BYTES, WorkingTree
 Direction = Literal["undo", "redo"]
 # The actions of a file that stands in the way of the whole undo.
 OBSTACLES = ("conflict", "unknown", "outside")
+# A write's label begins with what its run did to the file. A redo leaves out a file that the undo skipped.
+_OUTCOMES = ("undo", "redo", "skip")
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class PlannedFile:
 
 
 class _Step(NamedTuple):
-    """A change of a file's content. None is no file."""
+    """A change of a file's content, in UTF-8. None is no file."""
 
     source: bytes | None
     target: bytes | None
@@ -66,62 +71,97 @@ class Planner:
     later_calls: Sequence[TurnCall]
     # Where the text of each file that was deleted without a snapshot comes from.
     _origins: dict[str, str] = field(default_factory=dict)
+    # What earlier runs did to these files, the latest first.
+    _earlier_writes: list[Write] = field(default_factory=list)
 
     def plan(self, files: Sequence[TurnFile]) -> list[PlannedFile]:
         """One entry for each file, but for those whose changes cancel out."""
-        labels = {self._label(file, direction) for file in files for direction in ("undo", "redo")}
-        earlier_writes, plan = file_writer.latest_writes(self.context.archive.home, labels), []
-        for file in files:
+        labels, plan = {self._label(file, outcome) for file in files for outcome in _OUTCOMES}, []
+        self._earlier_writes = file_writer.latest_writes(self.context.archive.home, labels)
+        outcomes = [_outcome(self._earlier_write(file)) for file in files]
+        for file, outcome in zip(files, outcomes, strict=True):
+            if self.direction == "redo" and outcome == "skip" and "undo" in outcomes:
+                plan.append(PlannedFile(file, file.path, "unchanged", "the undo left it alone"))
+                continue
             try:
-                plan.append(self._plan_file(file, earlier_writes))
+                plan.append(self._plan_file(file))
             except _Obstacle as obstacle:
                 plan.append(PlannedFile(file, file.path, obstacle.action, str(obstacle)))
             except OSError as error:
                 plan.append(PlannedFile(file, file.path, "conflict", reason(error)))
-        return _without_double_writes([planned for planned in plan if planned])
+        return list(map(self._with_skip_recorded, _without_double_writes([planned for planned in plan if planned])))
 
-    def _plan_file(self, file: TurnFile, earlier_writes: list[Write]) -> PlannedFile | None:
+    def _with_skip_recorded(self, planned: PlannedFile) -> PlannedFile:
+        if planned.writes or self.direction == "redo" or _outcome(self._earlier_write(planned.file)) == "undo":
+            return planned
+        return replace(planned, writes=[Write(Path(), None, None, label=self._label(planned.file, "skip"))])
+
+    def _plan_file(self, file: TurnFile) -> PlannedFile | None:
         if file.changed_by:
             raise _Obstacle("unknown", f"changed by: {short_command(file.changed_by)}")
-        label = self._label(file, self.direction)
-        steps, mode = self._steps_of_earlier_run(file, earlier_writes) or (self._steps_of_snapshots(file), None)
+        if move := self._move_over_another(file):
+            raise _Obstacle("unknown", f"replaced by: {short_command(move)}")
+        earlier = self._earlier_write(file)
+        steps = (
+            self._steps_of_write(earlier) if earlier and self._is_usable(earlier) else self._steps_of_snapshots(file)
+        )
         if not steps and file.path == file.old_path:
             return None
         start, end = self._paths(file, steps)
         source, target = self._real_path(start), self._real_path(end)
-        old = file_writer.read(source)
+        old = self._read(source)
         if old is None and source != target:
             # It may have been moved back already.
-            start, source, old = end, target, file_writer.read(target)
+            start, source, old = end, target, self._read(target)
         if old is None and not steps:
             raise _Obstacle("conflict", "it no longer exists")
-        new, is_merged = old, False
-        for step in steps:
-            new, needed_merge = _apply(step, new)
-            is_merged |= needed_merge
+        new, encoding, is_merged = _apply_all(steps, old, earlier.encoding if earlier else UTF8)
+        if new is None:
+            end, target = start, source
         if (new, target) == (old, source):
             return PlannedFile(file, end, "unchanged", f"there is nothing to {self.direction} in it")
         if (new is None or old is None or source != target) and self.tree.is_link(start):
             raise _Obstacle("conflict", "it is a link")
-        if old is not None:
-            mode = _mode_if_writable(source)
-        writes = [Write(source, old, new, mode, label)]
-        if source != target:
-            if target.exists() or self.tree.is_link(end):
-                raise _Obstacle("conflict", f"{self.tree.shown(end)} is in the way")
-            writes = [Write(target, None, new, mode, label), Write(source, old, None, mode, label)]
-        return PlannedFile(file, end, *self._describe(file, start, end, _Step(old, new), is_merged), writes)
+        mode = self._mode_if_writable(source) if old is not None else earlier.mode if earlier else None
+        write = Write(source, old, new, mode, self._label(file, self.direction), encoding)
+        if source != target and (self.tree.is_link(end) or self._read(target) is not None):
+            raise _Obstacle("conflict", f"{self.tree.shown(end)} is in the way")
+        writes = [write] if source == target else [replace(write, path=target, old=None), replace(write, new=None)]
+        return PlannedFile(file, end, *self._describe(file, start, end, write, is_merged), writes)
 
-    def _describe(self, file: TurnFile, start: str, end: str, change: _Step, is_merged: bool) -> tuple[str, str]:
-        if change.target is None:
+    def _move_over_another(self, file: TurnFile) -> MessageRow | None:
+        """The move that gave the file its name, if its turn had just read another file of that name."""
+        move = next((call for call in file.calls if call.row.command), None)
+        if file.path == file.old_path or not move or not move.turn.request:
+            return None
+        reads = Selection([move.row.chat], actions=("read",), start=move.turn.request.sort_time)
+        rows = selection.rows(self.context.archive, reads, "chat", with_output=False)
+        seen = (row for row in rows if row.status == "completed" and row.sort_time < move.row.sort_time)
+        keys = {paths.resolve(row.path or "", self.tree.folder) for row in seen}
+        return move.row if paths.key(file.path) in keys else None
+
+    def _read(self, path: Path) -> bytes | None:
+        """A file's content, as it is once any interrupted run has been rolled back."""
+        return self._interrupted[path].old if path in self._interrupted else file_writer.read(path)
+
+    def _mode_if_writable(self, path: Path) -> int | None:
+        if path in self._interrupted:
+            return self._interrupted[path].mode
+        if not os.access(path, os.W_OK):
+            raise _Obstacle("conflict", "it is read-only")
+        return stat.S_IMODE(path.stat().st_mode)
+
+    def _describe(self, file: TurnFile, start: str, end: str, write: Write, is_merged: bool) -> tuple[str, str]:
+        if write.new is None:
             return "delete", "the turn added it" if self.direction == "undo" else "the turn deleted it"
-        if change.source is None:
+        if write.old is None:
             cause = "the turn deleted it" if self.direction == "undo" else "the turn added it"
             return "restore", self._origins.get(file.path, cause)
-        reasons = [f"keeps {self._later_work(file, change.source)}"] if is_merged else []
+        reasons = [f"keeps {self._later_work(file, write.old)}"] if is_merged else []
+        reasons += [self._origins[file.path]] if file.path in self._origins else []
         if start != end:
             return "rename", "; ".join([f"from {self.tree.shown(start)}", *reasons])
-        return "merge" if is_merged else "revert" if self.direction == "undo" else "reapply", "".join(reasons)
+        return "merge" if is_merged else "revert" if self.direction == "undo" else "reapply", "; ".join(reasons)
 
     def _later_work(self, file: TurnFile, content: bytes) -> str:
         """Whose changes a merge keeps: those of later turns, and others wherever the snapshots do not join up."""
@@ -150,20 +190,30 @@ class Planner:
             raise _Obstacle("outside", "it lies outside the workspace, or behind a link that leads out")
         return real
 
-    def _label(self, file: TurnFile, direction: str) -> str:
+    def _label(self, file: TurnFile, outcome: str) -> str:
         identity = [self.chat.chat_id, paths.key(file.old_path), *(call.row.message_id for call in file.calls)]
-        return f"{direction} {hashlib.sha256(repr(identity).encode()).hexdigest()}"
+        return f"{outcome} {hashlib.sha256(repr(identity).encode()).hexdigest()}"
 
-    def _steps_of_earlier_run(self, file: TurnFile, writes: list[Write]) -> tuple[list[_Step], int | None] | None:
-        """The change that the last undo or redo of these calls made, exact to the byte; and the file's mode."""
-        labels = [self._label(file, direction) for direction in ("undo", "redo")]
-        if not (own := [write for write in writes if write.label in labels]):
+    def _earlier_write(self, file: TurnFile) -> Write | None:
+        """What the last undo or redo of these calls did to the file."""
+        labels = [self._label(file, outcome) for outcome in _OUTCOMES]
+        if not (own := [write for write in self._earlier_writes if write.label in labels]):
             return None
         # A rename is a new file, and then a deletion.
         deletions = [write for write in own[1:2] if write.label == own[0].label and write.new is None]
-        old, new = deletions[0].old if deletions and own[0].old is None else own[0].old, own[0].new
-        step = _Step(old, new) if own[0].label.startswith(self.direction) else _Step(new, old)
-        return [step] if old != new else [], own[0].mode
+        return replace(own[0], old=deletions[0].old) if deletions and own[0].old is None else own[0]
+
+    def _is_usable(self, earlier: Write) -> bool:
+        """Whether an earlier write can stand for the turn. It lacks whatever part a person had already dealt with."""
+        if (earlier.old is None) != (earlier.new is None):
+            return True
+        return _outcome(earlier) == "undo" and (self.direction == "redo" or self._read(earlier.path) == earlier.new)
+
+    def _steps_of_write(self, earlier: Write) -> list[_Step]:
+        """The step that repeats or reverses an earlier write, exact to the byte."""
+        old, new = (text and text_format.recoded(text, earlier.encoding, UTF8) for text in (earlier.old, earlier.new))
+        step = _Step(old, new) if _outcome(earlier) == self.direction else _Step(new, old)
+        return [step] if old != new else []
 
     def _steps_of_snapshots(self, file: TurnFile) -> list[_Step]:
         """One step for each unbroken run of edits, so that what others wrote between two runs is kept."""
@@ -192,8 +242,12 @@ class Planner:
         ):
             how = f"deleted by: {short_command(deletion)}" if deletion.command else "Cursor kept no text of it"
             raise _Obstacle("unknown", how)
-        self._origins[file.path] = f"no snapshot; from the file {version.origin}"
+        self._origins[file.path] = f"no snapshot; {version.origin}"
         return version.text
+
+    @cached_property
+    def _interrupted(self) -> dict[Path, Write]:
+        return file_writer.interrupted_writes(self.context)
 
     @cached_property
     def _project_files(self) -> FileIndex:
@@ -205,14 +259,35 @@ class Planner:
         return [change for change in changes if change.kind == "move" and change.is_certain]
 
 
+def _outcome(write: Write | None) -> str | None:
+    return write.label.split()[0] if write else None
+
+
+def _apply_all(steps: list[_Step], content: bytes | None, earlier_encoding: str) -> tuple[bytes | None, str, bool]:
+    """A file's content after the steps, its encoding, and whether that took a merge."""
+    if not steps:
+        return content, UTF8, False
+    text, encoding, is_merged = content, earlier_encoding, False
+    # A file that is absent or in plain ASCII does not show its encoding.
+    if content and text_format.recoded(content, encoding, "ascii") != content:
+        if not (reading := text_format.as_utf8(content, [side for step in steps for side in step if side])):
+            raise _Obstacle("unknown", "it is not text in an encoding that Cursor's snapshots prove")
+        text, encoding = reading
+    for step in steps:
+        text, needed_merge = _apply(step, text)
+        is_merged |= needed_merge
+    saved = text and text_format.recoded(text, UTF8, encoding)
+    if text and not saved:
+        raise _Obstacle("unknown", f"its text cannot be saved as {encoding}")
+    return saved, encoding, is_merged
+
+
 def _apply(step: _Step, content: bytes | None) -> tuple[bytes | None, bool]:
     """A file's content after a step, and whether that took a merge."""
     if content in step:
         return step.target, False
     if content is None:
         raise _Obstacle("conflict", "it no longer exists")
-    if text_format.utf8_text(content) is None:
-        raise _Obstacle("unknown", text_format.NOT_UTF8)
     if step.source is None or step.target is None:
         if content not in text_format.saved_like(content, step.source or step.target or b""):
             raise _Obstacle("conflict", "it has changed since" if step.target is None else "another file has its name")
@@ -225,12 +300,6 @@ def _apply(step: _Step, content: bytes | None) -> tuple[bytes | None, bool]:
     if (merged := git_repository.merge(content, source, target)) is None:
         raise _Obstacle("conflict", "later changes touch the same lines")
     return merged, True
-
-
-def _mode_if_writable(path: Path) -> int:
-    if not os.access(path, os.W_OK):
-        raise _Obstacle("conflict", "it is read-only")
-    return stat.S_IMODE(path.stat().st_mode)
 
 
 def _without_double_writes(plan: list[PlannedFile]) -> list[PlannedFile]:

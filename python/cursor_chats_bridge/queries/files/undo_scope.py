@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from ...archive import messages, selection
 from ...archive.chats import ChatFilter, ChatRow
+from ...archive.messages import MessageRow
 from ...archive.selection import Selection
 from ...errors import BridgeError
 from ...text import paths
@@ -58,7 +59,9 @@ class _ChatCalls:
         # Only its output shows whether a command that changes files succeeded.
         writers = [call.row.id for call in calls if shell_changes.may_write(call.row.command or "")]
         outputs = {row.id: row for row in messages.load(context.archive, writers)}
-        self.calls = [replace(call, row=outputs.get(call.row.id, call.row)) for call in calls]
+        subagents = map(context.chat, {call.row.chat for call in calls} - {chat.number})
+        folders = {subagent.number: working_tree.tree_of_chat(context, subagent).folder for subagent in subagents}
+        self.calls = [replace(call, row=_located(outputs.get(call.row.id, call.row), folders)) for call in calls]
         self.turns = {call.turn.number for call in calls}
 
     def files(self, turns: set[int]) -> list[TurnFile]:
@@ -82,6 +85,13 @@ class _ChatCalls:
             [file for file in files if keys is None or keys & file.keys],
             [call for call in self.calls if call.turn.number > last],
         )
+
+
+def _located(row: MessageRow, folders: dict[int, str | None]) -> MessageRow:
+    """A subagent's call with its path in full, since its folder may be another worktree than its parent's."""
+    if not (folder := folders.get(row.chat)) or not (row.path or row.command):
+        return row
+    return replace(row, path=working_tree.full_path(row.path or ".", folder))
 
 
 def choose(
