@@ -9,8 +9,8 @@ BeforeDiscovery {
         @{ Cmdlet = 'Get-CursorRisk'; Operation = 'risks'; Parameters = 'Workspace ChatId Since IncludeRoutine' }
         @{ Cmdlet = 'Get-CursorReview'; Operation = 'review'; Parameters = 'Workspace Range ChatId Since AsMarkdown' }
         @{ Cmdlet = 'Send-CursorPrompt'; Operation = 'send_prompt'; Parameters = 'Text Workspace NoOpen InputObject'; Own = 'NoOpen', 'InputObject'; Internal = 'handoffs', 'reviews' }
-        @{ Cmdlet = 'Undo-CursorTurn'; Operation = 'undo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id' }
-        @{ Cmdlet = 'Redo-CursorTurn'; Operation = 'redo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id' }
+        @{ Cmdlet = 'Undo-CursorTurn'; Operation = 'undo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id', 'what_if' }
+        @{ Cmdlet = 'Redo-CursorTurn'; Operation = 'redo'; Parameters = 'Workspace ChatId Turn Path Force InputObject'; Own = 'InputObject'; Internal = 'items', 'plan_id', 'what_if' }
         @{ Cmdlet = 'Get-CursorFileHistory'; Operation = 'file_history'; Parameters = 'Path Workspace Since Line Commit' }
         @{ Cmdlet = 'Restore-CursorFile'; Operation = 'restore'; Parameters = 'Path Before Destination Force Workspace'; Internal = 'edits' }
         @{ Cmdlet = 'Get-CursorJournal'; Operation = 'journal'; Parameters = 'Since Until Workspace Role Kind Last Wait' }
@@ -120,7 +120,7 @@ cursor.reply("r", "All tests pass.")
         @{ Type = 'ReviewedFile'; Properties = 'Path Change LinesAdded LinesRemoved ChatIds' }
         @{ Type = 'SentPrompt'; Properties = 'Uri Path Prompt' }
         @{ Type = 'FileDiff'; InChat = $true; Properties = 'Path Change OnDisk LinesAdded LinesRemoved Diff CanApply State Turn Time MessageId Edits RenamedFrom IncludesOtherChanges ShellCommands OtherChatIds Notes' }
-        @{ Type = 'FileUndo'; InChat = $true; Properties = 'Path Action Reason Backup Turn Request MessageId PlanId' }
+        @{ Type = 'FileUndo'; InChat = $true; Properties = 'Path Action Reason Backup BackupFolder Turn Request MessageId PlanId' }
         @{ Type = 'FileEdit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated State Path Tool Status LinesAdded LinesRemoved Prompt Diff FollowUp ParentPrompt' }
         @{ Type = 'FoundChat'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated MatchedIn State Snippet Score HitCount Outcome Fix' }
         @{ Type = 'SearchHit'; InChat = $true; Properties = 'MessageId Time TimeIsEstimated Role MatchedIn State Snippet' }
