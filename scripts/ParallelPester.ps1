@@ -41,6 +41,9 @@ function Start-PesterFile {
     $start.EnvironmentVariables['PESTER_MODULES'] = $Module -join [IO.Path]::PathSeparator
     $start.EnvironmentVariables['PESTER_FILE'] = $Path
     $start.EnvironmentVariables['NO_COLOR'] = '1'
+    # A short-lived PowerShell otherwise spends a quarter of its time compiling its own code again.
+    $start.EnvironmentVariables['DOTNET_TieredPGO'] = $start.EnvironmentVariables['DOTNET_EnableWriteXorExecute'] = '0'
+    $start.EnvironmentVariables['DOTNET_TC_CallCountThreshold'] = '1000'
     $start.WorkingDirectory = $PWD.ProviderPath
     $start.UseShellExecute = $false
     $start.RedirectStandardOutput = $start.RedirectStandardError = $true

@@ -11,7 +11,7 @@ Also runs the tests marked "platform" on Python 3.14 from conda-forge, on Linux 
 .PARAMETER Wine
 Also runs those tests, and Pester's for Windows, with Windows builds of PowerShell and Python, on x86-64 Linux.
 .PARAMETER Full
-Runs the whole of pytest on Python 3.14 and under Wine, where -AllPythons or -Wine asks for them.
+Leaves nothing out on Python 3.14 and under Wine, where -AllPythons or -Wine asks for them.
 .EXAMPLE
 ./scripts/test.ps1 -Only pester -Filter Install
 #>
@@ -61,7 +61,7 @@ $checks = [ordered]@{
     }
     'pytest-3.14' = { Use-ToolClaude; Invoke-Tool bash (@('scripts/other-python.sh', '3.14') + $pytest + $platformOnly) }
     'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + $platformOnly + @('-p', 'support.wine_skips')) }
-    'wine-pester' = { Invoke-Tool bash 'scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles }
+    'wine-pester' = { Invoke-Tool bash (@('scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles) + @(if (-not $Full) { 'Full' })) }
     'wine-wsl'    = { Use-ToolClaude; Invoke-Tool bash 'scripts/wine.sh', 'wsl' }
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs tests under Wine, with conda-forge's Windows builds of PowerShell 7 and Python. Started by test.ps1, as one of:
 #   wine.sh python ARGUMENT...
-#   wine.sh pester PESTER_MANIFEST FILE_PATTERN
+#   wine.sh pester PESTER_MANIFEST FILE_PATTERN [EXCLUDED_TAG]
 #   wine.sh wsl
 set -euo pipefail
 source "$(dirname "$0")/tools.sh"
@@ -19,9 +19,9 @@ run_python() {
 run_pester() {
     cd "$scratch"
     # Under Wine, pwsh exits 0 having run nothing unless it has a terminal, so the verdict is read from a file.
-    in_wine PESTER="$(on_drive_z "$1")" PATTERN="$2" PWSH="$windows/powershell/pwsh.exe" \
+    in_wine PESTER="$(on_drive_z "$1")" PATTERN="$2" TAG="${3:-none}" PWSH="$windows/powershell/pwsh.exe" \
         RUN="$(on_drive_z "$wine_files/pester.ps1")" timeout 1500 script -qec \
-        'wine "$PWSH" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File "$RUN" "$PESTER" "$PATTERN"' \
+        'wine "$PWSH" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File "$RUN" "$PESTER" "$PATTERN" "$TAG"' \
         terminal.txt </dev/null >/dev/null || true
     cat report.txt || true
     [ -f verdict.txt ] || { cat terminal.txt; return 1; }

@@ -40,6 +40,7 @@ in_wine() {
     # Wine takes the user's name from USER, and code page 932 from LANG.
     env -i HOME="$scratch" PATH="$PATH" USER=山田太郎 LANG=ja_JP.UTF-8 LOCPATH="$scratch/locales" TERM=dumb NO_COLOR=1 \
         WINEPREFIX="$scratch/prefix" WINEDEBUG=-all WINEDLLOVERRIDES=mshtml= DOTNET_EnableWriteXorExecute=0 \
+        DOTNET_TieredPGO=0 DOTNET_TC_CallCountThreshold=1000 \
         WINEPATH="$(on_drive_z "$windows");$(on_drive_z "$windows/Library/bin")" POWERSHELL_TELEMETRY_OPTOUT=1 \
         CURSOR_BRIDGE_PYTHON="$(on_drive_z "$windows/python.exe")" "$@"
 }
