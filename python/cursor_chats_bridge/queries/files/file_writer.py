@@ -12,7 +12,7 @@ import shutil
 import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from itertools import takewhile
 from pathlib import Path
@@ -40,8 +40,9 @@ class Write:
     new: bytes | None
     # The permissions of a file that is made or deleted. None gives a new file the usual ones.
     mode: int | None = None
-    # A name under which ``latest_writes`` finds this write again.
+    # A name under which ``latest_writes`` finds this write again, and what it was for: undo, redo or skip.
     label: str = ""
+    purpose: str = ""
     # That of both contents.
     encoding: str = UTF8
 
@@ -127,15 +128,19 @@ def interrupted_writes(context: QueryContext) -> dict[Path, Write]:
     return writes
 
 
-def latest_writes(home: Path, labels: Collection[str]) -> list[Write]:
-    """The writes with any of these labels that earlier runs made, the latest run first."""
-    writes = []
+def latest_writes(home: Path, labels: Collection[str]) -> dict[str, Write]:
+    """The latest write with each of these labels. A rename, which is a new file and a deletion, is given as one."""
+    latest: dict[str, Write] = {}
     for record in _records(home, _DONE):
         # The user may delete copies at any time.
         with suppress(OSError, ValueError):
-            entries = enumerate(json.loads(record.read_bytes()))
-            writes += [_load(record.parent, number, entry) for number, entry in entries if entry["label"] in labels]
-    return writes
+            writes: dict[str, Write] = {}
+            for number, entry in enumerate(json.loads(record.read_bytes())):
+                if (label := entry["label"]) in labels and label not in latest:
+                    write = _load(record.parent, number, entry)
+                    writes[label] = replace(writes[label], old=write.old) if label in writes else write
+            latest |= writes
+    return latest
 
 
 def _records(home: Path, name: str) -> list[Path]:
@@ -158,6 +163,7 @@ def _save_copies(folder: Path, writes: Sequence[Write]) -> None:
             "has_new": write.new is not None,
             "mode": write.mode,
             "label": write.label,
+            "purpose": write.purpose,
             "encoding": write.encoding,
             "new_folders": [str(path) for path in takewhile(lambda path: not path.exists(), write.path.parents)],
         }
@@ -184,7 +190,7 @@ def _load(folder: Path, number: int, entry: dict[str, Any]) -> Write:
     path = Path(entry["path"])
     old = _old_copy(folder, number, path).read_bytes() if entry["has_old"] else None
     new = _new_copy(folder, number).read_bytes() if entry["has_new"] else None
-    return Write(path, old, new, entry["mode"], entry["label"], entry["encoding"])
+    return Write(path, old, new, entry["mode"], entry["label"], entry["purpose"], entry["encoding"])
 
 
 def _put(path: Path, content: bytes | None, mode: int | None) -> None:

@@ -32,8 +32,6 @@ from .working_tree import MAX_FILE_BYTES, WorkingTree
 Direction = Literal["undo", "redo"]
 # The actions of a file that stands in the way of the whole undo.
 OBSTACLES = ("conflict", "unknown", "outside")
-# A write's label begins with what its run did to the file. A redo leaves out a file that the undo skipped.
-_OUTCOMES = ("undo", "redo", "skip")
 
 
 @dataclass(frozen=True)
@@ -71,40 +69,39 @@ class Planner:
     later_calls: Sequence[TurnCall]
     # Where the text of each file that was deleted without a snapshot comes from.
     _origins: dict[str, str] = field(default_factory=dict)
-    # What earlier runs did to these files, the latest first.
-    _earlier_writes: list[Write] = field(default_factory=list)
 
     def plan(self, files: Sequence[TurnFile]) -> list[PlannedFile]:
         """One entry for each file, but for those whose changes cancel out."""
-        labels, plan = {self._label(file, outcome) for file in files for outcome in _OUTCOMES}, []
-        self._earlier_writes = file_writer.latest_writes(self.context.archive.home, labels)
-        outcomes = [_outcome(self._earlier_write(file)) for file in files]
-        for file, outcome in zip(files, outcomes, strict=True):
-            if self.direction == "redo" and outcome == "skip" and "undo" in outcomes:
-                plan.append(PlannedFile(file, file.path, "unchanged", "the undo left it alone"))
-                continue
+        earlier_writes = file_writer.latest_writes(self.context.archive.home, set(map(self._label, files)))
+        undone = {label for label, write in earlier_writes.items() if write.purpose == "undo"}
+        plan: list[PlannedFile | None] = []
+        for file in files:
+            earlier = earlier_writes.get(self._label(file))
             try:
-                plan.append(self._plan_file(file))
+                if self.direction == "redo" and undone and earlier and earlier.purpose == "skip":
+                    plan.append(PlannedFile(file, file.path, "unchanged", "the undo left it alone"))
+                else:
+                    plan.append(self._plan_file(file, earlier))
             except _Obstacle as obstacle:
                 plan.append(PlannedFile(file, file.path, obstacle.action, str(obstacle)))
             except OSError as error:
                 plan.append(PlannedFile(file, file.path, "conflict", reason(error)))
-        return list(map(self._with_skip_recorded, _without_double_writes([planned for planned in plan if planned])))
+        checked = _without_double_writes([planned for planned in plan if planned])
+        return [self._with_skip_recorded(planned, undone) for planned in checked]
 
-    def _with_skip_recorded(self, planned: PlannedFile) -> PlannedFile:
-        if planned.writes or self.direction == "redo" or _outcome(self._earlier_write(planned.file)) == "undo":
+    def _with_skip_recorded(self, planned: PlannedFile, undone: set[str]) -> PlannedFile:
+        """An undo records each file that it leaves alone, so that its redo brings back nothing that was rejected."""
+        label = self._label(planned.file)
+        if planned.writes or self.direction == "redo" or label in undone:
             return planned
-        return replace(planned, writes=[Write(Path(), None, None, label=self._label(planned.file, "skip"))])
+        return replace(planned, writes=[Write(Path(), None, None, label=label, purpose="skip")])
 
-    def _plan_file(self, file: TurnFile) -> PlannedFile | None:
+    def _plan_file(self, file: TurnFile, earlier: Write | None) -> PlannedFile | None:
         if file.changed_by:
             raise _Obstacle("unknown", f"changed by: {short_command(file.changed_by)}")
         if move := self._move_over_another(file):
             raise _Obstacle("unknown", f"replaced by: {short_command(move)}")
-        earlier = self._earlier_write(file)
-        steps = (
-            self._steps_of_write(earlier) if earlier and self._is_usable(earlier) else self._steps_of_snapshots(file)
-        )
+        steps = self._steps(file, earlier)
         if not steps and file.path == file.old_path:
             return None
         start, end = self._paths(file, steps)
@@ -123,7 +120,7 @@ class Planner:
         if (new is None or old is None or source != target) and self.tree.is_link(start):
             raise _Obstacle("conflict", "it is a link")
         mode = self._mode_if_writable(source) if old is not None else earlier.mode if earlier else None
-        write = Write(source, old, new, mode, self._label(file, self.direction), encoding)
+        write = Write(source, old, new, mode, self._label(file), self.direction, encoding)
         if source != target and (self.tree.is_link(end) or self._read(target) is not None):
             raise _Obstacle("conflict", f"{self.tree.shown(end)} is in the way")
         writes = [write] if source == target else [replace(write, path=target, old=None), replace(write, new=None)]
@@ -190,30 +187,23 @@ class Planner:
             raise _Obstacle("outside", "it lies outside the workspace, or behind a link that leads out")
         return real
 
-    def _label(self, file: TurnFile, outcome: str) -> str:
+    def _label(self, file: TurnFile) -> str:
         identity = [self.chat.chat_id, paths.key(file.old_path), *(call.row.message_id for call in file.calls)]
-        return f"{outcome} {hashlib.sha256(repr(identity).encode()).hexdigest()}"
+        return hashlib.sha256(repr(identity).encode()).hexdigest()
 
-    def _earlier_write(self, file: TurnFile) -> Write | None:
-        """What the last undo or redo of these calls did to the file."""
-        labels = [self._label(file, outcome) for outcome in _OUTCOMES]
-        if not (own := [write for write in self._earlier_writes if write.label in labels]):
-            return None
-        # A rename is a new file, and then a deletion.
-        deletions = [write for write in own[1:2] if write.label == own[0].label and write.new is None]
-        return replace(own[0], old=deletions[0].old) if deletions and own[0].old is None else own[0]
+    def _steps(self, file: TurnFile, earlier: Write | None) -> list[_Step]:
+        """The steps to take. One that repeats or reverses an earlier write is exact to the byte."""
+        if not earlier or not self._stands_for_turn(earlier):
+            return self._steps_of_snapshots(file)
+        old, new = (text and text_format.recoded(text, earlier.encoding, UTF8) for text in (earlier.old, earlier.new))
+        step = _Step(old, new) if earlier.purpose == self.direction else _Step(new, old)
+        return [step] if old != new else []
 
-    def _is_usable(self, earlier: Write) -> bool:
-        """Whether an earlier write can stand for the turn. It lacks whatever part a person had already dealt with."""
+    def _stands_for_turn(self, earlier: Write) -> bool:
+        """Whether an earlier write holds all that is to be done. It lacks any part that a person had done already."""
         if (earlier.old is None) != (earlier.new is None):
             return True
-        return _outcome(earlier) == "undo" and (self.direction == "redo" or self._read(earlier.path) == earlier.new)
-
-    def _steps_of_write(self, earlier: Write) -> list[_Step]:
-        """The step that repeats or reverses an earlier write, exact to the byte."""
-        old, new = (text and text_format.recoded(text, earlier.encoding, UTF8) for text in (earlier.old, earlier.new))
-        step = _Step(old, new) if _outcome(earlier) == self.direction else _Step(new, old)
-        return [step] if old != new else []
+        return earlier.purpose == "undo" and (self.direction == "redo" or self._read(earlier.path) == earlier.new)
 
     def _steps_of_snapshots(self, file: TurnFile) -> list[_Step]:
         """One step for each unbroken run of edits, so that what others wrote between two runs is kept."""
@@ -257,10 +247,6 @@ class Planner:
     def _later_moves(self) -> list[ShellChange]:
         changes = (change for call in self.later_calls for change in shell_changes.of_command(call.row, self.tree))
         return [change for change in changes if change.kind == "move" and change.is_certain]
-
-
-def _outcome(write: Write | None) -> str | None:
-    return write.label.split()[0] if write else None
 
 
 def _apply_all(steps: list[_Step], content: bytes | None, earlier_encoding: str) -> tuple[bytes | None, str, bool]:
