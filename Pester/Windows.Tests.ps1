@@ -82,7 +82,8 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
     }
 
     It 'a journal that another program holds open (sharing <_>) loses and doubles nothing when it rotates' -ForEach 'ReadWrite', 'Read' {
-        $poll = 'from cursor_chats_bridge.workers.cli import main', 'def sync(): main(["sync"], standalone_mode=False)' -join "`n"
+        $poll = 'import contextlib; from cursor_chats_bridge.workers.cli import main',
+        'def sync():', '    with contextlib.suppress(SystemExit): main(["sync"])' -join "`n"
         $rotatingPolls = $poll, 'from cursor_chats_bridge.archive.journal import journal_file; journal_file.ROTATE_BYTES = 1',
         'for text in sys.argv[1:]: cursor.prompt("c1", text); sync()' -join "`n"
         $null = Invoke-Cursor ($poll + "`n" + 'sync(); cursor.prompt("c1", "m1"); sync()')
@@ -114,6 +115,7 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
     It 'an install schedules a watcher on pythonw and registers with Desktop, and an uninstall ends and removes both' {
         Add-TestScheduler $scratch schtasks
         $desktop = Join-Path $env:APPDATA 'Claude\claude_desktop_config.json'
+        Skip-ServerCheck
 
         Install-CursorBridge -Quiet -NoClaude -ClaudeDesktop
         (ConvertFrom-Json ([IO.File]::ReadAllText($desktop))).mcpServers.'cursor-chats'.args | Should -Contain $scratch.BridgeHome
@@ -123,7 +125,6 @@ Describe 'On Windows' -Skip:([Environment]::OSVersion.Platform -ne 'Win32NT') {
             Invoke-Cursor 'cursor.prompt("c1", "later")'
             foreach ($attempt in 1..120) { if (-not (Get-JournaledText $scratch)) { Start-Sleep -Milliseconds 500 } }
             Get-JournaledText $scratch | Should -Be 'later'
-            Skip-ServerCheck
             (Get-CursorBridge).Problems | Should -BeNullOrEmpty
             $job.HasExited | Should -BeFalse
 

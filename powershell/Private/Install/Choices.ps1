@@ -28,7 +28,7 @@ function Get-BridgeInstallChoice {
     $choice.RemovedWsl = @(if ($removesWsl) { $installedWsl })
     $choice.Wanted = @{}
     if (-not $choice.NoClaude) { $choice.Wanted["Scope $($choice.Scope)"] = $true }
-    if ($choice.Wanted['Scope user'] -and $hasProjectNotes) { $choice.Wanted.LiveNotes = $true }
+    if ($choice.Wanted['Scope user'] -and 'user' -notin $scopes -and $hasProjectNotes) { $choice.Wanted.LiveNotes = $true }
     foreach ($name in 'ClaudeDesktop', 'SessionBrief', 'LiveNotes', 'AllowTools') {
         if ($given.ContainsKey($name)) { $choice.Wanted[$name] = [bool]$given[$name] }
     }

@@ -124,7 +124,7 @@ function Get-BridgeRegistrationHealth {
     $notes = @($registrations | Where-Object { $_.Scope -eq 'notes' -and $_.IsOurs -and $_.AppliesHere -and -not $_.Distribution })
     if ($notes -and -not ($notes | Where-Object { $_.IsReadHere })) {
         Add-BridgeProblem $Problems NotesNotRead ("A session that starts in this folder gets no live notes, because Claude Code on Windows reads $($notes[0].File) " +
-            "only in the project's top folder. Run Install-CursorBridge -Scope user.")
+            "only in the project's top folder. Run Install-CursorBridge -Scope user -LiveNotes.")
     }
 }
 
