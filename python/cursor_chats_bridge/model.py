@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal["prompt", "reply", "thinking", "tool", "notice"]
 Action = Literal["command", "edit", "delete", "read", "search", "plan", "todos", "question", "other"]
@@ -121,8 +121,7 @@ class Workspace:
     aliases: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     """Evidence of a chat's workspace. A lower trust number wins; the target is a workspace's id or alias."""
 
     trust: int
@@ -184,8 +183,7 @@ class ChatCopy:
     misread: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class FileRead:
+class FileRead(NamedTuple):
     """The text that an agent got when it read a file."""
 
     text: str
@@ -204,8 +202,7 @@ class Survey:
     whole: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Changes:
+class Changes(NamedTuple):
     """The chats that may have changed since a bookmark was made."""
 
     # The chats that gained or lost rows, and those that the store lists as its latest.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ..archive import chats, sync_state
 from ..archive.connection import Archive
@@ -32,8 +33,7 @@ _CHAT_COST = 25
 _IN_PART = "in part "
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """One copy to read."""
 
     copy: CopyState

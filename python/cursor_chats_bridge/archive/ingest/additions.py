@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,8 +30,7 @@ def _lines(item: Item) -> list[int]:
     return [hash((item.kind, line)) for line in lines] or [item.key]
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A chat's messages as its source has them, and what is known of those that it lacks."""
 
     items: Sequence[Item]

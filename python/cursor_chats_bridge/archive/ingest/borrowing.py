@@ -33,8 +33,7 @@ class PoorerCopy:
         self._theirs = list(self._items(self.stats.watch(copy.records(self._known, True), {}), mask))
         own = {item.record for item in self._theirs}
         self._base = [row for row in self._rows if not (row.borrowed and row.record in own)]
-        self._source = replace(
-            source_of(archive, chat, self._base),
+        self._source = source_of(archive, chat, self._base)._replace(
             is_gone=chat.deleted or chat.store == IMPORTED,
             is_outdated=(copy.updated or 0) > max(chat.last_time, reading.read_up_to),
             updated=chat.updated or 0,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
@@ -23,8 +23,7 @@ ALL_HISTORY = 2**62
 _RUN_SIZE, _RECORD_SIZE = 500_000, 1000
 
 
-@dataclass(frozen=True)
-class ReadContext:
+class ReadContext(NamedTuple):
     """The time, settings and extent of one read of a copy."""
 
     now: int

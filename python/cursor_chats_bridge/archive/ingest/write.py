@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...model import ChatCopy, Mention, Rank
 from ...text.strings import one_line
@@ -25,8 +25,9 @@ TAIL_MESSAGES = 100
 _OPEN_CALL_REACH = 1000
 
 
-@dataclass(frozen=True)
-class Saved:
+class Saved(NamedTuple):
+    """The outcome of saving one copy."""
+
     stats: ReadStats
     verdict: str
     added: int = 0

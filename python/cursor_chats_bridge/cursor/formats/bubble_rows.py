@@ -67,8 +67,7 @@ class StoredChat:
         return self.file_text(original.key) if original.text is None else original.text
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """One way of storing the order of a chat's bubbles."""
 
     # The order, or None if the chat is not laid out this way.
