@@ -336,7 +336,7 @@ def test_files_of_a_wsl_workspace_are_reached_only_from_windows(project, cursor,
     file.parent.mkdir(parents=True)
     file.write_bytes(b"new\n")
     cursor.workspace("remote", {"folder": "vscode-remote://wsl%2BUbuntu/home/me/shop"})
-    cursor.chat("w", workspaceIdentifier={"id": "remote"})
+    cursor.chat("w", at=project.tick(), workspaceIdentifier={"id": "remote"})
     cursor.edit("w", "/home/me/shop/a.py", "old\n", "new\n", project.tick())
     on_disk = bridge.ask("changes", chat_id=["w"]).of("on_disk")
     if os.name == "nt":
