@@ -58,7 +58,9 @@ function Find-CursorChat {
     }
     process {
         $isText = $null -ne $InputObject -and -not ($InputObject.PSObject.Properties.Name -match '^Workspace(Id)?$')
-        if ($isText) { $lines.AddRange([string[]]@($InputObject)) }
+        # With 2>&1, PowerShell 5.1 would turn a blank line of errors into the name of its exception's type.
+        if ($InputObject -is [Management.Automation.ErrorRecord]) { $lines.Add($InputObject.Exception.Message) }
+        elseif ($isText) { $lines.AddRange([string[]]@($InputObject)) }
         if ($Workspace -or ($InputObject -and -not $isText)) { Add-BridgeWorkspace $workspaces $Workspace $MyInvocation }
     }
     end {

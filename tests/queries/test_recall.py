@@ -78,7 +78,8 @@ def test_an_error_is_known_whatever_its_numbers_and_paths_and_wherever_it_stands
 
 
 @pytest.mark.parametrize(
-    ("answer", "outcome"), [("that works, thanks", "fixed"), ("it is still not working", "unconfirmed")]
+    ("answer", "outcome"),
+    [("that works, thanks", "fixed"), ("it is still not working", "unconfirmed"), ("Thanks. Next.", "unconfirmed")],
 )
 def test_a_pasted_error_is_fixed_only_on_evidence(cursor, bridge, answer, outcome):
     cursor.chat("c", folder="c:/src/shop")
@@ -87,6 +88,42 @@ def test_a_pasted_error_is_fixed_only_on_evidence(cursor, bridge, answer, outcom
     cursor.prompt("c", answer)
     (chat,) = find(bridge, failure())
     assert chat.outcome == outcome and "Edited pay.py" in chat.fix
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"), [(ERROR, "unconfirmed"), ("a.ts(3,4): error TS2304: Cannot find name 'cart'.", "fixed")]
+)
+def test_a_build_that_passes_settles_a_pasted_compiler_error_and_no_crash(cursor, bridge, error, outcome):
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.prompt("c", error)
+    cursor.edit("c", "c:/src/shop/a.ts", "1", "2")
+    cursor.command("c", "npx tsc")
+    assert find(bridge, error).of("outcome") == [outcome]
+
+
+def test_advice_on_a_pasted_error_is_given_and_the_user_can_confirm_it(cursor, bridge):
+    cursor.chat("c")
+    cursor.prompt("c", ERROR)
+    cursor.reply("c", "Activate the environment.")
+    (chat,) = find(bridge, failure())
+    assert chat.outcome == "unconfirmed" and "Activate the environment." in chat.fix
+    cursor.prompt("c", "That worked.")
+    assert find(bridge, failure()).of("outcome") == ["fixed"]
+
+
+@pytest.mark.parametrize("rerun", ["dotnet run --no-build", "dotnet run | head -5"])
+def test_a_rerun_that_skips_the_work_or_hides_its_exit_code_is_no_fix(cursor, bridge, rerun):
+    cursor.chat("c")
+    cursor.command("c", "dotnet run", ERROR, 1)
+    cursor.command("c", rerun, "starting")
+    assert find(bridge, ERROR).of("outcome") == ["unconfirmed"]
+
+
+def test_output_with_no_error_says_so(bridge, shop):
+    passing = find(bridge, f"tests/test_stripe.py::test_webhook PASSED\n{PASSED}")
+    assert not passing and "passed" in passing.warnings["NoError"]
+    prose = find(bridge, "Stripe webhook\nprocessed twice")
+    assert prose[0].chat_id == "hooks" and "its words" in prose.warnings["NoError"]
 
 
 def test_another_commands_success_is_no_fix(cursor, bridge):
@@ -132,6 +169,25 @@ def test_other_prompts_and_other_projects_get_none(user, bridge, shop):
         assert remind(bridge, Session(), prompt) == ""
     bridge.folder = str(user / "blog")
     assert remind(bridge, Session(), RELATED) == remind(bridge, Session(), failure()) == ""
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "a.cs(3,4): error CA1822: Member 'Total' does not access instance data",
+        "Loops should be simplified with LINQ expressions S3267",
+        "We get this:\n```\nExtract this nested ternary operation into an independent statement\n```",
+    ],
+)
+def test_a_chat_that_only_met_the_same_rule_of_a_linter_is_not_named(cursor, bridge, shop, finding):
+    cursor.prompt("other", finding)
+    assert remind(bridge, Session(), finding) == ""
+
+
+def test_an_error_that_went_away_on_a_retry_is_no_reminder(cursor, bridge, shop):
+    cursor.command("other", "node sync.js", "TypeError: fetch failed", 1)
+    cursor.command("other", "node sync.js", "synced")
+    assert bridge.run(lambda context: reminders.for_failure(context, Session(), "TypeError: fetch failed")) == ""
 
 
 def test_claude_searches_by_a_traceback_and_is_told_only_of_an_error_that_a_chat_got_past(bridge, shop):

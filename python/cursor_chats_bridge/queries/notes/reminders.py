@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...archive.chats import ChatFilter, ChatRow
 from ...archive.search.index_lookup import SearchScope
 from ...checks.error_lines import Strength
@@ -15,6 +17,8 @@ from .wording import RECORD, chat_label, quoted
 
 # A note holds up the prompt, so it scans for fewer lines and reads fewer chats than a search does.
 _MAX_TEXT, _MAX_LINES, _MAX_CHATS = 100_000, 2, 3
+# A linter's finding says itself what to do, so a chat that broke the same rule has nothing to add.
+_LINTER_RULE = re.compile(r"\b(?:(?:S|SA|CA|IDE)\d{3,4}|[EFW]\d{3}|TS6133)\b|^\d+:\d+ error ")
 
 
 def for_prompt(context: QueryContext, session: Session, prompt: str, within: SearchScope | None = None) -> str:
@@ -23,6 +27,8 @@ def for_prompt(context: QueryContext, session: Session, prompt: str, within: Sea
     # The words of another error of the same kind would match too well.
     if lines := _causes(prompt):
         return _same_error(context, session, lines, within, must_be_fixed=False)
+    if _LINTER_RULE.search(prompt[:_MAX_TEXT]):
+        return ""
     if not (match := related.chat_about(context, prompt, within)) or match.chat.chat_id in session.reminded:
         return ""
     return _note(session, match.chat, "was about this", match.line)
@@ -45,13 +51,16 @@ def _causes(text: str) -> dict[str, str]:
 def _same_error(
     context: QueryContext, session: Session, lines: dict[str, str], within: SearchScope, must_be_fixed: bool
 ) -> str:
+    lines = {words: line for words, line in lines.items() if not _LINTER_RULE.search(line)}
     encounters = errors.encounters(context.archive, lines, within).values()
     reports = sorted((encounter.last for encounter in encounters), key=lambda report: -report[0].time)
     # Once one chat has been named for an error, the others that met it add nothing.
     if any(context.chat(row.chat).chat_id in session.reminded for row, _ in reports):
         return ""
     for row, line in reports[:_MAX_CHATS]:
-        if fix_after(context, row).outcome == "fixed":
+        fix = fix_after(context, row)
+        # An error that went away on a retry, or in another folder, has no fix to tell of.
+        if fix.outcome == "fixed" and (fix.edits or fix.commands):
             advice = "search_chats with the error gives the fix."
             return _note(session, context.chat(row.chat), "got past this error", line, advice)
     if must_be_fixed or not reports:

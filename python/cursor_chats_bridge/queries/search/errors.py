@@ -13,6 +13,7 @@ from ...archive.search import index_lookup, search_index
 from ...archive.search.index_lookup import SearchScope
 from ...checks.error_lines import Strength, error_lines, normalised
 from ...text.strings import fold
+from ...text.terminal import clean_output
 from .vocabulary import FAILURE_WORDS, STOP_WORDS
 
 # The text is scanned for the keywords of a few lines. Of the messages that have them, the latest are read.
@@ -21,6 +22,9 @@ _MAX_LINES, _MAX_KEYWORDS, _MAX_MESSAGES = 5, 5, 300
 _LOCATION = re.compile(r"(?<![^\s(\[])(?![^\s]*['\"`])\S*(?:[\\/]\S*|\w\.[a-z]{1,6}(?:[:(]\d\S*|:(?!\S)))")
 # What stands before this is the prefix of a runner or a log.
 _ERROR_START = re.compile(r"\w*(?:Error|Exception)(?: \[\w+\])?: |\b(?i:error|fatal|panic)(?: ?\[?[A-Z]+\d+\]?)?: ")
+_PASS_SUMMARY = re.compile(
+    r"(?im)\b\d+ (?:tests? )?pass(?:ed|ing)\b|^\W*(?:ok\b|passed!|build succe|all checks passed|compiled successfully)"
+)
 
 
 @dataclass
@@ -36,6 +40,11 @@ class Encounter:
     def last(self) -> tuple[MessageRow, str]:
         """The latest report. One that was not rewound comes before any that was."""
         return max(self.reports.values(), key=lambda report: (report[0].state == "current", report[0].position))
+
+
+def is_passing_run(output: str) -> bool:
+    """Whether a program's output sums up a success, and reports no failure."""
+    return bool(_PASS_SUMMARY.search(clean_output(output[-2000:]))) and not error_lines(output, Strength.FAILURE)
 
 
 def telling_lines(text: str, at_least: Strength = Strength.MENTION) -> dict[str, str]:

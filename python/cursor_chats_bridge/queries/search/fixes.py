@@ -13,8 +13,9 @@ from ...archive.selection import Selection
 from ...checks.error_lines import Strength, error_lines
 from ...checks.failures import covers
 from ...checks.verdicts import checks
+from ...shell import exit_codes
 from ...shell.arguments import split
-from ...shell.programs import programs
+from ...shell.programs import Program, programs
 from ...shell.steps import Step
 from ...text import paths
 from ...text.strings import one_line
@@ -31,10 +32,19 @@ _REACH, _MAX_SHOWN = 150, 8
 _IDLE = ("cat", "dir", "echo", "find", "findstr", "grep", "head", "ls", "ps", "pwd", "rg", "sleep", "tail", "wc")
 _IDLE_CMDLETS = ("get-", "select-", "write-", "test-path", "start-sleep")
 _CHANGED_LINE = re.compile(r"(?m)^[+-](?!\+\+ |-- ).*\S")
-_STILL_BROKEN = re.compile(r"(?i)\b(?:still|same|again|not|no|\w+n['\u2019]?t)\b|まだ|同じ|ない|ません")
-_CONFIRMS = re.compile(
-    r"(?i)\b(?:work(?:s|ed|ing)|fixed|solved|thanks?|perfect|great)\b|直りました|直った|動きました|ありがとう"
+_STILL_BROKEN = re.compile(
+    r"(?i)\b(?:still|same|again|but|not|no|\w+n['\u2019]?t)\b|[?\uff1f]|まだ|同じ|ない|ません|が、"
 )
+# Thanks alone say nothing about the error.
+_CONFIRMS = re.compile(
+    r"(?i)(?:^\W*|\b(?:it|that|this|now|everything)(?:['\u2019]?s| is)? )(?:work(?:s|ed|ing)|fixed|solved)"
+    r"(?: (?:it|now|fine|great|perfectly))*(?:$|[.,!\n]| thank)|直りました|直った|動きました|解決しました"
+)
+# An option that leaves work out, so that a command can succeed without meeting the error.
+_LEAVES_OUT = re.compile(r"(?i)--(?:no-(?:build|verify)|skip|ignore)|\S*=false$")
+# By the kind of a check, the signs that a pasted error came from such a check.
+_COMPILER_ERROR = r"\berror:? ?\[?[A-Z]+\d+|Type error"
+_SIGNS_OF_CHECK = {"test": r"Assert|FAIL|test failed", "build": _COMPILER_ERROR, "types": _COMPILER_ERROR}
 
 
 @dataclass(frozen=True)
@@ -70,18 +80,31 @@ def fix_after(context: QueryContext, report: MessageRow) -> Fix:
         evidence = f"Got past it: {_shown(success)} then succeeded."
         return _described(context, "fixed", evidence, later[:end] + closing[:1])
     turn = _rest_of_turn(later)
-    if not any(map(_changes_something, turn)):
+    if not any(map(_changes_something, turn)) and not _confirmation(later[len(turn) :]):
         # The agent may only have explained, and been told to go ahead.
         turn = later[: len(turn) + 1] + _rest_of_turn(later[len(turn) + 1 :])
-    if not (changes := list(filter(_changes_something, turn))):
-        return Fix("unresolved", "This chat never got past the error.")
-    answer = next((row.text[:300] for row in later[len(turn) :]), "")
-    if _CONFIRMS.search(answer) and not _STILL_BROKEN.search(answer):
+    if answer := _confirmation(later[len(turn) :]):
         return _described(context, "fixed", f'Got past it: the user then wrote "{one_line(answer, 80)}".', turn)
-    last = steps.get(changes[-1].id)
-    if not report.command and last and len(changes) > 1 and checks(last) and _succeeded(last):
-        return _described(context, "fixed", f"Got past it: {_shown(changes[-1])} then passed.", turn)
+    last = next(filter(_changes_something, reversed(turn)), None)
+    if report.kind == "prompt" and last and last.command and _settles(steps[last.id], report.text):
+        return _described(context, "fixed", f"Got past it: {_shown(last)} then passed.", turn)
+    # The user may have followed an agent that only gave advice.
+    is_answered = report.kind == "prompt" and any(row.kind == "reply" for row in turn)
+    if not (is_answered or any(map(_changes_something, later))):
+        return Fix("unresolved", "This chat never got past the error.")
     return _described(context, "unconfirmed", "Nothing shows that this chat got past the error. It tried this.", turn)
+
+
+def _confirmation(rows: list[MessageRow]) -> str | None:
+    """The start of the prompt with which the rows begin, if it says that the error is gone."""
+    answer = rows[0].text[:300] if rows else ""
+    return answer if _CONFIRMS.search(answer) and not _STILL_BROKEN.search(answer) else None
+
+
+def _settles(step: Step, pasted: str) -> bool:
+    """Whether a step passed a check of the kind that printed a pasted error. A build says nothing of a crash."""
+    signs = (_SIGNS_OF_CHECK.get(check.runner.kind) for check in checks(step))
+    return _succeeded(step) and any(sign and re.search(sign, pasted) for sign in signs)
 
 
 def _rest_of_turn(rows: list[MessageRow]) -> list[MessageRow]:
@@ -118,12 +141,11 @@ def _first_few(items: list[str]) -> list[str]:
 
 def _work(command: str) -> set[tuple[str, ...]]:
     """The programs of a command that do something, each with its first operands."""
-    working = (
-        program
-        for program in programs(command)
-        if not (program.name in _IDLE or program.name.startswith(_IDLE_CMDLETS))
-    )
-    return {(program.name, *split(program.arguments).operands[:2]) for program in working}
+    return {(program.name, *split(program.arguments).operands[:2]) for program in filter(_works, programs(command))}
+
+
+def _works(program: Program) -> bool:
+    return not (program.name in _IDLE or program.name.startswith(_IDLE_CMDLETS))
 
 
 def _does_work(row: MessageRow) -> bool:
@@ -132,6 +154,9 @@ def _does_work(row: MessageRow) -> bool:
 
 def _repeats(later: Step, failed: Step) -> bool:
     """Whether the later command does the work in which the error came."""
+    words = [{word for program in programs(step.command) for word in program.arguments} for step in (later, failed)]
+    if any(map(_LEAVES_OUT.match, words[0] - words[1])):
+        return False
     if failing := [check for check in checks(failed) if check.verdict == "failed"]:
         return later.took_effect and any(covers(check, failure) for check in checks(later) for failure in failing)
     return later.took_effect and set() < _work(failed.command) <= _work(later.command)
@@ -140,4 +165,6 @@ def _repeats(later: Step, failed: Step) -> bool:
 def _succeeded(step: Step) -> bool:
     if verdicts := {check.verdict for check in checks(step)}:
         return verdicts == {"passed"}
-    return step.exit_code == 0 and not error_lines(step.output, Strength.FAILURE)
+    line = programs(step.command)
+    is_own_code = all(exit_codes.reaches_end(line, place) for place, program in enumerate(line) if _works(program))
+    return step.exit_code == 0 and is_own_code and not error_lines(step.output, Strength.FAILURE)

@@ -141,9 +141,15 @@ def _nothing() -> Loadable[Any]:
 def _by_error(context: QueryContext, query: str, within: SearchScope, how_to_widen: str) -> Loadable[FoundChat] | None:
     """The chats that met the error in the query. None if the query is to be read as words instead."""
     is_output = "\n" in query.strip() or query.endswith("\n")
+    if is_output and errors.is_passing_run(query):
+        context.warn("NoError", "This is the output of a run that passed, so there is no error to look for.")
+        return _nothing()
     lines = errors.telling_lines(query, Strength.MENTION if is_output or len(query.split()) > 3 else Strength.CAUSE)
     encounters = errors.encounters(context.archive, lines, within)
     if not encounters and not (is_output and error_lines(query, Strength.FAILURE)):
+        if "\n" in query.strip():
+            text = "The text states no error, so its words were searched for. If a program printed one, add 2>&1."
+            context.warn("NoError", text)
         return None
     if not encounters:
         shown = "; ".join(one_line(line, 120) for line in lines.values()) or "its lines say only that something failed"

@@ -32,8 +32,8 @@ _MIN_WORDS, _FEWEST_WORDS, _NEARLY_ALL = 4, 3, 0.7
 _MIN_SPECIFIC, _FEW_CHATS, _SMALL_SHARE = 2, 3, 0.12
 # A prompt that fits more chats than this is a habit, such as "commit and push".
 _MAX_CHATS = 3
-# Markup, addresses, attached files and absolute paths.
-_NOT_SPEECH = re.compile(r"<[^<>]{1,300}>|https?://\S+|(?<![^\s'\"(])(?:@|[A-Z]:\\|/\w+/)\S+")
+# Code blocks, markup, addresses, attached files and absolute paths.
+_NOT_SPEECH = re.compile(r"```[\s\S]*?(?:```|\Z)|<[^<>]{1,300}>|https?://\S+|(?<![^\s'\"(])(?:@|[A-Z]:\\|/\w+/)\S+")
 _SENTENCE = re.compile(r"[^\n。]{1,300}?(?:[.!?](?=\s)|[\n。]|$)|[^\n]{1,300}")
 
 
