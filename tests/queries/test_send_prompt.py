@@ -47,6 +47,16 @@ def test_a_review_has_the_request_and_the_rules_of_a_prompts_file(cursor, bridge
     assert "Add the tax." in review.requests[0] and review.alerts == ["RULE (ran npm ci): Use pnpm."]
 
 
+def test_no_secret_or_path_of_a_prompts_file_reaches_a_review(cursor, bridge):
+    secret = "vT8q" + "Lm2xZp9KdR4w"
+    (sent,) = bridge.ask("send_prompt", text=f"Put this in .env:\nDB_PASSWORD={secret}\nNever print {secret} anywhere.")
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.prompt("c", query_of(sent)["text"])
+    for as_markdown in (False, True):
+        answer = repr(list(bridge.ask("review", chat_id=["c"], as_markdown=as_markdown)))
+        assert "Never print" in answer and secret not in answer and "and do what it says" not in answer
+
+
 def test_a_handoff_or_a_review_becomes_a_prompt_in_which_chat_text_is_quoted(cursor, bridge):
     cursor.chat("c", "Cart", "c:/src/shop")
     turn = Turn(cursor, "c", "Add the tax.\n\n[ccb-0123abcd]")

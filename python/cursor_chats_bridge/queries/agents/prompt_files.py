@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...archive.messages import MessageRow
 from ...home import atomic_write, names
+from ...masking import KnownSecrets, Masker
 from ...text import prompt_link
 from ..context import QueryContext
 from ..files import snapshots, working_tree
@@ -28,13 +29,29 @@ def save(home: Path, mark: str, text: str) -> Path:
     return file
 
 
+def pointer_to(file: Path) -> str:
+    """The short prompt that stands in for the text of a file."""
+    return f"Read `{file}` and do what it says."
+
+
 def as_asked(context: QueryContext, request: MessageRow) -> MessageRow:
-    """A request without its mark, followed by the text of its file if it has one still."""
+    """A request without its mark, and with the masked text of its file, if it has one still, for the pointer to it."""
     if not (mark := prompt_link.mark_in(request.text)):
         return request
-    saved = working_tree.read_regular_file(_file_of(context.archive.home, mark)) or b""
-    text = snapshots.masked(context, saved.decode(errors="replace"))
-    return replace(request, text=f"{prompt_link.without_marks(request.text)}\n\n{text}".strip())
+    file, text = _file_of(context.archive.home, mark), prompt_link.without_marks(request.text)
+    if saved := working_tree.read_regular_file(file):
+        masked = _masked(context, saved.decode(errors="replace"), request.chat)
+        text = f"{text.replace(pointer_to(file), '')}\n\n{masked}"
+    return replace(request, text=text.strip())
+
+
+def _masked(context: QueryContext, text: str, chat: int) -> str:
+    """The text as the archive would hold it: a secret that is recognised once is masked wherever it stands."""
+    if not context.settings.redact:
+        return text
+    masker = Masker()
+    text = masker.mask(text)
+    return snapshots.masked(context, KnownSecrets(set(masker.hashes)).mask(text), chats=[chat])
 
 
 def _file_of(home: Path, mark: str) -> Path:

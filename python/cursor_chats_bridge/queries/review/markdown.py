@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...text.strings import one_line
@@ -21,8 +22,9 @@ def pull_request(review: Review) -> str:
     """The text. All that comes from a chat or from git stands in code spans, where it can link or mention nothing."""
 
     def code(text: str, limit: int = _CHARACTERS) -> str:
-        # The folder's path holds the user's name, and means nothing to a reader.
-        return _code_span(one_line(text.replace(review.workspace_path or "\0", "."), limit))
+        # These paths hold the user's name, and mean nothing to a reader.
+        text = _with_folder_as(".", review.workspace_path, text)
+        return _code_span(one_line(_with_folder_as("~", str(Path.home()), text), limit))
 
     claims = [claim for claim in review.claims if claim.verdict != "supported"]
     rules = [rule for rule in review.rules if rule.verdict == "broken"]
@@ -40,6 +42,13 @@ def pull_request(review: Review) -> str:
     if not review.checks:
         sections[2] = "## Checks\n\nNo test, build or linter run is recorded.\n"
     return "\n".join(filter(None, sections))
+
+
+def _with_folder_as(name: str, folder: str | None, text: str) -> str:
+    """The text with a short name for a folder, however its slashes and letter case are written."""
+    parts = re.split(r"[\\/]", folder.rstrip("\\/")) if folder else []
+    pattern = r"[\\/]+".join(map(re.escape, parts)) + r"(?![\w-])"
+    return re.sub(pattern, name, text, flags=re.IGNORECASE) if len(parts) > 1 else text
 
 
 def _section(title: str, items: list[str], limit: int = _ITEMS) -> str:

@@ -56,7 +56,7 @@ def send_prompt(
     if prompt_link.can_carry(whole, mark, window):
         return [SentPrompt(prompt_link.link(whole, mark, window), None, mark)]
     file = prompt_files.save(context.archive.home, mark, whole)
-    return [SentPrompt(prompt_link.link(f"Read `{file}` and do what it says.", mark, window), str(file), mark)]
+    return [SentPrompt(prompt_link.link(prompt_files.pointer_to(file), mark, window), str(file), mark)]
 
 
 def _folder_of(context: QueryContext, workspace: str) -> str:
