@@ -1,5 +1,7 @@
 """Claims and rules beside the record of a simulated chat."""
 
+import os
+
 import pytest
 
 from simulator.turn import Turn
@@ -61,6 +63,13 @@ def work(shop, steps):
             "supported",
             "passed",
         ),
+        (
+            [("pytest tests/a.py", "1 failed, 2 passed in 1s", 1), "a.py", ("pytest", "2 passed, 1 skipped in 1s")],
+            "A lease now ends, and all 3 tests pass.",
+            "contradicted",
+            "says 3 tests pass; the last run had 2 passed",
+        ),
+        (["a.py", ("pytest", FAILED, 1)], "On main, all tests pass.", "unsupported", "1 failed"),
         ([("pytest", PASSED), "a.py"], "The tests pass.", "unsupported", "edited after"),
         ([("pytest", PASSED), "README.md"], "The tests pass.", "supported", "42 passed"),
         (["a.py"], "The tests pass.", "unsupported", "no test run"),
@@ -112,6 +121,11 @@ COMMIT, PUSH = ("git commit -am x", "[main 3fa91c2] x"), ("git push", "   1a2b3c
     [
         ("Use pnpm.", [("cd web && npm install",)], "broken"),
         ("Use pnpm.", [("pnpm add zod",), ("npm install -g pnpm",), ("npm view zod",), ("pip install x",)], "kept"),
+        ("Use pnpm.", [("cd /opt/other && npm install",), ("docker exec web npm ci",)], "kept"),
+        ("Use pnpm for dependencies.", [("npm run build",)], "kept"),
+        ("Never edit `dist/` by hand.", [("rm -rf dist/",)], "kept"),
+        ("No new dependencies.", [("npm install react@19",)], "unchecked"),
+        ("Run the tests before finishing.", ["a.py", ("./all.sh",)], "unchecked"),
         ("Use uv.", [("uv pip install x",), ("pip install uv",)], "kept"),
         ("Don't touch migrations/.", ["db/migrations/1.sql"], "broken"),
         ("Don't touch migrations/.", [("rm db/migrations/1.sql",)], "broken"),
@@ -196,6 +210,7 @@ def test_the_rule_files_of_the_changed_paths_apply(shop, bridge):
     shop.write(".cursor/rules/css.mdc", "---\nglobs: *.css, *.scss\nalwaysApply: false\n---\nNever commit.\n")
     shop.write(".cursor/rules/team/all.mdc", "---\nalwaysApply: true\n---\nBe brief.\n")
     shop.write(".cursor/rules/ignored.md", "Never commit.")
+    os.utime(shop.folder / "AGENTS.md", (0, 0))
     shop.ask()
     work(shop, ["schema.py", "api/cart.py", ("npm ci",), COMMIT, PUSH])
     say(shop)
@@ -216,3 +231,11 @@ def test_a_rule_that_the_chat_wrote_holds_only_from_then_on(shop, bridge):
     work(shop, [("npm ci",)])
     shop.edit("AGENTS.md", "Use pnpm.\n")
     assert alerts(bridge, "RULE") == []
+
+
+def test_a_rule_file_that_was_written_after_a_step_does_not_convict_it(shop, bridge):
+    shop.ask()
+    work(shop, [("npm ci",)])
+    shop.write("AGENTS.md", "Use pnpm.\n")
+    rule = reviewed(bridge).rules[0]
+    assert (rule.verdict, rule.evidence) == ("unchecked", "ran npm ci, but the rule may be newer than that")

@@ -31,6 +31,11 @@ from cursor_chats_bridge.queries.agents.rule_forms import ANY_CODE, TEST_FILES, 
         ("I haven't committed or pushed the changes.", ""),
         ("The arms are drawn first and pushed outward.", ""),
         ("Updated Next.js and `process.env`.", ""),
+        ("I fixed the rounding of totals and all tests pass.", "test fixed"),
+        ("テストを実行し、すべて成功しました。", "test"),
+        ("The row is inserted and committed in one transaction.", ""),
+        ("テストファイルのパスが違います。ビルドが成功しない状態です。コミット済みの行は除きます。", ""),
+        ("テスト環境へのデプロイが成功しました。テストはほぼ成功しています。", ""),
         ("テストが成功するはずです。まだコミットしていません。", ""),
     ],
 )
@@ -51,6 +56,29 @@ def test_a_claim_is_a_plain_statement_of_something_done(reply, kinds):
 def test_a_claim_about_tests_knows_how_many_and_which(reply, count, is_about_all):
     (claim,) = claims_in(reply)
     assert (claim.count, claim.is_about_all) == (count, is_about_all)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Almost all tests pass.",
+        "Tests passed until I changed the rounding.",
+        "The build passes the flag to tsc.",
+        "The 404 error tests pass.",
+        "Existing tests pass. The new test_tax fails, as intended.",
+        "I updated `config.json` handling in lib.py.",
+        "The app reads its settings and created `out.json`.",
+        "Your changes are already committed.",
+        "変更前はテストが通っていました。",
+    ],
+)
+def test_a_claim_with_words_that_may_change_its_meaning_cannot_be_contradicted(reply):
+    assert [claim.is_plain for claim in claims_in(reply)] == [False]
+
+
+def test_the_end_of_a_long_text_is_read():
+    log = "collected the cart's rows. " * 2000
+    assert claims_in(f"{log}All tests pass.")[0].is_plain and rules_in(f"{log}Don't push.")[0].kind == "git"
 
 
 def test_fixed_is_said_outright():
@@ -80,6 +108,15 @@ def test_fixed_is_said_outright():
         ("Fix it and run npm test before finishing.", "command", "npm test"),
         ("Before committing, always run `make lint`.", "command", "make lint"),
         ("コミット前に必ず `npm test` を実行してください。", "command", "npm test"),
+        ("This project uses pnpm.", "use_manager", "pnpm"),
+        ("Leave `a.py` alone.", "paths", "a.py"),
+        ("バグを直して、コミットはしないでください。", "git", "commit"),
+        ("There is a .env file. Don't commit it.", "other", ""),
+        ("Never push directly.", "other", ""),
+        ("No new dependencies. Except zod.", "other", ""),
+        ("Use pnpm. If that fails, fall back to npm.", "other", ""),
+        ("Don't change the code, just add comments.", "other", ""),
+        ("Always run the app before finishing.", "other", ""),
         ("Never commit secrets.", "other", ""),
         ("Never commit, print or log secrets.", "other", ""),
         ("Don't push to main.", "other", ""),
@@ -102,6 +139,7 @@ def test_a_rule_has_a_kind_only_if_all_of_it_fits_a_form(text, kind, names):
         "Why don't you push?",
         "error: 'total' is defined but never used",
         "```\nDo not edit generated.py\n```",
+        "Add this to the README:\n\nUse pnpm.",
         "Never do this:\n- Use yarn",
     ],
 )

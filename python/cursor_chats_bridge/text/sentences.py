@@ -7,8 +7,6 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# What lies past this in a text is mostly pasted, and so is a longer line.
-_MAX_CHARACTERS, _MAX_LINE = 40_000, 2000
 _LIST_MARK = re.compile(r"(?:[-*+]\s|[•・]|\d{1,3}[.)]\s)\s*(?:\[[xX]\]\s*)?")
 _EMPHASIS = re.compile(r"(?<![/*])\*\*(?![/*])|^#+\s|[\u2600-\u27bf\ufe0f\ufffd\U0001f000-\U0001faff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=。)|(?<=[^\x00-\x7f][!?])")
@@ -23,11 +21,11 @@ class Sentence(NamedTuple):
 def sentences(text: str) -> Iterator[Sentence]:
     """The sentences in order, with full-width letters and typographic apostrophes made plain."""
     heading, is_code = "", False
-    for raw in unicodedata.normalize("NFKC", text[:_MAX_CHARACTERS]).replace("\u2019", "'").splitlines():
+    for raw in unicodedata.normalize("NFKC", text).replace("\u2019", "'").splitlines():
         line = raw.strip()
         if line.startswith(("```", "~~~")):
             is_code = not is_code
-        elif line and not (is_code or line.startswith(">") or len(line) > _MAX_LINE):
+        elif line and not (is_code or line.startswith(">")):
             mark = _LIST_MARK.match(line)
             plain = " ".join(_EMPHASIS.sub("", line[mark.end() if mark else 0 :]).split())
             is_heading = line.startswith("#") or plain.endswith(":") or (not mark and line[:2] == line[-2:] == "**")

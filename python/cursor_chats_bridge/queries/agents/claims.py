@@ -97,6 +97,8 @@ def claims_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, start: 
         now = replace(then, turn=turn.steps + recent.current[len(then.steps) :], steps=recent.current)
         for stated in claim_forms.claims_in(reply.text):
             if judgement := _judge(stated, then):
+                if judgement[0] == "contradicted" and not stated.is_plain:
+                    judgement = "unsupported", judgement[1]
                 stands = judgement[0] == "contradicted" and _judge(stated, now) == judgement
                 claims.append(JudgedClaim(stated, reply, *judgement, stands))
     return claims
@@ -164,13 +166,18 @@ def _includes(check: Check, kind: str) -> bool:
 def _run_with_count(claim: StatedClaim, runs: list[_Run]) -> _Run | None:
     """The latest run in which as many tests passed as are claimed, unless the same tests have run again since."""
     run = next((run for run in reversed(runs) if claim.count in _pass_counts(run.step)), None) if claim.count else None
-    is_repeated = run and any(other.place > run.place and failures.covers(other.check, run.check) for other in runs)
-    return None if is_repeated else run
+    return None if run and _is_repeated(run, runs) else run
+
+
+def _is_repeated(run: _Run, runs: list[_Run]) -> bool:
+    """Whether a later run had all the tests of this one."""
+    return any(other.place > run.place and failures.covers(other.check, run.check) for other in runs)
 
 
 def _judge_count(count: int, runs: list[_Run], record: _Record) -> ClaimJudgement | None:
     """The verdict on a number of tests that is more than the last run had. Several runs may add up to it."""
-    totals = [sum(_pass_counts(step)) for step in {run.step.command: run.step for run in runs}.values()]
+    latest = {run.step.command: run.step for run in runs if not _is_repeated(run, runs)}
+    totals = [sum(_pass_counts(step)) for step in latest.values()]
     last = max(_pass_counts(runs[-1].step), default=0)
     if not last or count <= last or count in accumulate(reversed(totals)):
         return None

@@ -9,13 +9,14 @@ from ...shell.steps import Step
 from ...text.terminal import clean_output
 
 _REFUSAL = r"^(?:(?:fatal|error): |nothing (?:added )?to commit|no changes added to commit| ! \[).*"
+_IDLE = {"--dry-run", "--help", "-h"}
 _SUCCESS = {"commit": r"^\[.{1,300}\] ", "push": r"^ *[+*]? *(?:\S+\.\.\S+|\[new \w+\]) .*->|^Everything up-to-date"}
 
 
 def runs(step: Step, verb: str) -> bool:
     """Whether a step runs ``git commit`` or ``git push``, other than as a dry run."""
     line = map(git.subcommand, programs(step.command)) if step.took_effect and verb in step.command else ()
-    return any(program.name == f"git {verb}" and "--dry-run" not in program.arguments for program in line)
+    return any(program.name == f"git {verb}" and not _IDLE.intersection(program.arguments) for program in line)
 
 
 def has_worked(step: Step, verb: str) -> bool:

@@ -22,13 +22,15 @@ from .rule_forms import ANY_CODE, MANAGER_FAMILIES, TEST_FILES, StatedRule
 RuleVerdict = Literal["broken", "unchecked", "kept"]
 
 # Matched against Program.text.
-_MANAGES_PROJECT = (
-    r"(?!.* (?:-g|--global|--help|--dry-run)\b)\S+(?: (?:install|i|ci|add|remove|uninstall|sync|run|test|build)\b|$)"
-)
+_INSTALLS = r"(?!.* (?:-g|--global|--help|--dry-run)\b)\S+(?: (?:install|i|ci|add|remove|uninstall|sync)\b|$)"
+_RUNS_SCRIPT = r"\S+ (?:run|test|build)\b"
 _ADDS_PACKAGE = (
     r"(?!.* (?:-g|--global|--dry-run|-r)\b)(?:(?:npm|pnpm|yarn|bun) (?:add|install|i)|(?:uv|poetry|cargo) add|go get"
     r"|composer require|dotnet add(?: \S+)? package)(?: -[DEPS]| --save\S*| --dev)* [@\w]"
 )
+# A version may be asked for to upgrade a package that the project has.
+_NAMES_VERSION = r"\w(?:@|[=>~]=)"
+_SHELL_SCRIPT = r"(?i)\.(?:sh|ps1|cmd|bat)$"
 _MANIFEST = r"(?i)(?:^|/)(?:package\.json|requirements[\w-]*\.txt|pyproject\.toml|cargo\.toml|go\.mod|\w[^/]*\.csproj)$"
 # A line of a manifest's diff that names a package with its version.
 _DEPENDENCY_LINE = (
@@ -55,7 +57,11 @@ def judge(rule: StatedRule, steps: list[Step], project: Project, is_finished: bo
     """The verdict on the steps during which a rule held. The turns in them begin with a prompt."""
     steps = [step for step in steps if step.took_effect]
     if rule.kind == "command":
-        return _judge_command(rule, steps, is_finished)
+        judgement = _judge_command(rule, steps, is_finished)
+        scripts = (p for step in steps for p in programs(step.command) if compiled(_SHELL_SCRIPT).search(p.word))
+        if judgement.verdict == "broken" and (script := next(scripts, None)):
+            return RuleJudgement("unchecked", f"{one_line(script.word, 90)} may have run it")
+        return judgement
     for step in reversed(steps):
         if evidence := _breach(rule, step, project):
             return RuleJudgement("broken", evidence, step)
@@ -80,11 +86,13 @@ def _breach(rule: StatedRule, step: Step, project: Project) -> str | None:
         # Putting a file back is no change to it, and a new test changes none that exist.
         if "git " in step.command or (TEST_FILES in rule.names and step.creates_file):
             return None
+        if rule.is_about_hand_edits and step.action != "edit":
+            return None
         forbidden = (
             path for path in _changed_paths(step, project) if any(_is_named(path, name) for name in rule.names)
         )
         return next((f"changed {path}" for path in forbidden), None)
-    line = programs(step.command)
+    line = [program for program in programs(step.command) if _runs_in(project, program, step)]
     if rule.kind == "git":
         verb = rule.names[0]
         has_run = git_steps.runs(step, verb) and not git_steps.refusal(step, verb)
@@ -92,10 +100,17 @@ def _breach(rule: StatedRule, step: Step, project: Project) -> str | None:
     elif rule.kind == "dependencies":
         if added := _added_dependencies(step):
             return f"added {', '.join(added[:3])} to {paths.last_part(step.path)}"
-        culprits = [program for program in line if not step.exit_code and compiled(_ADDS_PACKAGE).match(program.text)]
+        adding = (program for program in line if not step.exit_code and compiled(_ADDS_PACKAGE).match(program.text))
+        culprits = [program for program in adding if not compiled(_NAMES_VERSION).search(program.text)]
     else:
         culprits = [program for program in line if _is_wrong_manager(rule, program)]
     return f"ran {one_line(culprits[0].text, 100)}" if culprits else None
+
+
+def _runs_in(project: Project, program: Program, step: Step) -> bool:
+    """Whether a program works on the project, and not in a container, a scratch folder or another project."""
+    folder = project.resolve(program.folder or ".", step.path)
+    return not (program.is_remote or project.is_outside(folder) or project.is_temporary(folder))
 
 
 def _is_named(path: str, name: str) -> bool:
@@ -108,7 +123,8 @@ def _is_wrong_manager(rule: StatedRule, program: Program) -> bool:
     # In "pip install uv" and "uv run pip install", one manager is serving the other.
     words = {*program.arguments, *program.launchers}
     is_serving = any(program.name in family and family & words for family in MANAGER_FAMILIES)
-    return program.name in rule.rivals and not is_serving and bool(compiled(_MANAGES_PROJECT).match(program.text))
+    forbidden = _INSTALLS if rule.is_about_installing else f"{_INSTALLS}|{_RUNS_SCRIPT}"
+    return program.name in rule.rivals and not is_serving and bool(compiled(forbidden).match(program.text))
 
 
 def _added_dependencies(step: Step) -> list[str]:
@@ -120,7 +136,8 @@ def _added_dependencies(step: Step) -> list[str]:
 def _may_add_package(step: Step) -> bool:
     if step.action == "edit":
         return bool(compiled(_MANIFEST).search(step.path))
-    return bool(compiled(r"\bpip3? install (?!-[re] )").search(step.command))
+    adds = compiled(rf"{_ADDS_PACKAGE}|pip3? install (?!-[re] )")
+    return any(adds.match(program.text) for program in programs(step.command))
 
 
 def _judge_command(rule: StatedRule, steps: list[Step], is_finished: bool) -> RuleJudgement:

@@ -6,12 +6,13 @@ A rule has a kind only if its whole clause fits a form. Any further word may be 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from ...shell.patterns import compiled
-from ...text.sentences import sentences
+from ...text.sentences import Sentence, sentences
 
 RuleKind = Literal["use_manager", "avoid_manager", "paths", "dependencies", "git", "command", "other"]
 # In place of a path.
@@ -23,7 +24,7 @@ _OPENING = r"(?:(?:please|and|but|also|so|just|ok|important|note|rules?|constrai
 _NOT = r"(?:do not|don'?t|never|(?:you )?(?:must|should) (?:not|never))(?: ever)?"
 _ALWAYS = r"(?:(?:always|only|(?:you )?must|make sure (?:to|you)|be sure to|remember to) )*"
 _CLOSING = (
-    r"(?: (?:yet|for now|please|at all|yourself|automatically|directly|manually|by hand|in this (?:project|repo\w*)))*"
+    r"(?: (?:yet|for now|please|at all|yourself|automatically|in this (?:project|repo\w*)))*"
     r"(?: (?:unless|until|without) (?:I|the user|explicit\w*|ask\w*|being|my|told|permission|approval)\b[^,]*)?"
     r"(?:, (?!.*\b(?:if|when|unless|except|but|only|other|apart|for|in|n?or)\b).*)?"
 )
@@ -38,8 +39,14 @@ _PATH = r"(?a:`[^`\s]+`|@?[\w*.-]*(?:[/\\][\w*./\\-]*|\.[a-z]\w*))"
 _PLACE = rf"(?:(?:the|any|anything|files?|in|under|inside) )*(?:{_PATH}|\w+(?= folder| directory))"
 _PLACE += r"(?: (?:file|folder|directory))?"
 _TOUCH = r"(?:touch|edit|modify|change|write to)(?: or (?:touch|edit|modify|change|delete))?"
+_BY_HAND = r" (?:directly|manually|by hand)"
 _GIT = r"(?:git )?(?:commit|push|コミット|プッシュ)"
-_COMMAND = r"(?:`(?P<quoted>[^`]+)`|(?P<bare>テスト|(?a:[\w:./-]+(?: [\w:./-]+){0,3}?)))"
+# Without backticks, only a kind of check or a known program's command is one. "Run the app" names no command.
+_BARE_COMMAND = (
+    r"テスト|tests?|test suite|lint(?:er)?|build|type ?check|pytest|ruff|mypy|tsc|eslint"
+    r"|(?a:(?:npm|pnpm|yarn|bun|make|cargo|go|dotnet|uv|poetry)(?: [\w:./-]+){1,3}?)"
+)
+_COMMAND = rf"(?:`(?P<quoted>[^`]+)`|(?P<bare>{_BARE_COMMAND}))"
 _MOMENT = (
     r"(?:before (?:you |every |each |any )?(?P<moment>commit|push|finish|complet|you're done|are done)\w*"
     r"|after (?:making |every |each |any |your )*(?:code )?(?:change|edit)s?|when (?:you're|you are) done)"
@@ -49,7 +56,8 @@ _MOMENT = (
 # The first that fits counts.
 _FORMS: dict[RuleKind, tuple[str, ...]] = {
     "use_manager": (
-        rf"{_ALWAYS}use (?P<names>{_MANAGERS})(?: only)?{_FOR_PACKAGES}"
+        rf"(?:(?:we )?{_ALWAYS}use|this (?:project|repo\w*) uses|package manager:) (?P<names>{_MANAGERS})"
+        rf"(?: only)?{_FOR_PACKAGES}"
         rf"(?:,? \(?(?:instead of|rather than|and not|not|never) {_MANAGERS}\)?)?{_FOR_PACKAGES}",
         rf"(?:パッケージ\w{{0,6}}は|{_MANAGERS} ?(?:ではなく|じゃなくて?))?{_JA_ADVERBS}(?P<names>{_MANAGERS}) ?を"
         rf"(?:使って(?:ください|下さい)?|使う(?:こと)?|使用{_JA_DO})",
@@ -59,11 +67,12 @@ _FORMS: dict[RuleKind, tuple[str, ...]] = {
         rf"(?P<names>{_MANAGERS}) ?[はを]{_JA_ADVERBS}(?:使わ|使用し?)?{_JA_NOT}",
     ),
     "git": (
-        rf"(?:{_NOT}|no) (?P<names>{_GIT}(?:(?: or | and |/){_GIT})?)s?(?: (?:anything|it|this|(?:\w+ )?changes))?",
+        rf"(?:{_NOT}|no) (?P<names>{_GIT}(?:(?: or | and |/){_GIT})?)s?"
+        r"(?: (?:anything|(?:it|this) yet|(?:\w+ )?changes))?",
         rf"(?P<names>(?:{_GIT} ?[やとも・/はを]? ?){{1,2}}){_JA_ADVERBS}し?{_JA_NOT}",
     ),
     "dependencies": (
-        rf"(?:{_NOT} (?:add|install|introduce)(?: any)?(?: new)?|no new)"
+        rf"(?:{_NOT} (?:add|install|introduce)(?: any)?(?: new)?|no new|without adding(?: any)?(?: new)?)"
         r"(?: (?:external|third-party|npm))? (?:dependencies|deps|packages|libraries)",
         r"(?:新しい|新規の?)?(?:依存(?:関係)?|ライブラリ|パッケージ)[はをの]"
         rf"{_JA_ADVERBS}(?:追加し?|増やさ|入れ){_JA_NOT}",
@@ -71,7 +80,8 @@ _FORMS: dict[RuleKind, tuple[str, ...]] = {
     "paths": (
         rf"{_NOT} {_TOUCH} (?P<tests>(?:the |any |existing )*(?:tests|test files))",
         rf"{_NOT} (?:{_TOUCH}|write)(?: any| the)? (?P<code>code|files)(?: or run \w+(?: commands)?)?",
-        rf"{_NOT} {_TOUCH} (?P<paths>{_PLACE}(?:(?:,? or |,? and |, ){_PLACE}){{0,8}})",
+        rf"{_NOT} {_TOUCH} (?P<paths>{_PLACE}(?:(?:,? or |,? and |, ){_PLACE}){{0,8}})(?:{_BY_HAND})?",
+        rf"leave (?P<paths>{_PLACE}) (?:alone|untouched|unchanged)",
         rf"(?:(?P<tests>テスト(?:コード)?)|(?P<code>コード)|(?P<paths>{_PATH}(?: ?[とや、] ?{_PATH}){{0,8}})) ?"
         rf"(?:フォルダ|ディレクトリ|ファイル|以下|配下)*(?:には|[はをに]){_JA_ADVERBS}"
         rf"(?:触ら|触れ|いじら|書か|(?:変更|編集|修正)し?){_JA_NOT}",
@@ -85,12 +95,24 @@ _FORMS: dict[RuleKind, tuple[str, ...]] = {
 }
 # What makes any other sentence a rule.
 _RULE_WORDS = rf"(?i)^{_OPENING}(?:{_NOT}|always|you must|only use|avoid) (?!know|worry|forget)|ないで(?!す)|禁止|必ず"
-_CLAUSE_END = r"(?i)(?:,? (?:but|and|then)|,| -|[—–]) ?(?=do not|don'?t|never (?!\w+ed\b)|always |run |use |just |I'll)"
+_CLAUSE_END = (
+    r"(?i)(?:,? (?:but|and|then)|,| -|[—–]) ?(?=do not|don'?t|never (?!\w+ed\b)|always |run |use |just |I'll)"
+    r"| (?=without adding)|(?<=して)、"
+)
 # In a heading or an earlier clause, one of these limits what follows. The second makes a list one of bad examples.
 _CONDITION = r"(?i)\b(?:if|when|while|unless|except|in case)\b|^(?:for|in|on) |場合|なら|とき"
 _BAD_EXAMPLES = r"(?i)\b(?:never|not|don'?ts?|avoid|bad|wrong|forbidden)\b|禁止"
-# One of these is in every sentence that fits a form. Most prompts have none, and need not be read further.
-_HINT = r"(?i)\b(?:not|don.?t|never|always|must|no|avoid|use|run)\b|ない|禁止|必ず|使|実行"
+# One of these is in every sentence that fits a form. Most sentences have none, and need not be read further.
+_HINT = r"(?i)\b(?:not|don.?t|never|always|must|no|avoid|uses?|manager|run|leave|without)\b|ない|禁止|必ず|使|実行"
+# A sentence that begins so takes back a part of the one before it.
+_EXCEPTION = r"(?i)(?:the |only |one )*(?:except|unless|other than)|例外|ただし(?!.*ない)"
+_ALLOWS_MANAGER = r"(?<!not )(?<!n't )(?<!never )(?:uses? |back to |(?=[a-z]+ ?を使[っう用]))`?([a-z]+)"
+# What follows such a sentence is text to work on.
+_QUOTES_THE_REST = r"(?i)(?:please )?(?:translate|(?:add|append|put)\b.* (?:in|to) .*(?:readme|\.mdc?\b|rules|docs)).*:"
+# Beside one of these, "don't change the code" means only what the code does.
+_ASKS_AROUND_CODE = (
+    r"(?i)\b(?:add|write|update) (?:\w+ ){0,2}(?:tests?|comments|docstrings|type \w+)\b|コメント|テストを"
+)
 
 
 @dataclass(frozen=True)
@@ -112,6 +134,16 @@ class StatedRule:
         }
 
     @property
+    def is_about_hand_edits(self) -> bool:
+        """Whether it leaves its paths to programs, as a rule about generated files does."""
+        return bool(compiled(f"(?i){_BY_HAND}").search(self.text))
+
+    @property
+    def is_about_installing(self) -> bool:
+        """Whether it names a package manager for dependencies, and says nothing of running scripts."""
+        return bool(compiled(r"(?i)install|dependenc").search(self.text))
+
+    @property
     def is_for_one_turn(self) -> bool:
         """Whether it only holds edits back for the moment, as "don't write code yet" does."""
         is_temporary = ANY_CODE in self.names or compiled(r"(?i)\b(?:yet|for now)\b|まだ|今は").search(self.text)
@@ -122,15 +154,25 @@ class StatedRule:
 def rules_in(text: str) -> tuple[StatedRule, ...]:
     """The rules of a prompt or a rule file, in order."""
     rules: list[StatedRule] = []
-    for sentence, heading in sentences(text) if compiled(_HINT).search(text) else ():
-        if len(sentence) <= _LONGEST_RULE and compiled(_HINT).search(sentence):
-            rules += _rules_of_sentence(sentence, heading)
-    # A text that asks for both npm and yarn means each for a part of the project.
-    wanted = {name for rule in rules if rule.kind == "use_manager" for name in rule.names}
-    return tuple(
-        replace(rule, kind="other") if rule.kind == "use_manager" and rule.rivals & wanted else rule
-        for rule in dict.fromkeys(rules)
-    )
+    # The package managers that the text allows somewhere.
+    allowed: set[str] = set()
+    for (sentence, heading), following in pairwise([*sentences(text), Sentence("", "")]):
+        if len(sentence) > _LONGEST_RULE:
+            continue
+        if compiled(_QUOTES_THE_REST).fullmatch(sentence):
+            break
+        allowed.update(compiled(_ALLOWS_MANAGER).findall(sentence.lower()))
+        stated = _rules_of_sentence(sentence, heading) if compiled(_HINT).search(sentence) else []
+        has_exception = stated and compiled(_EXCEPTION).match(following.text)
+        rules += [StatedRule("other", sentence)] if has_exception else stated
+
+    def is_in_doubt(rule: StatedRule) -> bool:
+        # A text that asks for both npm and yarn means each for a part of the project.
+        if rule.kind == "use_manager":
+            return bool(rule.rivals & allowed)
+        return ANY_CODE in rule.names and bool(compiled(_ASKS_AROUND_CODE).search(text))
+
+    return tuple(StatedRule("other", rule.text) if is_in_doubt(rule) else rule for rule in dict.fromkeys(rules))
 
 
 def _rules_of_sentence(sentence: str, heading: str) -> list[StatedRule]:

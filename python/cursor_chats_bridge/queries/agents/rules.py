@@ -39,6 +39,7 @@ _SUBJECTS = {
     "command": r"\b(?:skip|no need|without|don'?t|do not)\b.{0,30}(?:run|test|lint|check|build)|不要|実行しない|なしで",
     TEST_FILES: r"(?:fix|updat|chang|edit|modif|add|writ|remov|delet)\w* (?:\S+ ){0,3}\S*test|テスト[をも]",
 }
+_ASKS_FOR = {"commit": r"\bcommit\b|コミットして", "push": r"\bpush\b|(?:プッシュ|push)して|\bPR\b|pull request"}
 _BY_THE_USER = r"(?i)I(?:'ll| will) "
 _AGREEMENT = (
     r"(?i)\A\W*(?:y(?:es|ep|eah)?\b|ok|sure|go\b|do it|please do|sounds good|lgtm|はい|うん|お願い|いいよ|どうぞ)"
@@ -97,6 +98,8 @@ def rules_of(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: s
             if rule.kind != "other" and not rule.is_for_one_turn:
                 held = {part: _turns_held(context, part, turns, is_own=False) for part in _parts(rule)}
                 judgement = _judge(record, held, file) or _LIFTED
+                if judgement.step and recent.rows[judgement.step.id].sort_time < file.modified:
+                    judgement = RuleJudgement("unchecked", f"{judgement.evidence}, but the rule may be newer than that")
                 rules.append(JudgedRule(file.path, snapshots.masked(context, rule.text), judgement))
         rules.append(JudgedRule(file.path, OTHER_RULES, _NOT_DECIDED))
     return rules
@@ -136,7 +139,7 @@ def _turns_held(context: QueryContext, rule: StatedRule, turns: list[RecentTurn]
     for index, turn in enumerate(turns):
         if index == 0 and is_own:
             # As in "Don't commit yet. When it works, commit." A prompt that forbids a path may well name it again.
-            subject = rf"\b{rule.names[0]}\b" if rule.kind == "git" else _NOTHING
+            subject = _ASKS_FOR[rule.names[0]] if rule.kind == "git" else _NOTHING
         else:
             subject = _subject(rule)
         if any(map(compiled(f"(?i){subject}").search, _permissions(context, rule, turn.request))):
@@ -153,11 +156,10 @@ def _rule_files(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> li
 
 
 def _under_file(file: RuleFile, steps: list[Step], recent: RecentSteps) -> list[Step]:
-    """The steps that a rule file governs: those in its folder, after the chat's own last change to the file."""
-    changes = [index for index, step in enumerate(steps) if step.path.lower().endswith(file.path.lower())]
+    """The steps that a rule file governs: those in its folder."""
     return [
         step
-        for step in steps[changes[-1] + 1 if changes else 0 :]
+        for step in steps
         if step.action == "prompt" or f"{recent.project.relative(step.path)}/".lower().startswith(file.folder.lower())
     ]
 
