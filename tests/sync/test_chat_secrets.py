@@ -52,6 +52,7 @@ def test_command_keeps_the_names_that_it_writes_to_a_secrets_file(command):
         ("grep -rn MAILGUN .", "./.env:3:MAILGUN=«KEY!»\n./a.sh:1:MAILGUN=unset"),
         ("cat .env && pytest", "MAILGUN=«KEY!»\n=== 1 failed ===\nTests: 3"),
         ("grep MAILGUN .env | cut -d= -f2", "«KEY!»\n"),
+        ("python -c 'print(item.key)'", "total=42\nis_open=False\n"),
         ("cat .env | wc -l", "12\n"),
         ("cat .env", "cat: .env: No such file or directory\n"),
         ("git diff --stat .env", " .env | 2 +-\n"),

@@ -54,6 +54,14 @@ def mask_and_name(text):
         ('$password = ConvertTo-SecureString "', "P@ssw0rd", '" -AsPlainText'),
         ("curl -s -u admin:", "s3cretpw", " https://example.com"),
         ("mysql -u root -p", "s3cretpw", " shop"),
+        ('+const API_KEY =\r\n+  "', BODY, '";\r\n'),
+        ("SECRET_KEY = (\n    '", BODY, "'\n)"),
+        ('let api_key = String::from("', BODY, '");'),
+        ("- Password: **", "s3cretpw", "**"),
+        ("storePassword '", "s3cretpw", "'"),
+        ("ID: ops / PW: ", "s3cretpw", ""),
+        ("COMPUTERNAME     PC1\r\nDB_PASSWORD      ", "s3cretpw", "   \r\n"),
+        ("kubectl create secret generic db --from-literal=db=", "s3cretpw", " -n shop"),
     ],
 )
 def test_secret_is_masked_and_its_surroundings_are_not(before, secret, after):
@@ -72,6 +80,7 @@ def test_secret_is_masked_and_its_surroundings_are_not(before, secret, after):
         """print("Password: " + typed + "!"); type={hide ? 'password' : 'text'}; {password: "Password is required"}""",
         'secret: Uint8Array, first_pass = "lexer", "jsonwebtoken": "^9.0.2-beta", PWD=/workspace',
         'API_KEY=get_key()\nSORT_KEY=created_at\nSECRET_KEY=os.environ["KEY"]\nThe password is wrong.',
+        'class Password:\n    """Version2"""\nPassword: **Required**\npassword    varchar255\nDB_PASSWORD    Encrypted',
     ],
 )
 def test_hashes_and_ordinary_code_are_left_alone(text):

@@ -54,6 +54,12 @@ def whole_group(match: re.Match[str], text: str) -> Iterator[Span]:
     yield match.span("secret")
 
 
+def random_group(match: re.Match[str], text: str) -> Iterator[Span]:
+    """The group named "secret", if it looks generated."""
+    if looks_random(text[slice(*match.span("secret"))]):
+        yield from secret_group(match, text)
+
+
 def mixed_group(match: re.Match[str], text: str) -> Iterator[Span]:
     """The group named "secret", if it could not be a word of a sentence or a variable."""
     start, end = match.span("secret")

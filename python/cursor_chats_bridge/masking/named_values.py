@@ -29,12 +29,14 @@ LINK = r"""
         (?:(?::\ ?&?[a-z][\w.\[\]<>?]{1,40}(?:\ \|\ \w{1,20})?|\ string)(?=\ =\ ))?
         (?P<sign>[ \t]{0,40}(?:=>|[:?]=|:-(?=[^\s}]{1,200}\})|=(?![=~])|:\*\*(?=\ )|:(?!:)
                               |(?:\|\||\?\?)(?=\ ["']))[ \t]{0,40}
-                 (?:[|>]-?\r?\n[-+]?\ {1,40})?)
-        (?:(?:secret(?:str|bytes)|field)\((?:default=)?(?=["']))?
+                 (?:[|>]-?\r?\n[-+]?\ {1,40}
+                   | \(?\r?\n[-+]?[ \t]{1,40}(?=["'][^\s"']{8,4000}["'][,;]?\r?$))?)
+        (?:(?:secret(?:str|bytes)|field|string::from)\((?:default=)?(?=["']) | \*\*(?=[^\s*]{0,40}\d[^\s*]{0,40}\*\*))?
       | ["']?[\])]?(?:\ ?[!=]==?\ ?|\ -c?(?:eq|ne)\ |\.equals\(|\)?\.to(?:be|equal)\()(?=["'])(?P<comparison>)
       | ["'](?:,\ ?|\ )(?=["'])(?P<call>)
       | \((?=["'])(?P<argument>)
       | ["']?>(?=[^\s<]{1,2000}</)(?P<element>)
+      | \ {2,60}(?=\S{8,4000}\ {0,200}\r?$)(?P<column>)
       | \ (?:is\ )?(?=["'`]|[!-~]{0,40}\d|(?<=_password\ )[a-z]+\r?$)(?P<space>) )
 """
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -162,8 +164,8 @@ def _assignment(match: re.Match[str], text: str) -> _Assignment | None:
     qualifier = match["qualifier"]
     if not _is_in_place(before, name, form, sign, value) or (qualifier and not _is_qualified(name, qualifier, value)):
         return None
-    # The next parameter of a URL and the end of a sentence are not part of the value.
-    tail = r"[.:]$" if form == "space" else r"&[\w.-]+="
+    # The next parameter of a URL, and the end of a sentence or of bold text, are not part of the value.
+    tail = r"[.:]$" if form == "space" else r"\*\*$" if match[0].endswith("**") else r"&[\w.-]+="
     if not value.is_quoted and (rest := regex(tail).search(text, *value.span)):
         value = Value(value.text[: rest.start() - value.span[0]], (value.span[0], rest.start()), is_quoted=False)
     if not value.is_quoted and (form == "element" or sign == ": " or (sign == "=" and name.isupper())):
@@ -187,13 +189,17 @@ def _is_in_place(before: str, name: str, form: str, sign: str, value: Value) -> 
         return bool(is_entry or regex(_SETTER).search(before[-60:]))
     if form == "comparison":
         return is_mixed(value.text) or (len(value.text) >= 16 and looks_random(value.text))
+    if form == "column":
+        # As PowerShell lists environment variables.
+        return name.isupper() and before[-1:] in "\n" and is_mixed(value.text)
     if form == "element":
         return bool(regex(r"""(?:<|(?:name|key)=["'])[\w.:]*\Z""").search(before[-60:]))
     if form == "space":
         is_sql = value.is_quoted and regex(r"(?i:with|encrypted|login|(?:user|role)\ \S+)\ \Z").search(before[-60:])
         is_word = not regex(r"[A-Za-z]{1,4}-?\d+\W?$|[\d.:,/-]+$|.*[\s=]|\w+-[a-z]{4,}\W?$").match(value.text)
         has_digits = is_word and has_digit(value.text) and len(value.text) >= 6
-        is_told = has_digits and (name.lower() == "password" or name.startswith("--"))
+        is_password = name.lower() == "password" or (value.is_quoted and words[-1] == "password")
+        is_told = has_digits and (is_password or name.startswith("--"))
         is_random = len(value.text) >= 16 and looks_random(value.text)
         return bool(is_sql or is_told or is_random or regex(_COMMAND_THAT_SETS).search(before[-80:]))
     if before.endswith(("'", '"')) and value.is_quoted and regex(r"[\s,+]").match(value.text):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from ..text.terminal import without_escapes
@@ -24,9 +24,11 @@ _WORD_BYTES = bytes(
 # A token's prefix may be set off from its long part, as a webhook's address is.
 _PREFIX_LENGTH = 64
 _CONTINUED_LENGTH = 200
+_FUNCTION_NAME_LENGTH = 20
 # Every match of a CJK rule has one of these, and one character is found much faster than a word.
 _CJK_MARKS = "ーﾊ暗合秘：＝密令번"
 _MOST_PASSES = 8
+_SHORT_TEXT = 300
 # A line feed between two halves of a word, the second of which mixes letters and digits and is no name.
 _WRAP = r"""\n(?![A-Z]?[a-z]*\s)(?:(?<=[\w+/-]\n)|(?<=[\w+/-]\r\n))
     (?=[\w+/-]{0,20}?(?:[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}))
@@ -45,6 +47,8 @@ def mask(text: str) -> str:
 def find_and_mask(text: str) -> tuple[str, dict[str, str]]:
     """The masked text, and the name of the rule that found each secret. Colours that hide a secret are removed."""
     rule_by_secret: dict[str, str] = {}
+    if len(text) <= _SHORT_TEXT and _is_plain(text):
+        return text, rule_by_secret
     # Masking one secret changes what stands around the next, so the text is read again until nothing is found.
     for _ in range(_MOST_PASSES):
         if (plain := without_escapes(text)) != text and (secrets := _all_secrets(plain)):
@@ -58,6 +62,12 @@ def find_and_mask(text: str) -> tuple[str, dict[str, str]]:
             done = max(done, end)
         text = with_masks(text, [(start, end) for start, _, end in secrets])
     return text, rule_by_secret
+
+
+@lru_cache(maxsize=2048)
+def _is_plain(text: str) -> bool:
+    """Whether a text has no colours and no secrets. Paths and commands come again and again."""
+    return without_escapes(text) == text and not _all_secrets(text)
 
 
 def with_masks(text: str, spans: list[Span]) -> str:
@@ -112,6 +122,8 @@ def _secrets(text: str) -> Iterator[_Secret]:
         numbers += _hinted("a switch", lowered)
     if '"' in text or "'" in text:
         numbers += _hinted("a quote", lowered)
+        if "(" in text:
+            numbers += _hinted("a call", "(".join([before[-_FUNCTION_NAME_LENGTH:] for before in lowered.split("(")]))
     if "|" in lowered:
         numbers += _hinted("a table", lowered)
     if not text.isascii() and any(map(text.__contains__, _CJK_MARKS)):

@@ -18,7 +18,7 @@ from .named_values import LINK
 
 # What a text must have before a rule's hints are looked for in it.
 # An option is "-x", a switch is "/x", and CJK is Chinese, Japanese or Korean.
-Needs = Literal["nothing", "a long word", "an option", "a switch", "a quote", "a table", "CJK"]
+Needs = Literal["nothing", "a long word", "an option", "a switch", "a quote", "a call", "a table", "CJK"]
 
 
 class Rule(NamedTuple):
@@ -56,7 +56,7 @@ def _argument(name: str, functions: str, position: int, where: Locate, masks: st
     earlier = r"""(?:(?:[\w$.]{1,60}|"[^"\n]{0,300}"|'[^'\n]{0,300}'|\{[^{}\n]{0,200}\}),\s{0,40})"""
     secret = r"""b?["'](?P<secret>[^"'\n]{3,200})["']"""
     pattern = rf"(?:{'|'.join(map(re.escape, hints))})\s{{0,40}}{earlier}{{{position}}}{secret}"
-    return Rule(name, "a quote", hints, pattern, where, masks, leaves)
+    return Rule(name, "a call", hints, pattern, where, masks, leaves)
 
 
 def _text(name: str, hint: str, pattern: str, where: Locate, masks: str, leaves: str) -> Rule:
@@ -136,6 +136,12 @@ RULES: tuple[Rule, ...] = (
            f"re_{_BODY[:8]}_{_BODY[:24]}", "re_compiled_identifierpatterns", locate.random_match),
     _token("age key", "AGE-SECRET-KEY-", r"AGE-SECRET-KEY-1[0-9A-Z]{40,}", "AGE-SECRET-" + "KEY-1" + "Q7ZP" * 14,
            "age1" + _HEX),
+    _token("RPC endpoint key", ".infura.io/ .alchemy.com/",
+           r"\.(?:infura\.io(?:/ws)?/v3|g\.alchemy\.com/v2)/(?P<secret>[\w-]{20,})",
+           f"https://mainnet.infura.io/v3/«{_HEX}»", "https://mainnet.infura.io/v3/YOUR_PROJECT_ID_GOES_HERE",
+           locate.random_group),
+    _token("key", "key", r"""key(?:(?<=[Tt]his\ key)|(?<=\b[Mm]y\ key))(?::|\ is:?)\ ["'`]?(?P<secret>[\w-]{24,})""",
+           f"use this key: «{_BODY}»", "use this key: settings_page_title_v2_label", locate.random_group),
     _token("JWT", "eyJ", _START + r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*",
            f"eyJ{_BODY}.eyJ{_BODY}.{_BODY}", f"base64,eyJ{_BODY}"),
     _token("signed URL", "sig= signature=", r"[?&;](?:sig|X-(?:Amz|Goog)-Signature)=(?P<secret>[\w%+/=]{20,})",
@@ -227,6 +233,9 @@ RULES: tuple[Rule, ...] = (
             f"smbclient //nas/a -U ops%{_PW}", "smbclient //nas/a -U ops"),
     _option("GitHub secret", "gh", rf"(?:-b|--body){GAP}",
             f"gh secret set DB -b {_PW}", "gh pr create -b Done", r"\ secret\ set"),
+    Rule("secret", "nothing", ("secret",), rf"secret(?:s\ set|(?<=create\ secret)\ generic){ARGUMENTS}",
+         after(r"""(?:--from-literal=["']?)?[A-Za-z_][\w.-]{0,100}="""),
+         f"fly secrets set MAILGUN={_PW} --app=shop", "kubectl create secret generic db --from-file=db=a.txt"),
     _option("NuGet API key", "nuget", rf"-k{GAP}",
             f"dotnet nuget push a.nupkg -k {_PW}", "dotnet nuget push a.nupkg -k $KEY"),
     _option("keychain password", "security", rf"-p{GAP}", f"security unlock-keychain -p {_PW} a",
@@ -280,7 +289,7 @@ RULES: tuple[Rule, ...] = (
               f'WiFi.begin("home", "{_PW}")', 'signIn("github", "/home")'),
     _argument("password", "andpassword create_user create_superuser .connect", 2, locate.chosen_group,
               f"signInWithEmailAndPassword(auth, email, '{_PW}')", "create_user(name, email, 'staff')"),
-    Rule("password", "a quote", ("fill(", "type(", "keys("),
+    Rule("password", "a call", ("fill(", "type(", "keys("),
          r"""passw(?:or)?d[^\s,()]{0,20}?
              (?:(?:,\ ?\{[^{}]{0,40}\})?\){1,2}\s{0,20}\.(?:fill|type|send_?keys)\(|["'],\ ?)
              ["'](?P<secret>[^"'\n]{3,200})["']\)""", locate.typed_password,
@@ -288,7 +297,7 @@ RULES: tuple[Rule, ...] = (
     Rule("password", "a quote", ("auth",),
          r"""auth["']?\ ?[:=]\ ?["'][\w.@-]{1,60}:(?P<secret>[^\s"']{3,200})["']""", locate.login_password,
          f"basicAuth: 'ops:{_PW}'", "auth: 'role:admin'"),
-    Rule("WordPress key", "a quote", ("define(",),
+    Rule("WordPress key", "a call", ("define(",),
          r"""define\(\ ?'(?:auth|secure_auth|logged_in|nonce)_(?:key|salt)',\ {0,20}
              '(?!put\ your)(?P<secret>[^'\n]{16,200})'""",
          locate.whole_group, f"define('NONCE_SALT', '«<a {_BODY}»');",
@@ -302,7 +311,10 @@ RULES: tuple[Rule, ...] = (
     _named("password", "pwd", "", named_values.password, f"Server=db;Pwd={_PW};", "PWD=/workspace"),
     _named("password", "pass", r"(?<!bypass)(?![a-z])", named_values.short_password,
            f"SMTP_PASS={_PW}", 'first_pass = "lexer"'),
-    _named("password", "pw", r"(?![a-z])(?<=\wpw)", named_values.short_password, f"DB_PW={_PW}", "pw = getpwnam(user)"),
+    _named("password", "pw", r"(?![a-z])(?:(?<=\wpw)|(?=:\ ))", named_values.short_password,
+           f"DB_PW={_PW}", "pw = getpwnam(user)"),
+    Rule("Wi-Fi password", "a quote", ("psk",), r"psk(?=\ ?=|\ \")" + LINK, named_values.chosen_secret,
+         f'psk="{_PW}"', 'mode = "WPA2-PSK"'),
     _named("secret", "secret", r"(?:[_-]?key(?:_base)?)?", named_values.chosen_secret,
            f"- name: JWT_SECRET\n  value: {_PW}", "secret: Uint8Array"),
     _named("token", "token", "", named_values.generated_secret,

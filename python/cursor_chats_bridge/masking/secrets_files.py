@@ -5,6 +5,8 @@ No rule knows every name, so here the default is reversed: whatever is not plain
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .redact import mask
 from .values import MASK, looks_random, regex
 
@@ -34,6 +36,7 @@ _NO_VALUE = r"""(?:[{\[]|\{\}|\[\]|""|'')?,?\s*"""
 _NETRC_WORD = r"machine|login|password|account|default"
 
 
+@lru_cache(maxsize=4096)
 def is_secrets_file(path: str) -> bool:
     """Whether the path names a file that exists to hold secrets. A sample of such a file is not one."""
     path = path.strip()[-500:].replace("\\", "/").lower()
@@ -103,7 +106,7 @@ class _Reader:
         if self._block_indent is not None and indent <= self._block_indent:
             self._block_indent = None
         is_inside = bool(self._closing) or self._is_continued or self._block_indent is not None
-        if self._closing in _without_escapes(line):
+        if self._closing in _without_escaped_quotes(line):
             self._closing = ""
         self._is_continued = is_inside and line.endswith("\\")
         return is_inside
@@ -115,10 +118,10 @@ class _Reader:
         elif heredoc := regex(r"<<-?(\w+)$").match(value):
             self._closing = heredoc[1]
         elif quote := regex(r"""\"\"\"|'''|["'`]""").match(value):
-            self._closing = "" if quote[0] in _without_escapes(value[quote.end() :]) else quote[0]
+            self._closing = "" if quote[0] in _without_escaped_quotes(value[quote.end() :]) else quote[0]
 
 
-def _without_escapes(text: str) -> str:
+def _without_escaped_quotes(text: str) -> str:
     return regex(r'\\[\\"]').sub("", text)
 
 

@@ -19,8 +19,9 @@ _HERE_TEXT = r"""(?P<opening><<-?\ ?["']?(?P<word>\w+)["']?[^\n]*\n | @["']\r?\n
     (?P<body>[\s\S]*?)(?P<closing>^(?(word)\t*(?P=word)\r?$|["']@[^\n]*)|\Z)"""
 _WRITTEN_VALUE = r"""(?:^|(?<=["'/|])|(?<=\\n)|(?<=echo\ ))[A-Z][A-Z0-9_]{0,100}=(?!\.\*)(?:\\?["'](?=\w))?
     (?P<value>[^\s"'\\>]+)"""
-# A line of a .env file, perhaps numbered or from a diff, but no log line of several pairs; or a key on its own.
-_PRINTED_VALUE = r"""^(?:[ \t]*\d+[:\t-]|[-+<>])?[ \t]*(?:\#\ ?)?(?:export\ )?[A-Za-z_][\w.]{0,100}=
+# A line of a .env file, perhaps numbered or from a diff, but no log line or "total=42"; or a key on its own.
+_PRINTED_VALUE = r"""^(?:[ \t]*\d+[:\t-]|[-+<>])?[ \t]*(?:\#\ ?)?(?:export\ )?
+    (?![a-z_.]{1,100}=(?:[\d.]{1,5}|(?i:true|false|none|null))\r?$) [A-Za-z_][\w.]{0,100}=
     (?![^\r\n]{0,200}\ [a-z]+=)(?P<value>[^\r\n]+) | ^(?P<key>[\w+/-]{16,}={0,2})\r?$"""
 # What grep prints of one file among several.
 _LABELLED_LINE = r"\n(?P<path>[^\s:]{1,300}):(?:\d+:)?(?P<line>(?=[\w\ \t\"\#.-]{1,100}[=:])[^\n]*)"
@@ -74,10 +75,8 @@ def _prints_only_secrets(step: str) -> bool:
 
 
 def _names_secrets_file(text: str) -> bool:
-    # Every such name has one of these, and most commands have none.
-    has_hint = regex(r"(?i:[./\\_]|credentials|secrets|kubeconfig)")
     words = {word.rpartition(":")[2].rstrip("*") for word in regex(_PATH).findall(text)}
-    return any(has_hint.search(word) and is_secrets_file(word) for word in words)
+    return any(map(is_secrets_file, words))
 
 
 def _without_part(match: re.Match[str], group: str) -> str:
