@@ -5,8 +5,11 @@ import time
 
 import pytest
 
-from simulator import Profile
-from support.bridge import Bridge
+# So that a failed assertion in a helper shows its values.
+pytest.register_assert_rewrite("support")
+
+from simulator import Profile  # noqa: E402
+from support.bridge import Bridge  # noqa: E402
 
 _KEPT = ("PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "CURSOR_BRIDGE_TEST_", "PYTEST_")
 
