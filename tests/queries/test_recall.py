@@ -31,6 +31,7 @@ def shop(user, cursor, bridge):
     cursor.command("fixed", "ls", "pay.py")
     cursor.command("fixed", "pip install -r requirements.txt")
     cursor.command("fixed", "pytest -q", PASSED)
+    cursor.reply("fixed", "All done. Here is a long summary of everything else that I did today, and of what is next.")
     for _ in range(2):
         cursor.edit("stuck", str(folder / "pay.py"), "1", "2")
         cursor.command("stuck", "pytest", failure(), 1)
@@ -121,9 +122,10 @@ def test_a_rerun_that_skips_the_work_or_hides_its_exit_code_is_no_fix(cursor, br
 
 def test_output_with_no_error_says_so(bridge, shop):
     passing = find(bridge, f"tests/test_stripe.py::test_webhook PASSED\n{PASSED}")
-    assert not passing and "passed" in passing.warnings["NoError"]
-    prose = find(bridge, "Stripe webhook\nprocessed twice")
-    assert prose[0].chat_id == "hooks" and "its words" in prose.warnings["NoError"]
+    assert not passing and list(passing.warnings) == ["NoError"]
+    log = find(bridge, "INFO Stripe webhook processed\n" * 4000)
+    assert not log and "no error" in log.warnings["NoError"]
+    assert find(bridge, "Stripe webhook\nprocessed twice")[0].chat_id == "hooks"
 
 
 def test_another_commands_success_is_no_fix(cursor, bridge):

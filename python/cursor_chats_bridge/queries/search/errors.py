@@ -42,9 +42,9 @@ class Encounter:
         return max(self.reports.values(), key=lambda report: (report[0].state == "current", report[0].position))
 
 
-def is_passing_run(output: str) -> bool:
-    """Whether a program's output sums up a success, and reports no failure."""
-    return bool(_PASS_SUMMARY.search(clean_output(output[-2000:]))) and not error_lines(output, Strength.FAILURE)
+def has_pass_summary(output: str) -> bool:
+    """Whether a program's output ends as that of a successful test run or build does."""
+    return bool(_PASS_SUMMARY.search(clean_output(output[-2000:])))
 
 
 def telling_lines(text: str, at_least: Strength = Strength.MENTION) -> dict[str, str]:

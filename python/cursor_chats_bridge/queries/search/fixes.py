@@ -78,7 +78,8 @@ def fix_after(context: QueryContext, report: MessageRow) -> Fix:
         end = later.index(success)
         closing = [row for row in _rest_of_turn(later[end:]) if row.kind == "reply"]
         evidence = f"Got past it: {_shown(success)} then succeeded."
-        return _described(context, "fixed", evidence, later[:end] + closing[:1])
+        between = [row for row in later[:end] if row.command != report.command]
+        return _described(context, "fixed", evidence, between + closing[:1])
     turn = _rest_of_turn(later)
     if not any(map(_changes_something, turn)) and not _confirmation(later[len(turn) :]):
         # The agent may only have explained, and been told to go ahead.
@@ -124,9 +125,15 @@ def _described(
         if row.path and changes_a_file(row):
             diffs.setdefault(paths.relative(row.path, folder), []).extend(_CHANGED_LINE.findall(row.output or ""))
     edits = [f"{path}: {one_line(' '.join(lines), 200)}" if lines else path for path, lines in diffs.items()]
-    explanation = max((row.text for row in rows if row.kind == "reply"), key=len, default="")
     runs = [_shown(row) for row in rows if _does_work(row)]
-    return Fix(outcome, evidence, _first_few(edits), _first_few(runs), one_line(explanation, 600))
+    return Fix(outcome, evidence, _first_few(edits), _first_few(runs), one_line(_explanation(rows), 600))
+
+
+def _explanation(rows: list[MessageRow]) -> str:
+    """The last reply before the first change, which is where an agent gives the cause. Failing that, the next one."""
+    before = takewhile(lambda row: not _changes_something(row), rows)
+    replies = [row.text for row in [*reversed(list(before)), *rows] if row.kind == "reply"]
+    return replies[0] if replies else ""
 
 
 def _shown(row: MessageRow) -> str:

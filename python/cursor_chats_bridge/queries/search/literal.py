@@ -71,7 +71,7 @@ def scope_of(
     if len(query) > MAX_RANKED_QUERY:
         raise BridgeError("TooLong", f"A query is at most {MAX_RANKED_QUERY:,} characters. Search for a part of it.")
     if not query.strip() or not fold(query.strip()[:MAX_QUERY]):
-        raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase to look for.")
+        raise BridgeError("EmptyQuery", "The query is empty. Give a word or phrase, or pipe errors in with 2>&1.")
     start, end = when.parse_range(since, until, context.now)
     context.refresh(start)
     return SearchScope(scope.chats_in(context, workspace), start, end)

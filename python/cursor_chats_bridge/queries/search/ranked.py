@@ -69,7 +69,7 @@ def find(
     query = f"{query}\n{input_text}\n" if input_text else query
     within = literal.scope_of(context, query, workspace, since, until)
     chats = _ranked(context, query, within, None, "Leave out -Workspace to see them.")
-    if not chats.keys:
+    if not chats.keys and not any(note.code == "NoError" for note in context.warnings):
         context.explain_empty("chat found", literal.filters(query, workspace, within))
     elif first and len(chats.keys) > first:
         context.remarks.append(f"The best {first} of {counted(len(chats.keys), 'chat')}. -First gives more.")
@@ -141,15 +141,15 @@ def _nothing() -> Loadable[Any]:
 def _by_error(context: QueryContext, query: str, within: SearchScope, how_to_widen: str) -> Loadable[FoundChat] | None:
     """The chats that met the error in the query. None if the query is to be read as words instead."""
     is_output = "\n" in query.strip() or query.endswith("\n")
-    if is_output and errors.is_passing_run(query):
-        context.warn("NoError", "This is the output of a run that passed, so there is no error to look for.")
-        return _nothing()
+    # The words of a long log would match any chat.
+    is_log = is_output and not literal.is_phrase(query)
     lines = errors.telling_lines(query, Strength.MENTION if is_output or len(query.split()) > 3 else Strength.CAUSE)
+    is_failure = is_output and bool(error_lines(query, Strength.FAILURE))
+    if is_output and not is_failure and (errors.has_pass_summary(query) or (is_log and not lines)):
+        context.warn("NoError", "This output states no error, so there is nothing to look for.")
+        return _nothing()
     encounters = errors.encounters(context.archive, lines, within)
-    if not encounters and not (is_output and error_lines(query, Strength.FAILURE)):
-        if "\n" in query.strip():
-            text = "The text states no error, so its words were searched for. If a program printed one, add 2>&1."
-            context.warn("NoError", text)
+    if not (encounters or is_failure or is_log):
         return None
     if not encounters:
         shown = "; ".join(one_line(line, 120) for line in lines.values()) or "its lines say only that something failed"
