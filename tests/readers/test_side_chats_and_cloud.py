@@ -32,6 +32,21 @@ def test_side_chat_is_a_chat_of_its_own_and_its_copied_turns_count_once(cursor, 
     assert bridge.entries().texts == bridge.journaled() == ["build it", "Built.", "why so slow?"]
 
 
+@pytest.mark.parametrize("is_seen_before", [True, False])
+def test_turn_that_replaces_a_side_chats_copied_turn_is_its_own(cursor, bridge, is_seen_before):
+    bridge.sync()
+    cursor.chat("c")
+    for text in ("build it", "test it"):
+        cursor.prompt("c", text)
+    cursor.side_chat("c", "side")
+    if is_seen_before:
+        bridge.sync()
+    cursor.rewind("side", 1)
+    cursor.prompt("side", "ship it", now() + (5 if is_seen_before else 90_000))
+    bridge.sync()
+    assert bridge.journaled() == ["build it", "test it", "ship it"]
+
+
 @pytest.mark.parametrize("typed", ["why?", ""])
 @pytest.mark.parametrize("store", ["editor", "transcript"])
 def test_terminal_text_in_a_prompt_is_kept_masked_and_found(user, cursor, bridge, store, typed):

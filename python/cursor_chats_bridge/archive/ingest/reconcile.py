@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from ...model import PROSE, ChatCopy, Mention, Message, Rank, Record
+from ...text.when import MINUTE
 from .. import messages, moves
 from ..connection import Archive
 from ..content import Content, content_of
@@ -266,9 +267,15 @@ class Reconciler:
             estimated=record.time_is_estimated or not record.time,
             sort_time=self._sort_time if state == "current" else time,
             digest=record.digest,
-            inherited=record.inherited,
+            inherited=self._is_inherited(record),
             borrowed=self._is_merged,
         )
+
+    def _is_inherited(self, record: Record) -> bool:
+        """Whether a record was copied from a parent. After a rewind, new turns stand where the copies stood."""
+        # The copies come with the chat, and may be dated as they are written.
+        copying = 0 if self._held else MINUTE
+        return record.inherited and (record.time or 0) <= (self._copy.created or ALL_HISTORY) + copying
 
     def _contents(self, read: Iterable[Message]) -> list[Content]:
         """The messages as they are stored. A secret that they reveal is masked in the stored ones too."""
@@ -292,7 +299,7 @@ class Reconciler:
         old = messages.by_id(self._archive, row.id)
         content = rewrites.with_known_result(content, old)
         is_same = messages.content_values(content) == messages.content_values(old)
-        inherited = self._is_read_anew(old.digest, record) and (old.inherited or record.inherited)
+        inherited = self._is_read_anew(old.digest, record) and (old.inherited or self._is_inherited(record))
         if (
             is_same
             and (record.digest, time, message.part) == (row.digest, row.time, old.part)
