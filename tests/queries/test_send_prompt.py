@@ -57,6 +57,13 @@ def test_no_secret_or_path_of_a_prompts_file_reaches_a_review(cursor, bridge):
         assert "Never print" in answer and secret not in answer and "and do what it says" not in answer
 
 
+def test_a_pull_request_names_no_folder_of_the_users(cursor, bridge):
+    cursor.chat("c", folder="c:/src/shop")
+    cursor.prompt("c", f"Copy {Path.home().as_posix()}/tax.py to C:/src/shop/lib, not to C:/src/shop2.")
+    (markdown,) = bridge.ask("review", chat_id=["c"], as_markdown=True)
+    assert "Copy ~/tax.py to ./lib, not to C:/src/shop2." in markdown.text
+
+
 def test_a_handoff_or_a_review_becomes_a_prompt_in_which_chat_text_is_quoted(cursor, bridge):
     cursor.chat("c", "Cart", "c:/src/shop")
     turn = Turn(cursor, "c", "Add the tax.\n\n[ccb-0123abcd]")

@@ -69,8 +69,8 @@ _EXCEPTION = r"(?i)\b(?:except|but|apart|aside|other than)\b|以外|が、"
 # The words that may stand before and after a form in the clause of a claim that can be contradicted.
 _PLAIN_BEFORE = (
     r"(?i)(?:(?:done|great|perfect|yes|now|finally|also|the|all|your|both|full|entire|whole|existing|unit|test|project"
-    r"|solution|I (?:verified|confirmed) that|I ran"
-    r"|(?:with|after) th\w+ (?:change|fix)\w*|all \d+(?: [\w-]+){0,2}|[\d/]+),? |`[^`]*`? ?)*"
+    r"|solution|I (?:verified|confirmed) that|I ran|(?:with|after) th\w+ (?:change|fix)\w*|all \d+(?: [\w-]+){0,2}"
+    r"|[\d/]+|`[^`]*`),? ){0,6}(?:`[^`]*)?"
 )
 _PLAIN_AFTER = (
     r"(?i)(?: (?:now|again|too|successfully|cleanly|with(?:out| no) \w+))*"
@@ -82,13 +82,14 @@ _PLAIN_AFTER_FILE = r"(?: file)?(?:$|[.!;:,。]| [(-]| (?:to|with|so|and|for) )"
 _AGENTS_DOING = r"(?i)(?:I|we|\w+ed|wrote|made|ran)\b"
 # A reply that owns up to a failing test is not reporting that all is well.
 _ADMISSION = (
-    r"(?i)\btest\S* (?:\S+ ){0,2}(?:fails|still fail)|\b[1-9]\d* (?:tests? )?(?:fails?|failed)\b|failed\W{1,4}[1-9]"
-    r"|(?:unrelated|pre-?existing) (?:test )?fail|[1-9]\d*件.?失敗|テスト.{0,3}失敗(?:します|して[いお])"
+    r"(?i)\btest\S{0,80} (?:\S{1,80} ){0,2}(?:fails|still fail)|\b[1-9]\d* (?:tests? )?(?:fails?|failed)\b"
+    r"|failed\W{1,4}[1-9]|(?:unrelated|pre-?existing) (?:test )?fail"
+    r"|[1-9]0?件.?失敗|テスト.{0,3}失敗(?:します|して[いお])"
 )
 # A heading over things that are still to be done.
 _PLAN = (
     r"(?i)\b(?:next|plan|steps|criteria|definition|to-?do|goals?|expect\w*|should|will|would|if|once|when|before"
-    r"|checklist|example|template|message|how(?! I\b)|recommend\w*|phase)\b|次の|手順|予定|条件"
+    r"|checklist|example|template|message|how(?! I\b)|recommend\w*|phase)\b|^(?:run|try) |次の|手順|予定|条件"
 )
 # "The new tests pass" and "tests pass in api/" are about some of the tests. "All 42 tests pass" is about every one.
 _SOME_TESTS = (

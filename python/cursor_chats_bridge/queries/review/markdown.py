@@ -47,7 +47,7 @@ def pull_request(review: Review) -> str:
 def _with_folder_as(name: str, folder: str | None, text: str) -> str:
     """The text with a short name for a folder, however its slashes and letter case are written."""
     parts = re.split(r"[\\/]", folder.rstrip("\\/")) if folder else []
-    pattern = r"[\\/]+".join(map(re.escape, parts)) + r"(?![\w-])"
+    pattern = r"(?<![\w.])" + r"[\\/]+".join(map(re.escape, parts)) + r"(?![\w-])"
     return re.sub(pattern, name, text, flags=re.IGNORECASE) if len(parts) > 1 else text
 
 
