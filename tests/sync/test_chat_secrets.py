@@ -53,6 +53,7 @@ def test_command_keeps_the_names_that_it_writes_to_a_secrets_file(command):
         ("cat .env && pytest", "MAILGUN=«KEY!»\n=== 1 failed ===\nTests: 3"),
         ("grep MAILGUN .env | cut -d= -f2", "«KEY!»\n"),
         ("python -c 'print(item.key)'", "total=42\nis_open=False\n"),
+        ("cat secrets.yaml; make", 'mailgun: «KEY!»\n  "mail": "«KEY!»",\nerror: unexpected_end_of_file'),
         ("cat .env | wc -l", "12\n"),
         ("cat .env", "cat: .env: No such file or directory\n"),
         ("git diff --stat .env", " .env | 2 +-\n"),

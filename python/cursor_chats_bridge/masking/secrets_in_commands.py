@@ -19,10 +19,12 @@ _HERE_TEXT = r"""(?P<opening><<-?\ ?["']?(?P<word>\w+)["']?[^\n]*\n | @["']\r?\n
     (?P<body>[\s\S]*?)(?P<closing>^(?(word)\t*(?P=word)\r?$|["']@[^\n]*)|\Z)"""
 _WRITTEN_VALUE = r"""(?:^|(?<=["'/|])|(?<=\\n)|(?<=echo\ ))[A-Z][A-Z0-9_]{0,100}=(?!\.\*)(?:\\?["'](?=\w))?
     (?P<value>[^\s"'\\>]+)"""
-# A line of a .env file, perhaps numbered or from a diff, but no log line or "total=42"; or a key on its own.
+# A line of a .env file, perhaps numbered or from a diff, but no log line or "total=42".
+# Or a key, on its own or as the value in a line of YAML or JSON.
 _PRINTED_VALUE = r"""^(?:[ \t]*\d+[:\t-]|[-+<>])?[ \t]*(?:\#\ ?)?(?:export\ )?
     (?![a-z_.]{1,100}=(?:[\d.]{1,5}|(?i:true|false|none|null))\r?$) [A-Za-z_][\w.]{0,100}=
-    (?![^\r\n]{0,200}\ [a-z]+=)(?P<value>[^\r\n]+) | ^(?P<key>[\w+/-]{16,}={0,2})\r?$"""
+    (?![^\r\n]{0,200}\ [a-z]+=)(?P<value>[^\r\n]+)
+    | ^(?:[-+]?[ \t]*"?[\w.-]{1,100}"?:\ ["']?)?(?P<key>[\w+/-]{16,}={0,2})["']?,?\r?$"""
 # What grep prints of one file among several.
 _LABELLED_LINE = r"\n(?P<path>[^\s:]{1,300}):(?:\d+:)?(?P<line>(?=[\w\ \t\"\#.-]{1,100}[=:])[^\n]*)"
 # One file's part of a diff.
