@@ -177,11 +177,12 @@ def test_other_prompts_and_other_projects_get_none(user, bridge, shop):
     "finding",
     [
         "a.cs(3,4): error CA1822: Member 'Total' does not access instance data",
+        "Error: ENOENT: no such file or directory, open 'package.json'",
         "Loops should be simplified with LINQ expressions S3267",
         "We get this:\n```\nExtract this nested ternary operation into an independent statement\n```",
     ],
 )
-def test_a_chat_that_only_met_the_same_rule_of_a_linter_is_not_named(cursor, bridge, shop, finding):
+def test_a_chat_that_only_met_the_same_linter_rule_or_wrong_folder_is_not_named(cursor, bridge, shop, finding):
     cursor.prompt("other", finding)
     assert remind(bridge, Session(), finding) == ""
 

@@ -19,6 +19,8 @@ from .wording import RECORD, chat_label, quoted
 _MAX_TEXT, _MAX_LINES, _MAX_CHATS = 100_000, 2, 3
 # A linter's finding says itself what to do, so a chat that broke the same rule has nothing to add.
 _LINTER_RULE = re.compile(r"\b(?:(?:S|SA|CA|IDE)\d{3,4}|[EFW]\d{3}|TS6133)\b|^\d+:\d+ error ")
+# Nor has one that also ran a command in the wrong folder.
+_WRONG_FOLDER = re.compile(r"(?i)cannot find (?:the )?path|no such file|file does not exist|not a git repo|MSB1003")
 
 
 def for_prompt(context: QueryContext, session: Session, prompt: str, within: SearchScope | None = None) -> str:
@@ -48,10 +50,14 @@ def _causes(text: str) -> dict[str, str]:
     return dict(list(errors.telling_lines(text[-_MAX_TEXT:], Strength.CAUSE).items())[:_MAX_LINES])
 
 
+def _explains_itself(line: str) -> bool:
+    return bool(_LINTER_RULE.search(line) or _WRONG_FOLDER.search(line))
+
+
 def _same_error(
     context: QueryContext, session: Session, lines: dict[str, str], within: SearchScope, must_be_fixed: bool
 ) -> str:
-    lines = {words: line for words, line in lines.items() if not _LINTER_RULE.search(line)}
+    lines = {words: line for words, line in lines.items() if not _explains_itself(line)}
     encounters = errors.encounters(context.archive, lines, within).values()
     reports = sorted((encounter.last for encounter in encounters), key=lambda report: -report[0].time)
     # Once one chat has been named for an error, the others that met it add nothing.
