@@ -35,7 +35,7 @@ def test_side_chat_is_a_chat_of_its_own_and_its_copied_turns_count_once(cursor, 
 @pytest.mark.parametrize("is_seen_before", [True, False])
 def test_turn_that_replaces_a_side_chats_copied_turn_is_its_own(cursor, bridge, is_seen_before):
     bridge.sync()
-    cursor.chat("c")
+    cursor.chat("c", at=now() - 1000)
     for text in ("build it", "test it"):
         cursor.prompt("c", text)
     cursor.side_chat("c", "side")
@@ -45,6 +45,17 @@ def test_turn_that_replaces_a_side_chats_copied_turn_is_its_own(cursor, bridge, 
     cursor.prompt("side", "ship it", now() + (5 if is_seen_before else 90_000))
     bridge.sync()
     assert bridge.journaled() == ["build it", "test it", "ship it"]
+
+
+def test_row_that_is_missing_where_a_side_chats_copied_turn_stood_is_a_gap(cursor, bridge):
+    cursor.chat("c", at=now() - 1000)
+    for text in ("build it", "test it"):
+        cursor.prompt("c", text)
+    cursor.side_chat("c", "side")
+    cursor.rewind("side", 1)
+    cursor.prompt("side", "ship it")
+    cursor.set_order("side", [*cursor.order("side"), {"bubbleId": "lost", "type": 2}], status="completed")
+    assert {chat.chat_id: chat.is_incomplete for chat in bridge.chats()} == {"c": False, "side": True}
 
 
 @pytest.mark.parametrize("typed", ["why?", ""])

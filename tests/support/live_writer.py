@@ -84,6 +84,8 @@ class LiveWriter:
             if action == "rewrite" and last and last not in self._inherited | self._missing:
                 self._replaced.append((*last, self._texts[last], "rewound"))
                 self._texts[last] = self._texts[last].swapcase()
+                # A version that is brought back is no longer an earlier one.
+                self._replaced = [version for version in self._replaced if version[:3] != (*last, self._texts[last])]
                 cursor.rewrite(*last, text=self._texts[last])
             elif action == "rewind" and len(order) > 2:
                 del order[rng.randrange(2, len(order), 2) :]

@@ -107,6 +107,8 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
     wanted = [tail_start <= index < len(listed) or entry.id not in known for index, entry in enumerate(entries)]
     rows = chat.rows([entry.id for entry, want in zip(entries, wanted, strict=True) if want])
     inherited, reader = _inherited_count(chat, list(listed.values())), _BubbleReader(chat, known, order.model)
+    # Some builds only list a parent's bubbles, and leave their rows with the parent.
+    only_listed = inherited if entries and entries[0].id not in chat.row_ids else 0
 
     for index, entry in enumerate(entries):
         record = reader.read(entry, next(rows)) if wanted[index] else Record(entry.id)
@@ -115,7 +117,7 @@ def records(chat: StoredChat, order: Order, known: Mapping[str, int], thorough: 
         # Where the order has holes, a row that it does not name may well belong to one of them.
         record.listed = index < len(listed) or (not order.whole and entry.id not in known)
         record.inherited = index < inherited
-        if record.gap == "missing" and (record.inherited or not record.listed):
+        if record.gap == "missing" and (index < only_listed or not record.listed):
             record.gap = ""
         yield record
 
