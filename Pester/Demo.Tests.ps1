@@ -19,11 +19,13 @@ Describe 'The demo' {
         $shown | Should -Match '^No Cursor data was found, so this is an invented demo profile'
         $shown | Should -Match 'token is \[masked\]'
         $shown | Should -Not -Match 'Demo0|WARNING'
-        $shown | Should -Match 'Alerts +: FAILED'
+        $shown | Should -Match 'Alerts +: CLAIM'
         $shown | Should -Match '\+@pytest\.mark\.skip'
         $shown | Should -Match 'Cursor worked on this project'
-        $shown | Should -Match 'shared with another agent: db/pool\.py'
+        $shown | Should -Match 'Needs approval: pip install structlog'
         $shown | Should -Match 'RISK \(tests_weakened\)'
+        $shown | Should -Match 'merge +report\.py +keeps turn 2'
+        $shown | Should -Match 'Edited requirements\.txt: \+babel'
         $shown | Should -Match '3f9b20c4, deleted'
         $shown | Should -Match 'Fix-the-connection-leak\S+\.html'
         $shown.EndsWith("after: $($scratch.Home)||") | Should -BeTrue
@@ -43,7 +45,7 @@ Describe 'The demo' {
         $data = Invoke-Cursor 'cursor.chat("a", "Mine"); cursor.prompt("a", "my own words"); print(cursor.data)'
         $env:CURSOR_DATA_DIR, $env:CURSOR_BRIDGE_HOME = $data, $scratch.BridgeHome
         $shown = Invoke-Demo -Arguments '-Invented'
-        $shown | Should -Match 'The leak is fixed'
+        $shown | Should -Match 'Fix the connection leak'
         $shown | Should -Not -Match 'my own words'
         $scratch.BridgeHome | Should -Not -Exist
     }

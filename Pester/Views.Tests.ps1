@@ -41,7 +41,7 @@ Describe 'The default view' {
 
     It 'of a handoff leads with the failure' {
         $lines = (Format-Plain $handoff 120).Trim() -split '\n+'
-        $lines[1] | Should -Match '^Alerts +: FAILED \(exit 1\).*pytest tests/test_pool\.py$'
+        $lines[1] | Should -Match '^Alerts +: FAILED \(1 failed, 2 passed.*test_timeout'
         $lines -match '^Files +: db/pool\.py \(\+2 -2\)$' | Should -Not -BeNullOrEmpty
     }
 

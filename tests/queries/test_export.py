@@ -15,6 +15,8 @@ from support.bridge import ROOT
 from support.html_text import Page
 from support.invented import JUNE_1
 
+pytestmark = pytest.mark.platform
+
 DAY = 86_400_000
 HOSTILE = '</details><script>alert(1)</script><img src="x.png"> ![x](y.png)\x1b[2J'
 CODE = "```html\n<b>kept as it is</b>\n```"

@@ -12,6 +12,8 @@ from cursor_chats_bridge.workers.watcher import desktop
 from simulator import Turn
 from simulator.profile import now
 
+pytestmark = pytest.mark.platform
+
 HOSTILE = "--icon=x <b>a&b</b> $(id) \\033 '; 設定"
 
 

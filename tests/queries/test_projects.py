@@ -17,6 +17,8 @@ from cursor_chats_bridge.text import paths
 from cursor_chats_bridge.text.path_map import PathMap
 from support.invented import transcript, turn, write
 
+pytestmark = pytest.mark.platform
+
 
 def chat_in(cursor, chat_id, folder):
     cursor.chat(chat_id, folder=str(folder))

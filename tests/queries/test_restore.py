@@ -11,6 +11,8 @@ from simulator.profile import iso
 from support.mcp_client import ToolFailed, serving
 from support.project import Project, files_in
 
+pytestmark = pytest.mark.platform
+
 LONG = "".join(f"行 {number} {'x' * 60}\r\n" for number in range(400)) + "no newline"
 
 

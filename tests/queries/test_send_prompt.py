@@ -12,6 +12,8 @@ from cursor_chats_bridge.queries.results import Progress
 from cursor_chats_bridge.text.prompt_link import LONGEST_LINK
 from simulator.turn import Turn
 
+pytestmark = pytest.mark.platform
+
 
 def query_of(sent):
     return {name: values[0] for name, values in parse_qs(urlsplit(sent.uri).query).items()}

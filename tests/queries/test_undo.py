@@ -19,6 +19,8 @@ from simulator.turn import Turn
 from support.bridge import ROOT
 from support.project import Project, files_in
 
+pytestmark = pytest.mark.platform
+
 SAMPLE = ROOT.parent / "shared" / "samples" / "editor-3.6-2026-06" / "state.vscdb"
 TEN = "".join(f"line {number}\n" for number in range(10))
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and file modes")

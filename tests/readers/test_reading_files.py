@@ -19,6 +19,8 @@ from support.invented import answered, base, said, transcript, transcripts, turn
 from support.privileges import needs_permissions
 from support.reading import Reading
 
+pytestmark = pytest.mark.platform
+
 TEXT = """user:
 <user_query>
 Add a config

@@ -9,6 +9,8 @@ from simulator.profile import folder_uri
 from support import invented
 from support.invented import answered, base, exchange, listing, transcript, transcripts, turn, typed, write
 
+pytestmark = pytest.mark.platform
+
 
 def chat_in(cursor, chat_id, folder):
     exchange(cursor, chat_id, workspaceIdentifier={"id": f"w-{chat_id}"})

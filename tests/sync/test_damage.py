@@ -10,6 +10,8 @@ from cursor_chats_bridge.model import MAX_RECORD_BYTES
 from simulator.profile import now
 from support.invented import BASE_TEXTS, base, exchange, transcript, turn
 
+pytestmark = pytest.mark.platform
+
 
 @pytest.fixture
 def synced(cursor, bridge):

@@ -12,6 +12,8 @@ from cursor_chats_bridge.text.when import HOUR
 from simulator.profile import folder_uri, now
 from support.invented import base, listing, transcript, turn, write
 
+pytestmark = pytest.mark.platform
+
 
 def holds(bridge, text):
     copied = repr(list(second_copy.read_rows(bridge.home))) if (bridge.home / "archive-copy.db").exists() else ""

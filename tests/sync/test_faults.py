@@ -24,6 +24,8 @@ from support.live_writer import LiveWriter
 from support.mcp_client import serving
 from support.watcher import eventually, watching
 
+pytestmark = pytest.mark.platform
+
 KILLS = int(os.environ.get("CURSOR_BRIDGE_TEST_KILLS", "20"))
 # A watcher that syncs without a pause, so that a kill lands in a sync. Every few syncs audit older chats too.
 RESTLESS = """

@@ -16,6 +16,8 @@ from cursor_chats_bridge.text.when import DAY
 from simulator.profile import now
 from support.invented import exchange
 
+pytestmark = pytest.mark.platform
+
 PAGE = 16384
 # Invented, and assembled so that secret scanners leave this file alone.
 TOKEN = "ghp_Zq7" + "x9Kd2" * 7

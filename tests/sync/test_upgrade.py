@@ -14,6 +14,8 @@ from simulator.profile import now
 from support.bridge import ROOT
 from support.invented import exchange, said, transcript, turn
 
+pytestmark = pytest.mark.platform
+
 RELEASE_1_0_0, RELEASE_1_1_0 = "3b7047c", "ecc47e7"
 LATER_STEP = "ALTER TABLE messages ADD COLUMN later; ALTER TABLE chats ADD COLUMN later;"
 DUMPS = sorted((ROOT / "tests" / "data").glob("archive-format-*.sql"))

@@ -11,6 +11,8 @@ from cursor_chats_bridge import VERSION
 from support.bridge import WORKER
 from support.mcp_client import serving
 
+pytestmark = pytest.mark.platform
+
 
 @pytest.fixture(autouse=True)
 def chat(cursor, bridge):

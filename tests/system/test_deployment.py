@@ -13,6 +13,8 @@ from cursor_chats_bridge import VERSION
 from cursor_chats_bridge.home import deployment
 from support.bridge import ROOT
 
+pytestmark = pytest.mark.platform
+
 
 def deploy(home, version, registrations=()):
     package = home / "runtime/python/cursor_chats_bridge"

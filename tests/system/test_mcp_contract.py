@@ -11,6 +11,8 @@ import pytest
 from support.bridge import ROOT
 from support.mcp_client import serving
 
+pytestmark = pytest.mark.platform
+
 DATA = ROOT / "tests" / "data"
 
 

@@ -16,6 +16,8 @@ from packaging.requirements import Requirement
 from cursor_chats_bridge import VERSION
 from support.bridge import ROOT, WORKER
 
+pytestmark = pytest.mark.platform
+
 PIP = ["-m", "pip", "--no-cache-dir", "--disable-pip-version-check"]
 OFFLINE = ["--no-index", "--no-build-isolation"]
 

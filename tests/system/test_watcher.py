@@ -20,6 +20,8 @@ from simulator import Turn
 from simulator.profile import now
 from support.watcher import eventually, watching
 
+pytestmark = pytest.mark.platform
+
 
 def has_polled(bridge):
     with suppress(OSError, ValueError):

@@ -19,6 +19,8 @@ from support.bridge import ROOT
 from support.claude_code import session
 from support.model_api import tool_results
 
+pytestmark = pytest.mark.platform
+
 # A file with the variables of a prepared Wine prefix, one a line. ``scripts/wine.sh wsl`` sets it.
 WINE_VARIABLES = os.environ.get("CURSOR_BRIDGE_TEST_WINE")
 SHARE = r"\\wsl.localhost\Ubuntu"

@@ -15,6 +15,8 @@ from cursor_chats_bridge.claude_config.registrations import Registration, active
 from cursor_chats_bridge.errors import BridgeError
 from support.privileges import needs_permissions
 
+pytestmark = pytest.mark.platform
+
 WORKER = ["python", "/home/runtime/python/run_worker.py"]
 
 

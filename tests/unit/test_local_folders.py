@@ -7,6 +7,8 @@ import pytest
 from cursor_chats_bridge import local_folders
 from cursor_chats_bridge.text import paths
 
+pytestmark = pytest.mark.platform
+
 
 @pytest.fixture
 def avoid_as_on(monkeypatch):

@@ -7,6 +7,8 @@ import pytest
 from cursor_chats_bridge.errors import BridgeError
 from cursor_chats_bridge.text import when
 
+pytestmark = pytest.mark.platform
+
 TOKYO, NEW_YORK = "JST-9", "EST5EDT,M3.2.0,M11.1.0"
 
 
