@@ -15,7 +15,7 @@ Set-StrictMode -Version 3.0
 $ErrorActionPreference = 'Stop'
 
 # Everything in the staged folder is packed, so what goes in is listed rather than what stays out.
-$shipped = '^(CursorChatsBridge\.ps[dm]1|README\.md|SKILL\.md|LICENSE|docs/.+\.(md|png|svg)|powershell/.+\.ps1(xml)?|' +
+$shipped = '^(CursorChatsBridge\.ps[dm]1|README\.md|CHANGELOG\.md|SKILL\.md|LICENSE|docs/.+\.(md|png|svg)|powershell/.+\.ps1(xml)?|' +
 'python/.+\.(py|sql|txt|html|css)|scripts/(un)?install\.ps1)$'
 $root = Split-Path -Parent $PSScriptRoot
 $output = [IO.Directory]::CreateDirectory($PSCmdlet.GetUnresolvedProviderPathFromPSPath($OutputPath)).FullName

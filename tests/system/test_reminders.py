@@ -10,10 +10,12 @@ pytestmark = pytest.mark.needs_claude
 def test_a_related_prompt_and_a_known_error_get_a_note_and_nothing_else_does(user, cursor, bridge):
     shop = user.resolve() / "shop"
     shop.mkdir()
+    error = "KeyError: 'reduced_vat_rate'"
+    (shop / "tax.log").write_text(error + "\n")
     cursor.chat("hooks", "Duplicate charges", str(shop))
     cursor.prompt("hooks", "Why is each Stripe webhook processed twice?")
     cursor.chat("rates", "Tax rates", str(shop))
-    cursor.command("rates", "python tax.py", "cat: rates.csv: No such file or directory", 1)
+    cursor.command("rates", "python tax.py", error, 1)
     cursor.command("rates", "python tax.py", "19%")
     bridge.sync()
     install(bridge, shop, "local", "notes")
@@ -22,5 +24,5 @@ def test_a_related_prompt_and_a_known_error_get_a_note_and_nothing_else_does(use
         for _ in range(2):
             talk.say('The "Stripe" webhook is processed twice\nagain')
             assert talk.shown.count('The Cursor chat "Duplicate charges" ("hooks") of') == 1
-        talk.say("Go on", ("Bash", {"command": "cat rates.csv"}))
+        talk.say("Go on", ("Bash", {"command": "cat tax.log missing.log"}))
         assert talk.shown.count("got past this error") == 1

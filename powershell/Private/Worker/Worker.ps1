@@ -29,7 +29,7 @@ function Invoke-BridgeWorker {
 }
 
 function Invoke-BridgeWorkerProcess {
-    # One worker process: a JSON request on its input, JSON lines back. docs/architecture.md has the protocol.
+    # One worker process: a JSON request on its input, JSON lines back. docs/internals/architecture.md has the protocol.
     # Run holds the Request, and is given the Failure, if any, and whether the worker HasReplied.
     [CmdletBinding()]
     [OutputType([psobject])]

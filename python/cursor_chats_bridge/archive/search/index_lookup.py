@@ -157,4 +157,6 @@ def _period(scope: SearchScope) -> tuple[int, int]:
 def _expression(form: Form) -> str:
     """The form in FTS5's query language. Every phrase is a quoted string, so none is ever read as syntax."""
     quoted = ['"' + phrase.replace('"', '""') + '"' for phrase in form.phrases]
-    return {"any": " OR ", "all": " AND ", "prefix": ""}[form.match].join(quoted) + "*" * (form.match == "prefix")
+    return {"any": " OR ", "all": " AND ", "prefix": ""}[form.match].join(quoted) + (
+        "*" if form.match == "prefix" else ""
+    )

@@ -90,8 +90,8 @@ def write_all(context: QueryContext, writes: Sequence[Write]) -> Backups:
         except OSError as error:
             text = f"Could not write {write.path}: {reason(error)}."
             if left := _roll_back(folder, begun):
-                raise BridgeError("WriteFailed", f"{text} {left} The next run tries again.", "WriteError") from error
-            raise BridgeError("WriteFailed", f"{text} No file has been changed.", "WriteError") from error
+                raise BridgeError("RestoreFailed", f"{text} {left} The next run retries.", "WriteError") from error
+            raise BridgeError("RestoreFailed", f"{text} No file has been changed.", "WriteError") from error
         replaced = ((number, write.path) for number, write in enumerate(writes) if write.old is not None)
         copies = {path: str(_old_copy(folder, number, path)) for number, path in replaced}
         if not copies and not any(write.label for write in writes):
@@ -177,7 +177,7 @@ def _save_copies(folder: Path, writes: Sequence[Write]) -> None:
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         text = f"Could not copy the files to {folder}: {reason(error)}. No file has been changed."
-        raise BridgeError("WriteFailed", text, "WriteError") from error
+        raise BridgeError("RestoreFailed", text, "WriteError") from error
 
 
 def _copies(folder: Path, writes: Sequence[Write]) -> Iterator[tuple[Path, bytes | None]]:

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def text_of(context: QueryContext, edit: MessageRow, version: str | None) -> str | None:
     """The text of one of an edit's two versions, checked against its hash. None if Cursor no longer has it."""
-    if version in (None, EMPTY_VERSION):
+    if version is None or version == EMPTY_VERSION:
         return "" if version else None
     answers = _ask(context, edit, lambda store, chat_id: store.file_versions(chat_id, [version]).get(version))
     return next(answers, None)

@@ -80,7 +80,11 @@ def encounters(archive: Archive, lines: dict[str, str], scope: SearchScope) -> d
         for report in _lines_holding(text, [words[0] for words in keywords.values() if words]):
             said = f" {wording(report)} "
             # pytest and others cut a long line, perhaps inside a word.
-            if held := {words for words, line in lines.items() if f" {words}{' ' * (line[-3:] != '...')}" in said}:
+            if held := {
+                words
+                for words, line in lines.items()
+                if (f" {words}" if line.endswith("...") else f" {words} ") in said
+            }:
                 encounter = by_chat.setdefault(row.chat, Encounter())
                 encounter.reports.setdefault(row.id, (row, report))
                 encounter.wordings |= held

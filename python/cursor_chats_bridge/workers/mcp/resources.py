@@ -19,9 +19,9 @@ _LISTED = 30
 
 def recent_chats(context: QueryContext) -> list[Item]:
     """The resources, the most recently active first. Claude Code reads only those that are listed."""
-    found = chats.chats(context, workspace=Call(context, "", {}).workspace(""), last=_LISTED)
+    recent = chats.chats(context, workspace=Call(context, "", {}).workspace(""), last=_LISTED)
     listed: list[Item] = []
-    for chat in found:
+    for chat in recent:
         title = printable(one_line(chat.chat_name or chat.chat_id, 100))
         uri = URI.format(chat_id=quote(chat.chat_id, safe=""))
         listed.append({"uri": uri, "name": title, "description": f"Cursor chat: {title}", "mimeType": MIME_TYPE})
