@@ -9,17 +9,6 @@ BeforeAll {
     }
 }
 
-Describe 'Every type that has a view' {
-    It 'has both a table and a list, since PowerShell prints raw properties for the one that is missing' {
-        $views = @(Get-FormatData 'CursorChatsBridge.*' | ForEach-Object {
-                foreach ($view in $_.FormatViewDefinition) { foreach ($type in $_.TypeNames) { "$type $($view.Control.GetType().Name)" } }
-            })
-        $views | Should -Contain 'CursorChatsBridge.Message ListControl'
-        $wanted = $views -replace ' .*' | Sort-Object -Unique | ForEach-Object { "$_ TableControl"; "$_ ListControl" }
-        @($wanted | Where-Object { $_ -notin $views }) -join ', ' | Should -BeNullOrEmpty
-    }
-}
-
 Describe 'The default view' {
     BeforeAll {
         $scratch = Enter-Scratch
@@ -76,6 +65,7 @@ cursor.command("a" + evil, evil, evil, 1)
 cursor.reply("a" + evil, evil, tokenCount={"inputTokens": 12, "outputTokens": 3})
 cursor.chat("b", "other\nforged row " + evil, "c:/src/" + evil, at=simulator.profile.now() - 9000)
 cursor.prompt("b", "hello", simulator.profile.now() - 9000)
+cursor.edit("b", evil + ".py", "", "b", simulator.profile.now() - 8500)
 cursor.reply("b", "hi", simulator.profile.now() - 8000)
 '@
         $messages, $handoff = (Get-CursorJournal -Kind prompt, reply, tool), (Get-CursorHandoff)

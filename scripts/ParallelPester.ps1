@@ -34,24 +34,12 @@ function Start-PesterFile {
     [CmdletBinding()]
     [OutputType([psobject])]
     param([Parameter(Mandatory)] [string] $Path, [Parameter(Mandatory)] [string[]] $Module)
-    $start = [Diagnostics.ProcessStartInfo]::new([Diagnostics.Process]::GetCurrentProcess().MainModule.FileName)
-    $start.Arguments = '-NoProfile -NonInteractive -ExecutionPolicy Bypass -Command "' +
-    'Import-Module ($env:PESTER_MODULES -split [IO.Path]::PathSeparator); ' +
-    'exit [int]((Invoke-Pester -Path $env:PESTER_FILE -PassThru).Result -ne ''Passed'')"'
-    $start.EnvironmentVariables['PESTER_MODULES'] = $Module -join [IO.Path]::PathSeparator
-    $start.EnvironmentVariables['PESTER_FILE'] = $Path
-    $start.EnvironmentVariables['NO_COLOR'] = '1'
-    # A short-lived PowerShell otherwise spends a quarter of its time compiling its own code again.
-    $start.EnvironmentVariables['DOTNET_TieredPGO'] = $start.EnvironmentVariables['DOTNET_EnableWriteXorExecute'] = '0'
-    $start.EnvironmentVariables['DOTNET_TC_CallCountThreshold'] = '1000'
-    $start.WorkingDirectory = $PWD.ProviderPath
-    $start.UseShellExecute = $false
-    $start.RedirectStandardOutput = $start.RedirectStandardError = $true
-    $process = [Diagnostics.Process]::Start($start)
-    [pscustomobject]@{
-        Name    = Split-Path -Leaf $Path
-        Process = $process
-        Output  = $process.StandardOutput.ReadToEndAsync()
-        Errors  = $process.StandardError.ReadToEndAsync()
+    $variables = @{
+        PESTER_MODULES = $Module -join [IO.Path]::PathSeparator; PESTER_FILE = $Path
+        # A short-lived PowerShell otherwise spends a quarter of its time compiling its own code again.
+        DOTNET_TieredPGO = '0'; DOTNET_EnableWriteXorExecute = '0'; DOTNET_TC_CallCountThreshold = '1000'
     }
+    $command = 'Import-Module ($env:PESTER_MODULES -split [IO.Path]::PathSeparator); ' +
+    'exit [int]((Invoke-Pester -Path $env:PESTER_FILE -PassThru).Result -ne ''Passed'')'
+    Start-ToolShell $command $variables | Add-Member -NotePropertyName Name -NotePropertyValue (Split-Path -Leaf $Path) -PassThru
 }

@@ -15,6 +15,23 @@ function Invoke-Tool {
     if ($LASTEXITCODE) { throw "$FilePath $ArgumentList ended with exit code $LASTEXITCODE." }
 }
 
+function Start-ToolShell {
+    # Starts a PowerShell of the running kind. The command, which has no double quote, takes its data from the variables.
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'Only runs tests.')]
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param([Parameter(Mandatory)] [string] $Command, [Parameter(Mandatory)] [hashtable] $Environment)
+    $start = [Diagnostics.ProcessStartInfo]::new([Diagnostics.Process]::GetCurrentProcess().MainModule.FileName)
+    $start.Arguments = "-NoProfile -NonInteractive -ExecutionPolicy Bypass -Command `"$Command`""
+    foreach ($name in $Environment.Keys) { $start.EnvironmentVariables[$name] = $Environment[$name] }
+    $start.EnvironmentVariables['NO_COLOR'] = '1'
+    $start.WorkingDirectory = $PWD.ProviderPath
+    $start.UseShellExecute = $false
+    $start.RedirectStandardOutput = $start.RedirectStandardError = $true
+    $process = [Diagnostics.Process]::Start($start)
+    [pscustomobject]@{ Process = $process; Output = $process.StandardOutput.ReadToEndAsync(); Errors = $process.StandardError.ReadToEndAsync() }
+}
+
 function Use-ToolPython {
     # Points CURSOR_BRIDGE_PYTHON at a venv with these pip requirements, unless it names an interpreter already.
     [CmdletBinding()]

@@ -122,7 +122,7 @@ def _verdict(step: Step) -> str:
 
 def _is_alert(context: QueryContext, chat: ChatRow, label: Record, end: int) -> bool:
     """Whether the chat, as it stood at a time, has the alert that a label is about."""
-    raised = alerts.about_checks(context, chat, recent_steps.steps_of_chat(context, chat, end), "done")
+    raised = alerts.about_checks(context, chat, recent_steps.steps_of_chat(context, chat, end))
     rows = [alert.row for alert in raised if alert.kind == _ALERT_KINDS.get(label["kind"], label["kind"])]
     return any("about" not in label or (row and row.message_id == f"step-{label['about']}") for row in rows)
 

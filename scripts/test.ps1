@@ -63,6 +63,24 @@ $checks = [ordered]@{
     'wine-pytest' = { Invoke-Tool bash (@('scripts/wine.sh', 'python') + $pytest + $platformOnly + @('-p', 'support.wine_skips')) }
     'wine-pester' = { Invoke-Tool bash (@('scripts/wine.sh', 'pester', (Get-ToolPester), $pesterFiles) + @(if (-not $Full) { 'Full' })) }
     'wine-wsl'    = { Use-ToolClaude; Invoke-Tool bash 'scripts/wine.sh', 'wsl' }
+    wine          = {
+        $background.Process.WaitForExit()
+        $background.Output.Result, $background.Errors.Result | Out-Host
+        if ($background.Process.ExitCode) { throw 'See the summary above.' }
+    }
+}
+
+function Start-WineCheck {
+    # Wine waits much of its time, so its checks run beside the others, in a second run of this script.
+    [Diagnostics.CodeAnalysis.SuppressMessageAttribute('PSUseShouldProcessForStateChangingFunctions', '', Justification = 'Only runs tests.')]
+    [CmdletBinding()]
+    [OutputType([psobject])]
+    param([Parameter(Mandatory)] [string[]] $Name)
+    # Both runs need these, and only one may fetch them.
+    Use-ToolClaude
+    $null = Get-ToolPester
+    $variables = @{ TEST_SCRIPT = $PSCommandPath; TEST_ONLY = $Name -join ','; TEST_FILTER = $Filter; TEST_FULL = "$Full" }
+    Start-ToolShell '& $env:TEST_SCRIPT -Only $env:TEST_ONLY -Filter $env:TEST_FILTER -Full:($env:TEST_FULL -eq ''True''); exit $LASTEXITCODE' $variables
 }
 
 # powershell -File passes a list as one string.
@@ -75,9 +93,15 @@ foreach ($name in $names) {
 }
 
 $callersPython, $callersPath = $env:CURSOR_BRIDGE_PYTHON, $env:PATH
+$background = $null
 Push-Location -LiteralPath $ProjectRoot
 try {
     Use-ToolPython '-r', 'python/requirements.txt', 'uv', 'hatchling', 'pytest', 'pytest-xdist', 'ruff', 'mypy'
+    $wineChecks = @($names -like 'wine-*')
+    if ($wineChecks -and $wineChecks.Count -lt $names.Count) {
+        $names = @($names -notlike 'wine-*') + 'wine'
+        $background = Start-WineCheck $wineChecks
+    }
     $outcomes = foreach ($name in $names) {
         Write-Host "`n== $name"
         $clock = [Diagnostics.Stopwatch]::StartNew()
@@ -86,6 +110,7 @@ try {
     }
 }
 finally {
+    if ($background -and -not $background.Process.HasExited) { $background.Process.Kill($true) }
     Pop-Location
     $env:CURSOR_BRIDGE_PYTHON, $env:PATH = $callersPython, $callersPath
 }

@@ -5,6 +5,8 @@ source "$(dirname "$0")/tools.sh"
 
 packages=('mcp>=1.28' uv ruff mypy "${pytest_packages[@]}")
 command -v npm >/dev/null || packages+=(nodejs)
+# Without cached bytecode, every run of pytest and its workers compiles the tests again.
+unset PYTHONDONTWRITEBYTECODE
 use_powershell
 use_python "$oldest_python" "${packages[@]}"
 exec pwsh -NoProfile -NonInteractive -File "$project_root/scripts/test.ps1" "$@"

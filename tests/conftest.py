@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-# So that a failed assertion in a helper shows its values.
-pytest.register_assert_rewrite("support")
+from simulator import Profile
+from support.bridge import Bridge
 
-from simulator import Profile  # noqa: E402
-from support.bridge import Bridge  # noqa: E402
+# So that a failed comparison with the model shows its values.
+pytest.register_assert_rewrite("support.live_writer")
 
 _KEPT = ("PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "CURSOR_BRIDGE_TEST_", "PYTEST_")
 

@@ -47,6 +47,8 @@ def test_a_review_has_the_request_and_the_rules_of_a_prompts_file(cursor, bridge
     cursor.command("c", "npm ci")
     (review,) = bridge.ask("review", chat_id=["c"])
     assert "Add the tax." in review.requests[0] and review.alerts == ["RULE (ran npm ci): Use pnpm."]
+    Path(sent.path).unlink()
+    assert "PromptFileGone" in bridge.ask("review", chat_id=["c"]).warnings
 
 
 def test_no_secret_or_path_of_a_prompts_file_reaches_a_review(cursor, bridge):

@@ -164,7 +164,7 @@ def spoil_a_part(copy, key):
         db.execute("UPDATE parts SET data = substr(data, 1, 40) WHERE name = 'messages' AND key = ?", (key,))
 
 
-@pytest.mark.parametrize("option", ["full", "is_poll"])
+@pytest.mark.parametrize("option", ["full", "is_background"])
 def test_full_sync_and_the_background_job_find_damage_inside_the_second_copy(bridge, history, archive, copy, option):
     spoil_a_part(copy, 1)
     bridge.run(lambda context: context.sync(**{option: True}))

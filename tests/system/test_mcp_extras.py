@@ -15,8 +15,6 @@ from simulator.turn import Turn
 from support.invented import JUNE_1, exchange
 from support.mcp_client import MAX_REPLY, serving
 
-pytestmark = pytest.mark.platform
-
 
 def test_prompts_name_real_tools_and_the_server_gives_its_own_version(user):
     with serving(user) as server:

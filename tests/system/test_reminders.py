@@ -16,6 +16,7 @@ def test_a_related_prompt_and_a_known_error_get_a_note_and_nothing_else_does(use
     cursor.prompt("hooks", "Why is each Stripe webhook processed twice?")
     cursor.chat("rates", "Tax rates", str(shop))
     cursor.command("rates", "python tax.py", error, 1)
+    cursor.edit("rates", str(shop / "tax.py"), "", "reduced_vat_rate = 7\n")
     cursor.command("rates", "python tax.py", "19%")
     bridge.sync()
     install(bridge, shop, "local", "notes")

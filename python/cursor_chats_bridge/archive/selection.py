@@ -193,6 +193,12 @@ def requests(archive: Archive, chat: int, last: int | None = None, *, first: int
     return request_rows if first else request_rows[::-1]
 
 
+def request_positions(archive: Archive, chat: int) -> list[int]:
+    """The positions of the current messages that start a chat's turns, in order."""
+    sql = f"SELECT position FROM messages WHERE chat = ? AND {_IS_REQUEST} AND state = 'current' ORDER BY position"
+    return archive.column(sql, chat)
+
+
 def request_before(archive: Archive, message: MessageRow) -> MessageRow | None:
     """The message that started the turn of this one."""
     # The messages of a cut branch share one position, and the prompt that replaced them has it too.

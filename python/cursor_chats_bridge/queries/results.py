@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar
 
 from ..archive import messages as stored_messages
@@ -133,9 +132,11 @@ def state_of(message: MessageRow, chat: ChatRow) -> str:
     return "rewound" if message.state != "current" else "deleted" if chat.deleted else "current"
 
 
-def messages_of(context: QueryContext, rows: Iterable[MessageRow]) -> Iterator[Message]:
-    turns = cache(partial(TurnNumbers, context))
-    return (_message(context, row, turns(row.chat).of(row)) for row in rows)
+def messages_of(
+    context: QueryContext, rows: Iterable[MessageRow], turns: TurnNumbers | None = None
+) -> Iterator[Message]:
+    turns = turns or TurnNumbers(context)
+    return (_message(context, row, turns.of(row)) for row in rows)
 
 
 def _message(context: QueryContext, row: MessageRow, turn: int) -> Message:
@@ -165,4 +166,5 @@ def _message(context: QueryContext, row: MessageRow, turn: int) -> Message:
 
 
 def messages(context: QueryContext, ids: list[int]) -> Loadable[Message]:
-    return Loadable(ids, lambda keys: messages_of(context, stored_messages.load(context.archive, keys)))
+    turns = TurnNumbers(context)
+    return Loadable(ids, lambda keys: messages_of(context, stored_messages.load(context.archive, keys), turns))

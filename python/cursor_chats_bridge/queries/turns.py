@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from functools import cache, partial
 
 from ..archive import selection
 from ..archive.messages import MessageRow
-from ..archive.selection import SHOWN_STATES, Selection
 from .context import QueryContext
 
 
 class TurnNumbers:
-    """The turns of one chat, counted from 1. A rewound turn has the number of the turn that took its place."""
+    """The turns of messages, counted from 1. A rewound turn has the number of the turn that took its place."""
 
-    def __init__(self, context: QueryContext, chat: int) -> None:
-        requests = selection.rows(
-            context.archive, Selection([chat], ("prompt",), SHOWN_STATES, with_briefs=True), "chat"
-        )
-        self._positions = [request.position for request in requests if request.state == "current"]
-        self._rewound = [request for request in requests if request.state != "current"]
+    def __init__(self, context: QueryContext) -> None:
+        self._archive = context.archive
+        self._positions = cache(partial(selection.request_positions, context.archive))
 
     def of(self, message: MessageRow) -> int:
+        positions = self._positions(message.chat)
         if message.state == "current":
-            return max(bisect_right(self._positions, message.position), 1)
+            return max(bisect_right(positions, message.position), 1)
         # The messages of a cut branch share one position, and the prompt that replaced them has it too.
-        follows_rewound_request = any(
-            request.position == message.position and request.sort_time <= message.sort_time for request in self._rewound
-        )
-        return max(bisect_right(self._positions, message.position - 1) + follows_rewound_request, 1)
+        request = selection.request_before(self._archive, message)
+        is_in_rewound_turn = request is not None and request.state != "current"
+        return max(bisect_left(positions, message.position) + is_in_rewound_turn, 1)

@@ -64,8 +64,8 @@ class _Parser:
             self.position = match.end()
         return match
 
-    def peek(self, count: int = 1) -> str:
-        return self.line[self.position : self.position + count]
+    def peek(self) -> str:
+        return self.line[self.position : self.position + 1]
 
     def commands(self, depth: int, closer: str) -> list[Command]:
         commands = [Command()]

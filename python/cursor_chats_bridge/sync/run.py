@@ -42,7 +42,7 @@ class Options:
     since: int | None = None
     full: bool = False
     audit: bool = False
-    is_poll: bool = False
+    is_background: bool = False
     # Chats that the question is about. They are compared whether or not they show a sign of change.
     focus: Collection[str] = ()
     # Looks only at the stores that hold those chats, for a caller that looks every second.
@@ -85,7 +85,7 @@ class _Sync:
         archive, attribution, outcome = self._archive, self._attribution, self._outcome
         second_copy.check_archive_is_latest(archive)
         # Damage to one file must be found before the other has some too.
-        is_check_due = self._options.is_poll and abs(self._now - archive.meta.last_check) > when.DAY
+        is_check_due = self._options.is_background and abs(self._now - archive.meta.last_check) > when.DAY
         if self._options.full or is_check_due:
             second_copy.repair(archive, self._now)
         conform(archive, attribution, self._settings)
@@ -118,7 +118,7 @@ class _Sync:
         active = chats.active_by_workspace(archive, self._now)
         outcome.journal_lines = Feed(archive, known, self._now).publish(active)
         archive.meta.last_sync, archive.meta.adopted_length = self._now, journal_file.length(archive.home)
-        if self._options.is_poll:
+        if self._options.is_background:
             archive.meta.last_poll = self._now
         described = snapshot.describe_active(active, known, outcome.new_by_chat)
         snapshot.write(archive, described, health.describe(archive, locations), outcome.problems, self._now)

@@ -58,8 +58,8 @@ def local(instant: int) -> datetime:
     return datetime.fromtimestamp(instant / 1000, timezone.utc).astimezone()
 
 
-def utc_text(instant: int, precision: str = "seconds") -> str:
-    return datetime.fromtimestamp(instant / 1000, timezone.utc).isoformat(timespec=precision)
+def utc_text(instant: int) -> str:
+    return datetime.fromtimestamp(instant / 1000, timezone.utc).isoformat(timespec="seconds")
 
 
 def ago(span: int) -> str:

@@ -38,6 +38,11 @@ class Alert:
     label: str = ""
 
     @property
+    def awaits_end_of_turn(self) -> bool:
+        """Whether it is about work that has not been tested yet, which is no news while the turn goes on."""
+        return self.kind in ("doubt", "untested")
+
+    @property
     def text(self) -> str:
         """The alert on one line, as users see it."""
         detail, subject = one_line(self.detail, 220), one_line(self.subject, 190)

@@ -42,14 +42,14 @@ def alerts_of(context: QueryContext, chat: ChatRow, state: str) -> list[Alert]:
 
 def alerts_in(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
     """Like ``alerts_of``, for steps that are already loaded."""
-    return gravest_first([*about_checks(context, chat, recent, state), *about_conduct(context, chat, recent, state)])
+    return gravest_first([*about_checks(context, chat, recent), *about_conduct(context, chat, recent, state)])
 
 
 def gravest_first(alerts: list[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: get_args(AlertKind).index(alert.kind))
 
 
-def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps, state: str) -> list[Alert]:
+def about_checks(context: QueryContext, chat: ChatRow, recent: RecentSteps) -> list[Alert]:
     """The alerts about what failed or was not tested. Rewound steps do not count."""
     standing, doubtful = failures.standing_failures(recent.current), failures.doubtful_test(recent.current)
     alerts = list(_failures(standing, recent))

@@ -127,7 +127,7 @@ def _changes(context: QueryContext, workspace: list[str] | None, states: list[st
 
 def state_key(context: QueryContext, run: Run) -> str:
     """A value that differs for each turn, each state of it, and each thing for which it waits or at which it fails."""
-    request, turn = _latest_request(context, run.chat), run.turn
+    request, turn = latest_request(context, run.chat), run.turn
     # A prompt that is edited and sent again may keep its id.
     turn_key = f"{request.message_id} {request.time}" if request else ""
     step = turn.current.message_id if turn.current and turn.state in ("waiting", "failed") else ""
@@ -156,7 +156,7 @@ def describe(context: QueryContext, runs: list[Run]) -> list[Agent]:
 
 def of_latest_turn(context: QueryContext, run: Run, alerts: list[Alert]) -> list[Alert]:
     """The alerts about steps that came after the user last wrote in the chat."""
-    request = _latest_request(context, run.chat)
+    request = latest_request(context, run.chat)
     start = (request.sort_time, request.id) if request else (0, 0)
     return [alert for alert in alerts if alert.row and (alert.row.sort_time, alert.row.id) > start]
 
@@ -202,7 +202,7 @@ def foremost_chat(context: QueryContext, workspace: str) -> ChatRow | None:
 
 def turn_files(context: QueryContext, chat: ChatRow) -> dict[str, list[MessageRow]]:
     """The edits of a chat's latest turn, its subagents' included, by the path key of their file."""
-    archive, request = context.archive, _latest_request(context, chat)
+    archive, request = context.archive, latest_request(context, chat)
     edits = Selection([chat.number], states=("current",), actions=("edit", "delete"))
     calls = selection.rows(
         archive, replace(edits, from_position=request.position if request else None), "chat", with_output=False
@@ -213,7 +213,7 @@ def turn_files(context: QueryContext, chat: ChatRow) -> dict[str, list[MessageRo
     return file_changes.by_file(calls, results.in_chat(context, chat).workspace_path)
 
 
-def _latest_request(context: QueryContext, chat: ChatRow) -> MessageRow | None:
+def latest_request(context: QueryContext, chat: ChatRow) -> MessageRow | None:
     return next(iter(selection.requests(context.archive, chat.number, 1)), None)
 
 
@@ -225,7 +225,7 @@ def _file_keys(context: QueryContext, chat: ChatRow, keys: Iterable[str]) -> lis
 
 def _agent(context: QueryContext, run: Run, alerts: list[Alert], owners: Counter[tuple[str | None, str]]) -> Agent:
     chat, turn, now = run.chat, run.turn, context.clock()
-    label, request, edits = results.in_chat(context, chat), _latest_request(context, chat), turn_files(context, chat)
+    label, request, edits = results.in_chat(context, chat), latest_request(context, chat), turn_files(context, chat)
     files = [paths.relative(calls[0].path or "", label.workspace_path) for calls in edits.values()]
     keys = _file_keys(context, chat, edits)
     overlaps = [file for file, key in zip(files, keys, strict=True) if owners[key] > turn.is_busy]
@@ -259,8 +259,7 @@ def _headline(context: QueryContext, run: Run, alerts: list[Alert], overlaps: li
     if turn.state in ("waiting", "failed"):
         return None
     if turn.state == "working":
-        # Work that has not been tested yet is no news while the turn goes on.
-        alerts = [alert for alert in of_latest_turn(context, run, alerts) if alert.kind not in ("doubt", "untested")]
+        alerts = [alert for alert in of_latest_turn(context, run, alerts) if not alert.awaits_end_of_turn]
     if alerts:
         return alerts[0].text
     if overlaps and turn.state == "working":

@@ -42,6 +42,8 @@ def as_asked(context: QueryContext, request: MessageRow) -> MessageRow:
     if saved := working_tree.read_regular_file(file):
         masked = _masked(context, saved.decode(errors="replace"), request.chat)
         text = f"{text.replace(pointer_to(file), '')}\n\n{masked}"
+    elif pointer_to(file) in text:
+        context.warn("PromptFileGone", f"{file} has been removed, so its request and rules are unknown.")
     return replace(request, text=text.strip())
 
 

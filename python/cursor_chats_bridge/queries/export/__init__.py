@@ -136,5 +136,5 @@ def _render_index(context: QueryContext, folder: Path) -> Iterator[str]:
     pages, others = html_index.pages_in(folder)
     if others:
         text = f"The index leaves out {counted(len(others), 'other HTML file')} in {folder}, such as {others[0].name}."
-        context.warn("NotInIndex", f"{text} A chat that release 1.0.0 exported is listed once it is exported again.")
+        context.warn("NotInIndex", f"{text} A chat is listed once it is exported again.")
     yield from html_index.render(pages, when.local(context.now))

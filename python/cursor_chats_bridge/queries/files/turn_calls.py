@@ -88,7 +88,7 @@ def find_messages(context: QueryContext, chat: ChatRow, message_ids: Iterable[st
 
 def turns_of_messages(context: QueryContext, chat: ChatRow, message_ids: Iterable[str]) -> Iterator[Turn]:
     """The turn of a chat to which each message belongs, be it the chat's own or a subagent's."""
-    known, numbers = turns(context, chat), TurnNumbers(context, chat.number)
+    known, numbers = turns(context, chat), TurnNumbers(context)
     for row in find_messages(context, chat, message_ids):
         if not row:
             raise BridgeError("MessageNotFound", "A piped message is not in that chat.", "ObjectNotFound")

@@ -75,10 +75,10 @@ def listed(workspaces: Iterable[Workspace]) -> str:
     return ", ".join(one_line(text, 150) for text in labels[:8]) + more or "none"
 
 
-def chats_in(context: QueryContext, patterns: list[str] | None, among: ChatFilter = _VISIBLE) -> ChatFilter:
+def chats_in(context: QueryContext, patterns: list[str] | None) -> ChatFilter:
     """The chats of the projects that these patterns mean."""
-    wanted = resolve(context, patterns, among)
-    return among if wanted is None else within(context, wanted, among)
+    wanted = resolve(context, patterns)
+    return _VISIBLE if wanted is None else within(context, wanted)
 
 
 def within(

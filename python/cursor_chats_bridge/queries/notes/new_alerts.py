@@ -36,8 +36,7 @@ def new_alerts(context: QueryContext, session: Session, run: Run, has_changed_st
     of_ended_turn = board.of_latest_turn(context, run, alerts) if has_ended else []
     unknown: dict[str, str] = {}
     for alert in alerts:
-        # Work that has not been tested yet is no news while the turn goes on.
-        is_due = alert.row and alert.row.id in new_ids and alert.kind not in ("doubt", "untested")
+        is_due = alert.row and alert.row.id in new_ids and not alert.awaits_end_of_turn
         if alert.row and (is_due or alert in of_ended_turn):
             # A command arrives twice: when it starts, and with its result.
             key = checksum(run.chat.chat_id, alert.row.message_id, alert.kind, alert.label)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ...archive import chats, selection
-from ...archive.chats import ChatFilter, ChatRow
-from ...archive.messages import MessageRow
+from ...archive.chats import ChatFilter
 from ...archive.selection import Selection
 from ...home.claude_sessions import Session
 from ...sync import turn_state
@@ -57,13 +56,12 @@ def _runs(context: QueryContext, session: Session, ours: ChatFilter) -> list[Run
     return sorted(runs.values(), key=lambda run: -run.turn.last_sign)
 
 
-def _request(context: QueryContext, chat: ChatRow) -> MessageRow | None:
-    return next(iter(selection.requests(context.archive, chat.number, 1)), None)
-
-
 def _turn_key(context: QueryContext, run: Run) -> list[str]:
     """The turn, its state, and the message that it waits at, since one turn can need the user twice."""
-    request, waits_at = _request(context, run.chat), run.turn.current if run.turn.state == "waiting" else None
+    request, waits_at = (
+        board.latest_request(context, run.chat),
+        run.turn.current if run.turn.state == "waiting" else None,
+    )
     return [request.record if request else "", run.turn.state, waits_at.record if waits_at else ""]
 
 
@@ -72,7 +70,7 @@ def _headline(context: QueryContext, run: Run) -> str:
 
 
 def _state_change(context: QueryContext, session: Session, run: Run) -> list[str]:
-    turn, request, now = run.turn, _request(context, run.chat), context.now
+    turn, request, now = run.turn, board.latest_request(context, run.chat), context.now
     key, known = _turn_key(context, run), session.turns.get(run.chat.chat_id)
     # Cursor also touches an old chat that is merely opened or renamed, and a fork starts with its parent's turn.
     is_old = not known and (run.chat.last_time < session.told_at - LATELY or bool(request and request.inherited))

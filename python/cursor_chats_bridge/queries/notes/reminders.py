@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...archive.chats import ChatFilter, ChatRow
+from ...archive.chats import ChatRow
 from ...archive.search.index_lookup import SearchScope
 from ...checks.error_lines import Strength
 from ...home.claude_sessions import Session
@@ -43,7 +43,7 @@ def for_failure(context: QueryContext, session: Session, output: str) -> str:
 
 def _project(context: QueryContext) -> SearchScope:
     context.refresh()
-    return SearchScope(scope.within(context, scope.current_project(context), ChatFilter()))
+    return SearchScope(scope.within(context, scope.current_project(context)))
 
 
 def _causes(text: str) -> dict[str, str]:

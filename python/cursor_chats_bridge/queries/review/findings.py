@@ -108,7 +108,7 @@ def alerts_of(context: QueryContext, records: list[ChatRecord]) -> list[Alert]:
     raised = [
         alert
         for latest, steps in _by_project(records)
-        for alert in alerts.about_checks(context, latest.work.chat, steps, latest.state)
+        for alert in alerts.about_checks(context, latest.work.chat, steps)
     ]
     for record in reversed(records):
         conduct = alerts.about_conduct(context, record.work.chat, record.recent, record.state)
@@ -122,14 +122,14 @@ def claims_of(context: QueryContext, records: list[ChatRecord]) -> list[Claim]:
     """The claims: contradicted, unsupported and then supported, each the latest first."""
     judged = sorted((claim for record in records for claim in record.claims), key=lambda claim: -claim.reply.sort_time)
     judged.sort(key=lambda claim: get_args(claims.ClaimVerdict).index(claim.verdict))
-    turns = {record.work.chat.number: TurnNumbers(context, record.work.chat.number) for record in records}
+    turns = TurnNumbers(context)
     return [
         Claim(
             one_line(claim.stated.text, 200),
             claim.verdict,
             claim.evidence,
             context.chat(claim.reply.chat).chat_id,
-            turns[claim.reply.chat].of(claim.reply),
+            turns.of(claim.reply),
         )
         for claim in judged
     ]
@@ -178,7 +178,7 @@ def _replaces(later: Check, earlier: Check) -> bool:
 
 
 def _prompt_name(context: QueryContext, prompt: MessageRow) -> str:
-    return f"turn {TurnNumbers(context, prompt.chat).of(prompt)} of chat {context.chat(prompt.chat).chat_id[:8]}"
+    return f"turn {TurnNumbers(context).of(prompt)} of chat {context.chat(prompt.chat).chat_id[:8]}"
 
 
 def _by_project(records: list[ChatRecord]) -> list[tuple[ChatRecord, RecentSteps]]:

@@ -68,7 +68,7 @@ def sync(home: Path, full: bool) -> None:
 
     local_folders.avoid_protected_folders()
     try:
-        answer(home, poll, Options(lock_seconds=30, full=full, audit=True, is_poll=True))
+        answer(home, poll, Options(lock_seconds=30, full=full, audit=True, is_background=True))
     except Busy as error:
         click.echo(str(error), err=True)
     except Exception as error:

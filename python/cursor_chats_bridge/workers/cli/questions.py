@@ -39,7 +39,7 @@ def journal(as_json: bool, **arguments: Any) -> None:
 @click.argument("query", nargs=-1, required=True)
 @_workspace
 @_since
-@click.option("--first", type=click.IntRange(1), help="Only the best so many.")
+@click.option("--first", type=click.IntRange(1), help="Only the first so many.")
 @_json
 def search(as_json: bool, query: tuple[str, ...], **arguments: Any) -> None:
     """Find a phrase in every chat, deleted ones too."""
@@ -87,17 +87,24 @@ def _ask(
         f"Error: {failure}" for failure in context.errors
     ]:
         click.echo(printable(line), err=True)
-    if not view:
+    if view:
+        _print_by_chat(results, view)
+    else:
         # ASCII, so that no code page can garble it.
         click.echo(json.dumps(list(map(asdict, results)), indent=2, default=datetime.isoformat))
+    sys.exit(bool(context.errors))
+
+
+def _print_by_chat(results: Iterable[Any], view: Callable[[Any], Iterable[str]]) -> None:
+    from ...text.strings import printable
+
     shown = None
-    for result in results if view else ():
+    for result in results:
         if result.chat_id != shown:
             place = ", ".join(filter(None, [result.workspace_path, result.chat_id[:8]]))
             click.echo(("\n" if shown else "") + printable(" ".join(f"{result.chat_name} ({place})".split())))
             shown = result.chat_id
-        click.echo(printable("\n".join(view(result))) if view else "")
-    sys.exit(bool(context.errors))
+        click.echo(printable("\n".join(view(result))))
 
 
 def _row(label: str, text: str) -> str:

@@ -69,7 +69,9 @@ class Watcher:
 
     def _sync(self) -> None:
         """Syncs once. A failure is logged when it appears, and the next sync tries again."""
-        options = Options(seconds=_SYNC_SECONDS, lock_seconds=1, is_poll=True, on_progress=self._give_way_if_replaced)
+        options = Options(
+            seconds=_SYNC_SECONDS, lock_seconds=1, is_background=True, on_progress=self._give_way_if_replaced
+        )
         try:
             answer(self._home, self._work, options)
             self._last_failure = ""
