@@ -54,7 +54,7 @@ class Figure:
     target: str
     # Such as "9 of 10 (90%)".
     tuned: str
-    held_out: str
+    other_half: str
 
 
 def measure(shared: Path = SHARED, show_cases: bool = False) -> list[Figure]:
@@ -139,9 +139,9 @@ def _alert_cases(precision: str, recall: str, is_raised: bool, truth: str) -> It
 @click.option("--misses", is_flag=True, help="Also name the chat of each miss in the half that is for tuning.")
 def main(shared: Path, misses: bool) -> None:
     figures = measure(shared, misses)
-    click.echo(f"{'':55}{'Target':9}{'Tuned on':20}Held out" if figures else ABSENT)
+    click.echo(f"{'':55}{'Target':9}{'Tuned on':20}Other half" if figures else ABSENT)
     for figure in figures:
-        click.echo(f"{figure.name:55}{figure.target:9}{figure.tuned:20}{figure.held_out}")
+        click.echo(f"{figure.name:55}{figure.target:9}{figure.tuned:20}{figure.other_half}")
 
 
 if __name__ == "__main__":
