@@ -215,3 +215,11 @@ def test_the_compact_journal_describes_each_chat_once(cursor, shop):
     assert [entry["text"] for entry in compact["entries"]] == [entry["text"] for entry in full["entries"]]
     assert compact["chats"][compact["entries"][-1]["chat"]]["composer_name"] == "Duplicate charges"
     assert len(json.dumps(compact)) < len(json.dumps(full)) / 2
+
+
+def test_an_error_is_found_in_output_that_a_windows_terminal_wrapped(cursor, bridge):
+    error = "error CS0246: The type or namespace name 'Invoice' could not be found (are you missing a using directive?)"
+    lines = [f"C:\\src\\shop\\Billing\\{name}.cs(12,3): {error}" for name in ("Cart", "Refunds", "TaxTable")]
+    cursor.chat("c")
+    cursor.command("c", "dotnet build", "\n".join(line[at : at + 80] for line in lines for at in (0, 80)), 1)
+    assert bridge.ask("find", input_text=f"Pay.cs(3,1): {error}").of("chat_id") == ["c"]

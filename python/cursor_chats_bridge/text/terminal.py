@@ -6,6 +6,9 @@ import re
 _ESCAPE = r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]?"
 # Node's spinners go back to the first column with this instead of a carriage return.
 _TO_FIRST_COLUMN = r"\x1b\[[01]?G"
+_NARROWEST_TERMINAL = 60
+# Banners and progress lines fill the width without being broken.
+_RULED_ENDS = ("==", "__", "--", "──", "%]")
 
 
 def without_escapes(text: str) -> str:
@@ -24,3 +27,13 @@ def clean_output(text: str) -> str:
         # A spinner takes back its last character with a backspace.
         text = re.sub(r"[^\n\x08]?\x08|\x07", "", text)
     return text
+
+
+def unwrapped(text: str) -> str:
+    """The text with the lines joined that a Windows terminal broke, which shows in several of the greatest length."""
+    lines = text.split("\n")
+    width = max(map(len, lines))
+    full = [len(line) == width >= _NARROWEST_TERMINAL and not line.endswith(_RULED_ENDS) for line in lines]
+    if sum(full) < 3:
+        return text
+    return "".join(line if is_full else line + "\n" for line, is_full in zip(lines, full, strict=True))

@@ -19,14 +19,11 @@ from ...shell.programs import final_folder, programs
 from ...shell.steps import Step
 from ...text import paths
 from ...text.strings import one_line
-from ...text.terminal import clean_output
+from ...text.terminal import clean_output, unwrapped
 from ..context import QueryContext
 from ..files.file_changes import creates_its_file
 from ..lookup import scope
 
-_NARROWEST_TERMINAL = 60
-# Banners and progress lines fill the width without being broken.
-_RULED_ENDS = ("==", "__", "--", "──", "%]")
 _CHANGE_OF_FOLDER = r"(?i)\s*(?:cd|set-location|pushd) [^&;|\n]{1,500}(?:&&|;|\n)(?=\s*\S)"
 # A chat names the same few paths again and again.
 _resolve = lru_cache(maxsize=4096)(paths.resolve)
@@ -112,13 +109,7 @@ def shown(step: Step, project: Project) -> str:
 
 def telling_line(step: Step) -> str:
     """The line of a command's output that best says what went wrong, without folders. Empty if there is none."""
-    lines = clean_output(step.output).split("\n")
-    # A Windows terminal stores its output broken at its width, which shows in several lines of the greatest length.
-    width = max(map(len, lines))
-    full = [len(line) == width >= _NARROWEST_TERMINAL and not line.endswith(_RULED_ENDS) for line in lines]
-    is_wrapped = sum(full) >= 3
-    output = "".join(line if is_wrapped and is_full else line + "\n" for line, is_full in zip(lines, full, strict=True))
-    return without_folders(next(iter(error_lines(output)), ""))
+    return without_folders(next(iter(error_lines(unwrapped(clean_output(step.output)))), ""))
 
 
 def describe(step: Step, project: Project, output_characters: int) -> CommandRun:

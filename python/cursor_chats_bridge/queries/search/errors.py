@@ -13,7 +13,7 @@ from ...archive.search import index_lookup, search_index
 from ...archive.search.index_lookup import SearchScope
 from ...checks.error_lines import Strength, error_lines, normalised
 from ...text.strings import fold
-from ...text.terminal import clean_output
+from ...text.terminal import clean_output, unwrapped
 from .vocabulary import FAILURE_WORDS, STOP_WORDS
 
 # The text is scanned for the keywords of a few lines. Of the messages that have them, the latest are read.
@@ -100,5 +100,7 @@ def _keywords(words: str, line: str) -> list[str]:
 def _lines_holding(text: str, words: list[str]) -> list[str]:
     """The error lines that hold one of the words."""
     words = [word.lower() for word in words]
-    near = "\n".join(line for line in text.split("\n") if any(map(line.lower().__contains__, words)))
+    # Both forms, since lines can be equally long by chance.
+    lines = dict.fromkeys([*text.split("\n"), *unwrapped(text).split("\n")])
+    near = "\n".join(line for line in lines if any(map(line.lower().__contains__, words)))
     return error_lines(near)
