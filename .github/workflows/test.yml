@@ -26,7 +26,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          # A test installs release 1.0.0 from the history.
+          # Tests install earlier releases from the history.
           fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
