@@ -110,7 +110,7 @@ try {
     }
 }
 finally {
-    if ($background -and -not $background.Process.HasExited) { $background.Process.Kill($true) }
+    if ($background -and -not $background.Process.HasExited) { $background.Process.Kill() }
     Pop-Location
     $env:CURSOR_BRIDGE_PYTHON, $env:PATH = $callersPython, $callersPath
 }
